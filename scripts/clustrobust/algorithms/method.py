@@ -1,0 +1,41 @@
+"""What an algorithm's module declares about itself, as `METHOD = Method(...)`.
+
+The planner reads that one statement without importing the module, so that it needs neither numpy nor numba.
+It can therefore hold only literals, built-ins and lambdas.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Shape(NamedTuple):
+    """What is known of a job before it starts."""
+
+    items: int
+    samples: int
+    edges: int = 0  # of the correlation graph, for methods that use it
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Method:
+    label: str  # for figures
+    family: str  # Table 1's "type"
+    setting: str  # runs are named "<setting>=<value>"
+    setting_label: str  # Table 1's "varied setting"
+    values: Sequence[Any]
+    value_schema: Mapping[str, Any]  # JSON Schema of one value
+    implementation: str
+    citation: str
+    # Peak use and one-core time of the default sweep, beyond what it takes to start Python and hold the matrix.
+    memory_mb: Callable[[Shape], float]
+    cpu_seconds: Callable[[Shape], float]
+    # Fixed options: name -> JSON Schema with a `default` and a `description`.
+    options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    max_threads: int = 1
+    needs_graph: bool = False
+    ordered: bool = True  # the values lie on a scale, so that a range of them means something
+    nested: bool = False  # the runs are cuts of one tree
+    counts_clusters: bool = False  # a value is a number of clusters, or a grid of them such as "10x20-hex"
+    complexity: float | None = None  # exponent of the item count in the running time; float("inf") if exponential

@@ -1,0 +1,1 @@
+"""Fetching, reading and preparing expression data."""

@@ -1,0 +1,33 @@
+"""A prepared expression matrix, as every later step sees it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from clustrobust.arrays import Floats, Ints
+from clustrobust.files import atomic
+
+
+@dataclass(frozen=True, eq=False)
+class Expression:
+    """Every input item, and the transformed values of those that take part in clustering."""
+
+    items: list[str]
+    symbols: list[str]  # one per item; blank where the source has none
+    samples: list[str]
+    rows: Ints  # ascending positions in `items` of the rows of `matrix`
+    matrix: Floats  # float64, C order, NaN for a gap
+    min_samples: int
+
+    def save(self, path: Path) -> None:
+        text = json.dumps([self.items, self.symbols, self.samples, self.min_samples])
+        with atomic(path) as scratch:
+            np.savez(scratch, text=np.frombuffer(text.encode(), np.uint8), rows=self.rows, matrix=self.matrix)
+
+    @classmethod
+    def load(cls, path: Path) -> "Expression":
+        with np.load(path) as stored:
+            items, symbols, samples, min_samples = json.loads(stored["text"].tobytes())
+            return cls(items, symbols, samples, stored["rows"], stored["matrix"], min_samples)

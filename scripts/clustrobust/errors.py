@@ -1,0 +1,23 @@
+"""Problems that reach the user as one short message, without a traceback."""
+
+
+class ClustrobustError(Exception):
+    """A step that cannot finish. The message gives the cause and, where there is one, the remedy."""
+
+    status = "failed"
+
+
+class InputError(ClustrobustError, ValueError):
+    """Bad input. The message names the file, the place in it and the remedy."""
+
+
+class TooLargeError(ClustrobustError):
+    """Work past a stated limit. The message says what it needs."""
+
+    status = "too_large"
+
+
+class NotApplicableError(ClustrobustError):
+    """A method that cannot apply to this dataset, so that trying again would not help."""
+
+    status = "skipped"

@@ -1,0 +1,1 @@
+"""Correlation graphs, their threshold and their maximum cliques."""

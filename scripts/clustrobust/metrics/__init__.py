@@ -1,0 +1,1 @@
+"""Robustness and what derives from it."""

@@ -1,0 +1,1 @@
+"""Seven further qualities of an algorithm, and its stability when the data change."""

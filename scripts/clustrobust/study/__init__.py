@@ -1,0 +1,1 @@
+"""Planning a study and running its jobs."""
