@@ -1,0 +1,1 @@
+"""Comparisons of each algorithm with an independent implementation."""
