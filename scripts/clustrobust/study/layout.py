@@ -1,0 +1,36 @@
+"""Where each file of a study lives under its results folder."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+KEY_PATTERN = "[A-Za-z0-9_.-]+"
+
+
+def key(name: str) -> str:
+    """A name reduced to characters that are safe in Snakemake's wildcards and a scheduler's commands."""
+    plain = re.sub("[^A-Za-z0-9_-]+", "_", name).lstrip("-")[:60]
+    return name if plain == name else f"{plain}.{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Results carry users' names as they are. Working files go by `key`."""
+
+    root: Path
+
+    def table(self, name: str) -> Path:
+        return self.root / "tables" / f"{name}.tsv"
+
+    def memberships(self, dataset: str, algorithm: str) -> Path:
+        return self.root / "memberships" / dataset / f"{algorithm}.tsv.gz"
+
+    def items(self, dataset: str, algorithm: str) -> Path:
+        return self.root / "items" / dataset / f"{algorithm}.tsv.gz"
+
+    def work(self, dataset: str) -> Path:
+        return self.root / "work" / key(dataset)
+
+    def expression(self, dataset: str) -> Path:
+        return self.work(dataset) / "expression.npz"
