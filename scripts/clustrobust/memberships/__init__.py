@@ -1,0 +1,1 @@
+"""Runs as tables of cluster labels: ours, and those of other tools."""

@@ -1,0 +1,52 @@
+"""What a cell of a label table means."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from clustrobust.errors import InputError
+from clustrobust.runs import Run
+
+NO_CLUSTER = frozenset({"", "-1", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
+MOST_FRACTIONS = 50  # a few labels such as 2.1 and 2.2 name sub-clusters; many are measurements
+
+_DECIMAL = re.compile(r"[-+]?\d+(\.\d*(e[-+]\d\d)?|,00?)", re.IGNORECASE)
+_LIST = re.compile(r"-?\d+(\s*[,;]\s*\d+)+")
+
+
+def plain_label(text: str) -> str:
+    """One spelling for a label: `1.0`, `1,0` and `1.000e+00` are all `1`."""
+    text = text.strip()
+    if _DECIMAL.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+        return str(int(number))
+    return text
+
+
+def cell_labels(cell: str) -> set[str]:
+    """The clusters that a cell names."""
+    return {label for label in map(plain_label, cell.split("|")) if label.lower() not in NO_CLUSTER}
+
+
+def parse_run(name: str, cells: Sequence[str], unclustered: Iterable[str] = ()) -> Run:
+    """A run from one cell per item. Clusters numbered 1, 2, 3... keep their order."""
+    ignored = {plain_label(label) for label in unclustered}
+    meanings = {cell: cell_labels(cell) - ignored for cell in dict.fromkeys(cells)}
+    labels = sorted(set().union(*meanings.values()), key=lambda label: (len(label), label))
+    _refuse_other_numbers(name, labels, len(cells))
+    numbers = {label: number for number, label in enumerate(labels)}
+    clusters_of = {cell: sorted(numbers[label] for label in meaning) for cell, meaning in meanings.items()}
+    clusters = [clusters_of[cell] for cell in cells]
+    items = np.repeat(np.arange(len(cells)), np.fromiter(map(len, clusters), np.int64))
+    return Run(name, len(cells), items, np.array([number for own in clusters for number in own], np.int64))
+
+
+def _refuse_other_numbers(name: str, labels: Sequence[str], item_count: int) -> None:
+    if listed := next(filter(_LIST.fullmatch, labels), None):
+        raise InputError(f"column {name!r} holds {listed!r}, which is not a cluster label. Write two clusters as 3|7.")
+    fractions = list(filter(_DECIMAL.fullmatch, labels))
+    if len(fractions) > min(MOST_FRACTIONS, item_count / 2):
+        raise InputError(
+            f"column {name!r} holds measurements such as {fractions[0]}, not cluster labels. "
+            "Give one column of labels for each run, and no others."
+        )
