@@ -1,0 +1,15 @@
+"""How large an input file may be."""
+
+from pathlib import Path
+
+from clustrobust.errors import TooLargeError
+
+MAX_BYTES = 512 * 2**20  # once unpacked
+MAX_WORKBOOK_BYTES = 256 * 2**20  # of unpacked XML, which is slow to read
+MAX_ROWS = 2_000_000
+MAX_CELLS = 60_000_000
+
+
+def check_size(path: Path | str, amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise TooLargeError(f"{path}: more than {limit:,} {unit}, which is the limit. Keep fewer rows or columns.")
