@@ -1,0 +1,1 @@
+"""What the four linkages share: distances, the tree and its cuts."""

@@ -1,0 +1,38 @@
+"""A linkage's sweep: one tree, cut at each number of clusters."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clustrobust.algorithms.hierarchical.distances import correlation_distances, euclidean_distances
+from clustrobust.algorithms.hierarchical.tree import agglomerate, cut
+from clustrobust.algorithms.task import Task
+from clustrobust.data.rows import fill_gaps
+from clustrobust.errors import NotApplicableError
+from clustrobust.runs import Run
+
+
+def sweep_cuts(task: Task, linkage: str, squared: bool = False) -> Iterator[Run]:
+    """R's `cutree(hclust(dist(x), linkage), k)` for each k, on squared distances if `squared`."""
+    matrix, rows = task.matrix, np.arange(len(task.matrix))
+    if task.options["gaps"] == "fill":
+        matrix = fill_gaps(matrix)
+    elif task.options["gaps"] == "drop":
+        rows = np.flatnonzero(~np.isnan(matrix).any(axis=1))
+        if dropped := len(matrix) - len(rows):
+            task.notes.append(f"Items left unclustered because they have gaps: {dropped:,}.")
+        matrix = matrix[rows]
+    if max(task.values) > len(rows):
+        remedy = " or set `gaps` to skip" if len(rows) < len(task.matrix) else ""
+        raise NotApplicableError(f"{len(rows):,} items cannot form {max(task.values):,} clusters. Lower k{remedy}.")
+
+    if task.options["distance"] == "correlation":
+        distances = correlation_distances(matrix, task.min_samples)
+    else:
+        distances = euclidean_distances(matrix)
+    if squared:
+        distances *= distances
+    merges = agglomerate(distances, len(rows), linkage)
+    del distances
+    for clusters in task.values:
+        yield Run.from_labels(f"k={clusters}", cut(merges, int(clusters))).within(rows, len(task.matrix))

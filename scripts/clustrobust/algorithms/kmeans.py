@@ -1,0 +1,161 @@
+"""k-means by Lloyd's algorithm, from one random start for each k."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba import njit
+
+from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.task import Task
+from clustrobust.arrays import Floats, Ints
+from clustrobust.data.rows import fill_gaps
+from clustrobust.parallel import generator, ordered_map
+from clustrobust.runs import Run
+
+METHOD = Method(
+    label="k-means",
+    family="Partitioning",
+    setting="k",
+    setting_label="Number of clusters",
+    values=list(range(200, 301, 10)),
+    value_schema={"type": "integer", "minimum": 1},
+    implementation="Own, as R's kmeans with Lloyd's algorithm",
+    citation="Lloyd 1982, IEEE Transactions on Information Theory 28:129-137",
+    memory_mb=lambda shape: shape.items * (shape.threads * (1200 + 16 * shape.samples) + 32 * shape.samples) / 1e6,
+    cpu_seconds=lambda shape: 1 + shape.items * (40 + shape.samples) / 3e5,
+    options={
+        "starts": {
+            "enum": ["shared", "independent"],
+            "default": "shared",
+            "description": "Start from the first k rows of one seeded permutation, or of a new one for each k",
+        },
+        "max_iterations": {
+            "type": "integer",
+            "minimum": 1,
+            "default": 1000,
+            "description": "A run that has not converged by then stops, with a note",
+        },
+    },
+    max_threads=4,
+    counts_clusters=True,
+    complexity=1,
+)
+
+SLACK = 1e-6  # bounds are loosened by this share, which exceeds any rounding, single precision's included
+BLOCK = 1024  # rows of double-precision distances held at once
+
+
+def sweep(task: Task) -> Iterator[Run]:
+    matrix = fill_gaps(task.matrix)
+    distinct = np.sort(np.unique(matrix, axis=0, return_index=True)[1])
+    limit = int(task.options["max_iterations"])
+
+    def cluster(k: int) -> tuple[Ints, bool]:
+        starts = starting_rows(distinct, int(k), task.seed, shared=task.options["starts"] == "shared")
+        return lloyd(matrix, matrix[starts], limit)
+
+    for k, (labels, converged) in zip(task.values, ordered_map(cluster, task.values, task.threads), strict=True):
+        run = Run.from_labels(f"k={k}", labels)
+        if not converged:
+            task.notes.append(f"{run.name} stopped at max_iterations ({limit}) before it converged.")
+        if len(run.sizes) < k:
+            cause = "there are no more distinct rows" if len(run.sizes) == len(distinct) else "the others emptied"
+            task.notes.append(f"{run.name} has {len(run.sizes)} clusters: {cause}.")
+        yield run
+
+
+def starting_rows(rows: Ints, k: int, seed: int, shared: bool) -> Ints:
+    """The first k of `rows` in a seeded order, which is the same for every k if `shared`."""
+    return generator(seed, "kmeans", "shared" if shared else k).permutation(rows)[:k]
+
+
+def lloyd(matrix: Floats, starts: Floats, max_iterations: int) -> tuple[Ints, bool]:
+    """Assign rows to their nearest centres and move centres to their rows' means, until no row changes.
+
+    Returns the labels and whether they converged. As in R, a tie goes to the first centre and a centre that loses all
+    its rows is gone. Triangle-inequality bounds (Elkan 2003, ICML) skip only distances that cannot be the smallest,
+    so the result is that of plain Lloyd. Costs O(rows x centres) memory, and that times the samples per iteration
+    at worst.
+    """
+    # A power of two rounds nothing, and puts the bounds within the range of single precision.
+    exponent = -np.frexp(np.abs(matrix).max())[1]
+    matrix, centres = np.ldexp(matrix, exponent), np.ldexp(starts, exponent)
+    lower, labels = _first_bounds(matrix, centres)
+    upper = np.full(len(matrix), np.inf)
+    travelled = np.zeros(len(centres))
+    for iteration in range(max_iterations):
+        if not _assign(matrix, centres, travelled, lower, upper, labels) and iteration:
+            return labels, True
+        sums = np.zeros_like(centres)
+        _add_rows(matrix, labels, sums)
+        sizes = np.bincount(labels, minlength=len(centres))
+        means = sums / np.maximum(sizes, 1)[:, None]
+        travelled += np.linalg.norm(means - centres, axis=1) * (1 + SLACK)
+        travelled[sizes == 0] = -np.inf  # which puts an empty cluster infinitely far from every row
+        centres = means
+    return labels, False
+
+
+def _first_bounds(matrix: Floats, centres: Floats) -> tuple[Floats, Ints]:
+    """Lower bounds on every row's distance to every centre, from a matrix product, and a guess at the nearest."""
+    lower = np.empty((len(matrix), len(centres)), np.float32)
+    origin = centres.mean(axis=0)
+    centres = centres - origin
+    for start in range(0, len(matrix), BLOCK):
+        rows = matrix[start : start + BLOCK] - origin
+        squares = rows @ (-2 * centres.T)
+        squares += (1 - SLACK) * (rows**2).sum(axis=1)[:, None]
+        squares += (1 - SLACK) * (centres**2).sum(axis=1)
+        lower[start : start + BLOCK] = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+    return lower, lower.argmin(axis=1)
+
+
+@njit(cache=True, nogil=True)
+def _assign(matrix: Floats, centres: Floats, travelled: Floats, lower: Floats, upper: Floats, labels: Ints) -> bool:
+    """Give each row its nearest centre, and say whether any row moved.
+
+    A bound is stored with the length of its centre's path so far, so that it needs no update when centres move:
+    the distance to centre c is at least `lower[row, c] - travelled[c]`, and to the row's own centre, whose lower
+    bound is kept infinite, at most `upper[row] + travelled[c]`.
+    """
+    moved = False
+    for row in range(len(matrix)):
+        own = labels[row]
+        lower[row, own] = np.inf
+        reach = upper[row] + travelled[own]
+        rivals = 0
+        for centre in range(len(centres)):
+            rivals += lower[row, centre] - travelled[centre] <= reach
+        if not rivals:
+            continue
+        best, smallest = own, _squared_distance(matrix, row, centres, own)
+        reach = np.sqrt(smallest) * (1 + SLACK)
+        own_bound = (np.sqrt(smallest) + travelled[own]) * (1 - SLACK)
+        for centre in range(len(centres)):
+            if lower[row, centre] - travelled[centre] <= reach:
+                square = _squared_distance(matrix, row, centres, centre)
+                lower[row, centre] = (np.sqrt(square) + travelled[centre]) * (1 - SLACK)
+                if square < smallest or (square == smallest and centre < best):
+                    best, smallest, reach = centre, square, np.sqrt(square) * (1 + SLACK)
+        lower[row, own] = own_bound
+        upper[row] = reach - travelled[best]
+        labels[row] = best
+        moved |= best != own
+    return moved
+
+
+@njit(cache=True, nogil=True)
+def _squared_distance(matrix: Floats, row: int, centres: Floats, centre: int) -> float:
+    total = 0.0
+    for sample in range(matrix.shape[1]):
+        difference = matrix[row, sample] - centres[centre, sample]
+        total += difference * difference
+    return total
+
+
+@njit(cache=True, nogil=True)
+def _add_rows(matrix: Floats, labels: Ints, sums: Floats) -> None:
+    for row in range(len(matrix)):
+        label = labels[row]
+        for sample in range(matrix.shape[1]):
+            sums[label, sample] += matrix[row, sample]

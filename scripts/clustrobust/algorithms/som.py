@@ -1,0 +1,179 @@
+"""Kohonen's self-organising map, trained online with the defaults of R's `som` package."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.task import Task
+from clustrobust.arrays import Floats, Ints
+from clustrobust.data.rows import fill_gaps
+from clustrobust.parallel import ordered_map
+from clustrobust.runs import Run
+
+METHOD = Method(
+    label="SOM",
+    family="Neural network",
+    setting="grid",
+    setting_label="Grid size and type",
+    values=[f"{size}-{kind}" for size in ("10x20", "15x15", "10x25", "11x25", "15x20") for kind in ("rect", "hex")],
+    value_schema={"type": "string", "pattern": "^[1-9][0-9]*x[1-9][0-9]*-(rect|hex)$"},
+    implementation="Own, as R's som package with its defaults",
+    citation="Kohonen 1982, Biological Cybernetics 43:59-69",
+    memory_mb=lambda shape: shape.items * shape.samples * 40 / 1e6,
+    cpu_seconds=lambda shape: 1 + shape.items * (10 + shape.samples) / 1.4e5,
+    max_threads=4,
+    ordered=False,
+    counts_clusters=True,
+    complexity=1,
+)
+
+UNIT_STEP = 8  # units are padded to a multiple of this, so that vectorised loops leave no remainder
+NEGLIGIBLE = 1e-100  # smaller factors count as zero: they move nothing, and would underflow into slow arithmetic
+
+
+class Grid(NamedTuple):
+    """Units are numbered along each line of `width` in turn. In a hexagonal grid, odd lines sit half a step right."""
+
+    width: int
+    height: int
+    hexagonal: bool
+
+    @classmethod
+    def parse(cls, text: str) -> "Grid":
+        size, kind = text.split("-")
+        width, height = size.split("x")
+        return cls(int(width), int(height), kind == "hex")
+
+
+def sweep(task: Task) -> Iterator[Run]:
+    matrix = fill_gaps(task.matrix)
+    axes = principal_axes(matrix)
+
+    def cluster(value: str) -> Run:
+        return Run.from_labels(f"grid={value}", train(matrix, Grid.parse(value), axes)[1])
+
+    yield from ordered_map(cluster, task.values, task.threads)
+
+
+def principal_axes(matrix: Floats) -> Floats:
+    """The first two principal components, each as long as the rows' standard deviation along it."""
+    _, spreads, directions = np.linalg.svd(matrix - matrix.mean(axis=0), full_matrices=False)
+    axes = spreads[:2, None] * directions[:2] / np.sqrt(max(len(matrix) - 1, 1))
+    return np.pad(axes, ((0, 2 - len(axes)), (0, 0)))
+
+
+def train(matrix: Floats, grid: Grid, axes: Floats) -> tuple[Floats, Ints]:
+    """The trained units (units x samples) and each row's nearest unit.
+
+    Units start evenly spread from -2 to 2 along `axes`, the first along the grid's longer side. Rows are presented
+    one at a time, in order: 2 passes to order the map, then 10 to tune it (Kohonen 1995, Self-Organizing Maps).
+    Nothing is random. Costs O(rows x units x samples).
+    """
+    across, down = (np.linspace(-2, 2, side) if side > 1 else np.zeros(1) for side in (grid.width, grid.height))
+    across_axis, down_axis = axes if grid.width >= grid.height else axes[::-1]
+    starts = matrix.mean(axis=0) + across[None, :, None] * across_axis + down[:, None, None] * down_axis
+
+    count, samples = grid.width * grid.height, matrix.shape[1]
+    rows = np.ascontiguousarray(np.pad(matrix, ((0, 0), (0, -samples % 4))))
+    units = np.zeros((rows.shape[1], count + -count % UNIT_STEP))
+    units[:samples, :count] = starts.reshape(count, samples).T
+    labels = np.empty(len(rows), np.int64)
+    pulls, squares = np.zeros((2, units.shape[1]))
+    bell = np.empty(2 * max(grid.width, grid.height))
+    across_bells = np.empty((2, grid.width))
+    shorter = min(grid.width, grid.height)
+    # The last pass moves nothing; it labels the rows.
+    for passes, rate, radius in ((2, 0.05, shorter), (10, 0.02, min(3, shorter)), (1, 0.0, 1)):
+        _present(rows, units, *grid, passes, rate, float(radius), labels, pulls, squares, bell, across_bells)
+    return units[:samples, :count].T, labels
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _present(
+    rows: Floats,
+    units: Floats,
+    width: int,
+    height: int,
+    hexagonal: bool,
+    passes: int,
+    first_rate: float,
+    first_radius: float,
+    labels: Ints,
+    pulls: Floats,
+    squares: Floats,
+    bell: Floats,
+    across_bells: Floats,
+) -> None:
+    """One phase: the rate falls with the inverse of time, and the radius linearly to 1."""
+    steps = passes * len(rows)
+    for unit in range(len(pulls)):
+        pulls[unit] = 0.0
+    _pull_and_measure(units, pulls, rows[0], rows[0], squares)
+    for step in range(1, steps + 1):
+        row = (step - 1) % len(rows)
+        winner, smallest = 0, squares[0]
+        for unit in range(width * height):
+            if squares[unit] < smallest:
+                winner, smallest = unit, squares[unit]
+        labels[row] = winner
+        rate = first_rate * (steps / 100) / (steps / 100 + step)
+        radius = 1 + (first_radius - 1) * (steps - step) / steps
+        _set_pulls(pulls, width, height, hexagonal, winner, rate, radius, bell, across_bells)
+        _pull_and_measure(units, pulls, rows[row], rows[step % len(rows)], squares)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _set_pulls(
+    pulls: Floats,
+    width: int,
+    height: int,
+    hexagonal: bool,
+    winner: int,
+    rate: float,
+    radius: float,
+    bell: Floats,
+    across_bells: Floats,
+) -> None:
+    """rate x exp(-d^2 / 2 radius^2) for each unit at grid distance d from the winner.
+
+    That is a factor across times a factor down, and both are products of `bell[m]`, its value at m half steps.
+    """
+    ratio = np.exp(-1 / (8 * radius * radius))
+    growth, value = ratio * ratio, 1.0
+    for half_steps in range(len(bell)):
+        bell[half_steps] = value
+        value = value * ratio if value > NEGLIGIBLE else 0.0
+        ratio *= growth
+    winner_line, winner_place = divmod(winner, width)
+    for parity in range(2):
+        shift = parity - winner_line % 2 if hexagonal else 0
+        for place in range(width):
+            across_bells[parity, place] = rate * bell[abs(2 * (place - winner_place) + shift)]
+    for line in range(height):
+        lines = abs(line - winner_line)
+        # Hexagonal lines are sqrt(3) half steps apart.
+        down = bell[lines] * bell[lines] * bell[lines] if hexagonal else bell[2 * lines]
+        down = down if down > NEGLIGIBLE else 0.0
+        for place in range(width):
+            pulls[np.uint64(line * width + place)] = down * across_bells[line & 1, place]
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _pull_and_measure(units: Floats, pulls: Floats, row: Floats, following: Floats, squares: Floats) -> None:
+    """Pull the units (samples x units) towards `row` and, in the same pass, measure them against the `following`."""
+    for unit in range(len(squares)):
+        squares[unit] = 0.0
+    for step in range(len(row) // 4):
+        s = 4 * step
+        r0, r1, r2, r3 = row[s], row[s + 1], row[s + 2], row[s + 3]
+        f0, f1, f2, f3 = following[s], following[s + 1], following[s + 2], following[s + 3]
+        for unit in range(len(squares)):
+            pull = pulls[unit]
+            u0, u1, u2, u3 = units[s, unit], units[s + 1, unit], units[s + 2, unit], units[s + 3, unit]
+            u0, u1, u2, u3 = u0 + pull * (r0 - u0), u1 + pull * (r1 - u1), u2 + pull * (r2 - u2), u3 + pull * (r3 - u3)
+            units[s, unit], units[s + 1, unit], units[s + 2, unit], units[s + 3, unit] = u0, u1, u2, u3
+            u0, u1, u2, u3 = f0 - u0, f1 - u1, f2 - u2, f3 - u3
+            squares[unit] = squares[unit] + u0 * u0 + u1 * u1 + u2 * u2 + u3 * u3
