@@ -64,9 +64,11 @@ def read_content(path: Path) -> bytes | str:
     content = _unpack(path)
     if content.startswith(ZIP_MAGIC):
         return content
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         content, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
-    ).best()
+    )
+    # The library ranks by likeness to prose, which a table has little of: valid UTF-8 is UTF-8.
+    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path}: neither text nor an xlsx workbook. Save it as xlsx, or as TSV or CSV in UTF-8.")
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
