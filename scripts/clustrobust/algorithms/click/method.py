@@ -1,0 +1,98 @@
+"""CLICK, reimplemented from its published description. This is not EXPANDER's program."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clustrobust.algorithms.click.kernels import find_kernels
+from clustrobust.algorithms.click.model import fit, pair_similarities
+from clustrobust.algorithms.click.weights import Weights
+from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.task import Task
+from clustrobust.arrays import Floats, Ints
+from clustrobust.data.rows import unit_rows
+from clustrobust.errors import NotApplicableError
+from clustrobust.parallel import ordered_map
+from clustrobust.runs import UNCLUSTERED, Run
+
+METHOD = Method(
+    label="CLICK",
+    family="Graph-based",
+    setting="homogeneity",
+    setting_label="Cluster homogeneity",
+    values=[0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9],
+    value_schema={"type": "number", "minimum": 0, "maximum": 1},
+    implementation="clustrobust (reimplemented from the published description; not EXPANDER)",
+    citation="Sharan & Shamir 2000, Proceedings of ISMB 8:307",
+    memory_mb=lambda shape: shape.threads * (100 + 4e-5 * shape.items * shape.samples),
+    cpu_seconds=lambda shape: 1 + 1e-9 * shape.items**2 * (shape.samples + 30),
+    options={
+        "min_kernel_size": {
+            "type": "integer",
+            "minimum": 3,
+            "default": 15,
+            "description": "Fewest items in a kernel, and so in a cluster.",
+        },
+        "max_cut_size": {
+            "type": "integer",
+            "minimum": 0,
+            "default": 2000,
+            "description": "A screened group of more items becomes a kernel without the minimum-cut test.",
+        },
+    },
+    max_threads=4,
+    complexity=3,
+)
+
+
+def sweep(task: Task) -> Iterator[Run]:
+    """CLICK (Sharan & Shamir 2000) at each homogeneity: kernels, adoption, merging and adoption again.
+
+    One model serves every setting. A pass that finds kernels takes O(items^2 samples), and a cut O(size^3) at worst.
+    """
+    least_size, max_cut_size = int(task.options["min_kernel_size"]), int(task.options["max_cut_size"])
+    items = len(task.matrix)
+    if items < least_size:
+        raise NotApplicableError(f"A CLICK kernel needs {least_size} items (min_kernel_size); there are {items}.")
+    profiles = unit_rows(task.matrix)
+    model = fit(pair_similarities(profiles, task.seed))
+    task.notes.append(model.describe())
+    weights = Weights(profiles, model.curve())
+    everything = weights.group(np.arange(items))
+
+    def run(homogeneity: float) -> Run:
+        labels = np.full(items, UNCLUSTERED)
+        kernels = find_kernels(weights, everything, float(homogeneity), least_size, max_cut_size)
+        for number, rows in enumerate(kernels):
+            labels[rows] = number
+        if kernels:
+            for step in (adopt, merge, adopt):
+                labels = step(profiles, labels, homogeneity)
+        return Run.from_labels(f"{METHOD.setting}={homogeneity}", labels)
+
+    yield from ordered_map(run, task.values, task.threads)
+
+
+def adopt(profiles: Floats, labels: Ints, homogeneity: float) -> Ints:
+    """Put each loose row in the cluster with which its mean correlation is highest, if that reaches `homogeneity`."""
+    loose = np.flatnonzero(labels == UNCLUSTERED)
+    similarities = profiles[loose] @ _fingerprints(profiles, labels).T
+    labels = labels.copy()
+    labels[loose] = np.where(similarities.max(axis=1) >= homogeneity, similarities.argmax(axis=1), UNCLUSTERED)
+    return labels
+
+
+def merge(profiles: Floats, labels: Ints, homogeneity: float) -> Ints:
+    """Join the two clusters of highest mean correlation, for as long as that reaches `homogeneity`."""
+    while True:
+        fingerprints = _fingerprints(profiles, labels)
+        similarities = fingerprints @ fingerprints.T
+        similarities[np.tril_indices(len(fingerprints))] = -np.inf
+        first, second = np.unravel_index(similarities.argmax(), similarities.shape)
+        if similarities[first, second] < homogeneity:
+            return labels
+        labels = np.where(labels == second, first, labels - (labels > second))
+
+
+def _fingerprints(profiles: Floats, labels: Ints) -> Floats:
+    return np.array([profiles[labels == number].mean(axis=0) for number in range(labels.max() + 1)])
