@@ -1,0 +1,22 @@
+"""Matrices of any shape that keep the structure of a real one."""
+
+import numpy as np
+
+from clustrobust.arrays import Floats
+from clustrobust.data.rows import usable_rows
+
+NOISE = 0.25  # of a row's standard deviation; two copies of a row then correlate at about 0.94
+
+
+def resample(matrix: Floats, rows: int, samples: int, seed: int) -> Floats:
+    """Seeded rows and columns of `matrix`, none repeated until all are used, with fresh noise in every cell.
+
+    Gaps stay gaps. Only rows that have at least half of the chosen columns, and three, are drawn.
+    """
+    rng = np.random.default_rng(seed)
+    source = matrix[:, np.sort(np.resize(rng.permutation(matrix.shape[1]), samples))]
+    source = source[usable_rows(source, max(3, (samples + 1) // 2))]
+    if not len(source):
+        raise ValueError(f"No row has enough values in the {samples} columns drawn.")
+    drawn = source[np.resize(rng.permutation(len(source)), rows)]
+    return np.ascontiguousarray(drawn + NOISE * np.nanstd(drawn, axis=1, keepdims=True) * rng.normal(size=drawn.shape))
