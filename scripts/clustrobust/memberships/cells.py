@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from clustrobust.data.text import is_missing
 from clustrobust.errors import InputError
 from clustrobust.runs import Run
 
-NO_CLUSTER = frozenset({"", "-1", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
 MOST_FRACTIONS = 50  # a few labels such as 2.1 and 2.2 name sub-clusters; many are measurements
 
 _DECIMAL = re.compile(r"[-+]?\d+(\.\d*(e[-+]\d\d)?|,00?)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?(e[-+]\d+)?", re.IGNORECASE)
 _LIST = re.compile(r"-?\d+(\s*[,;]\s*\d+)+")
 
 
@@ -25,7 +26,12 @@ def plain_label(text: str) -> str:
 
 def cell_labels(cell: str) -> set[str]:
     """The clusters that a cell names."""
-    return {label for label in map(plain_label, cell.split("|")) if label.lower() not in NO_CLUSTER}
+    return {label for label in map(plain_label, cell.split("|")) if label != "-1" and not is_missing(label)}
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell holds something other than numbers and marks of no cluster."""
+    return not all(map(_NUMBER.fullmatch, cell_labels(cell)))
 
 
 def parse_run(name: str, cells: Sequence[str], unclustered: Iterable[str] = ()) -> Run:

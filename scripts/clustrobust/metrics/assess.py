@@ -151,11 +151,11 @@ def assess(runs: Sequence[Run], expression: Expression | None, *, ordered: bool,
     )
 
 
-def write_items(path: Path, items: Sequence[str], assessment: Assessment) -> None:
+def write_items(path: Path, items: Sequence[str], assessment: Assessment, *, verbatim: bool = True) -> None:
     """Write `item robustness core`, row for row with the memberships. Cores count from 1, largest first."""
     cores = [core + 1 if core >= 0 else None for core in assessment.cores.labels.tolist()]
     rows = zip(items, assessment.item_robustness.tolist(), cores, strict=True)
-    write_tsv(path, ["item", "robustness", "core"], rows, verbatim=True)
+    write_tsv(path, ["item", "robustness", "core"], rows, verbatim=verbatim)
 
 
 def _plain(value: Any) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 
 from clustrobust.errors import InputError
 from clustrobust.memberships.cells import parse_run
+from clustrobust.memberships.columns import is_run
 from clustrobust.metrics.robustness import Score, score_runs
 
 
@@ -17,6 +18,7 @@ def robustness(labels: Any, *, unclustered: Any = ()) -> Score:
     ----------
     labels : array, nested list or DataFrame, items x runs
         Numbers or words. An empty cell, None, NaN, NA or -1 is unclustered; "3|7" is in two clusters.
+        A DataFrame's column of ids, named `item`, `gene` or the like, is passed over.
     unclustered : label or list of labels
         Further labels that mean unclustered, such as WGCNA's "grey" or 0.
 
@@ -42,5 +44,11 @@ def robustness(labels: Any, *, unclustered: Any = ()) -> Score:
         unclustered = [unclustered]
     ignored = [str(label) for label in unclustered]
     names = getattr(labels, "columns", range(table.shape[1]))
-    columns = zip(names, table.T, strict=True)
-    return score_runs([parse_run(str(name), list(map(str, column.tolist())), ignored) for name, column in columns])
+    runs = []
+    for name, column in zip(map(str, names), table.T, strict=True):
+        cells = list(map(str, column.tolist()))
+        if not hasattr(labels, "columns") or is_run(name, cells):
+            runs.append(parse_run(name, cells, ignored))
+    if not runs:
+        raise InputError("labels has no column of cluster labels, only ids and annotations.")
+    return score_runs(runs)

@@ -1,0 +1,106 @@
+"""`clustrobust export`: one run's clusters, or the cores, for enrichment tools."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from clustrobust.errors import InputError
+from clustrobust.study.layout import Layout
+
+
+@click.command()
+@click.argument("results", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("dataset")
+@click.argument("algorithm")
+@click.option("--run", "run_name", metavar="NAME", help="The run, such as k=200. Default: the recommended one.")
+@click.option("--cores", is_flag=True, help="The groups that every run keeps together, instead of one run.")
+@click.option("--out", "prefix", metavar="PREFIX", required=True, help="Where to write, less the file endings.")
+def export(results: Path, dataset: str, algorithm: str, run_name: str | None, cores: bool, prefix: str) -> None:
+    """Write clusters as gene lists for enrichment tools.
+
+    RESULTS is the folder of a finished study.
+
+    \b
+    PREFIX.tsv             id, symbol, cluster, sign and robustness of each member
+    PREFIX.gmt             one gene set per cluster
+    PREFIX.background.txt  every gene that took part in clustering
+    """
+    from clustrobust.data.expression import Expression
+    from clustrobust.memberships.read import read_memberships
+    from clustrobust.metrics.cores import find_cores
+    from clustrobust.metrics.gene_lists import write_gene_lists
+    from clustrobust.metrics.robustness import count_pairs
+
+    if cores and run_name is not None:
+        raise click.UsageError("Give --run or --cores, not both.")
+    if prefix.endswith("/") or Path(prefix).name in ("", ".."):
+        raise click.UsageError("--out is the start of a file name, such as lists/ward, not a folder.")
+    layout = Layout(results)
+    _check_finished(layout, dataset, algorithm)
+    items, runs = read_memberships(layout.memberships(dataset, algorithm))
+    stored = layout.expression(dataset)
+    expression = Expression.load(stored) if stored.exists() else None
+    if expression is None or len(expression.items) != len(items):
+        raise InputError(f"{stored} is missing or does not match the memberships. Run the study again.")
+    if cores:
+        chosen = find_cores(runs)
+    else:
+        names = [run.name for run in runs]
+        run_name = run_name or _recommended(layout, dataset, algorithm, names)
+        _check_known("run", run_name, names)
+        chosen = runs[names.index(run_name)]
+    if len(chosen.sizes) == 0:
+        lacking = "cores" if cores else f"clusters at {chosen.name}"
+        raise InputError(f"{algorithm} has no {lacking} on {dataset}. Choose a run with --run.")
+    description = f"{dataset} {algorithm} {chosen.name}"
+    try:
+        paths = write_gene_lists(prefix, chosen, expression, count_pairs(runs).item_robustness(), description)
+    except OSError as error:
+        raise InputError(f"{prefix}: cannot be written ({error.strerror}). Check --out.") from error
+    click.echo(f"Wrote {len(chosen.sizes):,} clusters ({description}) to {', '.join(map(str, paths))}")
+
+
+def _check_finished(layout: Layout, dataset: str, algorithm: str) -> None:
+    finished = sorted(layout.root.glob(str(Layout(Path()).memberships("*", "[!.]*"))))
+    for row in _rows(layout, "robustness", dataset, algorithm):
+        if row["status"] != "ok":
+            raise InputError(f"{algorithm} has no result on {dataset} ({row['status']}): {row['reason']}")
+    if not finished:
+        raise InputError(f"{layout.root} holds no memberships. Give the results folder of a finished study.")
+    _check_known("dataset", dataset, sorted({path.parent.name for path in finished}))
+    algorithms = [path.name.removesuffix(".tsv.gz") for path in finished if path.parent.name == dataset]
+    _check_known("algorithm", algorithm, algorithms)
+
+
+def _check_known(kind: str, name: str, known: Sequence[str]) -> None:
+    if name not in known:
+        raise InputError(f"There is no {kind} {name!r}. Choose from: {', '.join(known)}.")
+
+
+def _recommended(layout: Layout, dataset: str, algorithm: str, names: Sequence[str]) -> str:
+    reason = f"{layout.table('recommendations')} has no row for it"
+    for row in _rows(layout, "recommendations", dataset, algorithm):
+        if row["run"]:
+            return next((name for name in names if _is_cell_of(row["run"], name)), row["run"])
+        reason = row["basis"]
+    raise InputError(
+        f"No run of {algorithm} on {dataset} is recommended: {reason}. "
+        f"Use --cores, or --run with one of: {', '.join(names)}."
+    )
+
+
+def _rows(layout: Layout, table: str, dataset: str, algorithm: str) -> list[dict[str, str]]:
+    if not layout.table(table).exists():
+        return []
+    with layout.table(table).open(encoding="utf-8", newline="") as stream:
+        rows = csv.DictReader(stream, delimiter="\t")
+        return [
+            row for row in rows if _is_cell_of(row["dataset"], dataset) and _is_cell_of(row["algorithm"], algorithm)
+        ]
+
+
+def _is_cell_of(cell: str, name: str) -> bool:
+    """Tables put an apostrophe before a name that a spreadsheet would run."""
+    return cell in (name, f"'{name}")

@@ -1,0 +1,104 @@
+"""`clustrobust score`: robustness of runs made by any tool."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from clustrobust.errors import InputError
+
+_RUN_COLUMNS = ("run", "clusters", "largest", "unclustered", "pairs", "mean_agreement", "cautions")
+_ADVICE = ("basis", "stable_from", "stable_to", "cores")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with the agreement of every two runs.")
+@click.option(
+    "--unclustered",
+    metavar="LABEL",
+    multiple=True,
+    help="A further label that means no cluster, such as WGCNA's grey or 0. May be repeated.",
+)
+@click.option(
+    "--items",
+    "items_path",
+    metavar="OUT",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write each item's robustness and core to this TSV file.",
+)
+def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: Path | None) -> None:
+    """Give the robustness R of clusterings made by any tool.
+
+    FILE is a table (TSV, CSV or xlsx, gzipped or not) with a header, a row per item and a column per run. A cell is
+    a cluster's number or name. An empty cell, NA or -1 is unclustered, and 3|7 is in two clusters.
+
+    \b
+        item   k=2  k=3
+        geneA  1    1
+        geneB  1    2
+        geneC  2    NA
+    """
+    from clustrobust.memberships.read import read_memberships
+    from clustrobust.metrics.assess import assess, write_items
+
+    if items_path and items_path.resolve() == file.resolve():
+        raise InputError(f"--items would overwrite {file}. Give it another name.")
+    items, runs = read_memberships(file, unclustered)
+    if len(runs) > len(items):
+        click.echo(f"Warning: {len(runs)} runs of only {len(items)} items. Is the table transposed?", err=True)
+    assessment = assess(runs, None, ordered=True, nested=False, seed=0)
+    if items_path:
+        try:
+            write_items(items_path, items, assessment, verbatim=False)
+        except OSError as error:
+            raise InputError(f"{items_path}: cannot be written ({error.strerror}). Check --items.") from error
+    result = _result(len(items), assessment.tables())
+    click.echo(json.dumps(result, indent=2) if as_json else _as_text(result))
+
+
+def _result(item_count: int, tables: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
+    advice = tables["recommendations"][0]
+    return {
+        **tables["robustness"][0],
+        "items": item_count,
+        "cautions": advice["cautions"].split(" | ") if advice["cautions"] else [],
+        "recommended": advice["run"],
+        **{key: advice[key] for key in _ADVICE},
+        "by_run": [{key: row[key] for key in _RUN_COLUMNS} for row in tables["runs"]],
+        "agreement": tables["agreement"],
+    }
+
+
+def _as_text(result: dict[str, Any]) -> str:
+    stable = f"{result['stable_from']} to {result['stable_to']}" if result["stable_from"] else "none"
+    counts = f"t = {result['pairs_total']:,} pairs over all runs, d = {result['pairs_distinct']:,} distinct"
+    facts = [
+        ("Robustness R", f"{_shown(result['robustness'])} ({counts})"),
+        ("By chance", _shown(result["chance"])),
+        ("Adjusted", _shown(result["adjusted"])),
+        ("Runs", f"{result['runs']:,}"),
+        ("Items", f"{result['items']:,}"),
+        ("Cautions", "; ".join(result["cautions"]) or "none"),
+        ("Recommended", f"{result['recommended'] or 'none'} ({result['basis']})"),
+        ("Stable range", stable),
+        ("Cores", f"{result['cores']:,}"),
+    ]
+    table = [list(_RUN_COLUMNS), *([_shown(value) for value in row.values()] for row in result["by_run"])]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join(
+        [
+            *(f"{name:<14}{value}" for name, value in facts),
+            "",
+            *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
+            "",
+            "R says how stable the clusters are, not how good. `clustrobust run` also checks them against the data.",
+        ]
+    )
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "undefined"
+    return f"{value:.4f}" if isinstance(value, float) else str(value)

@@ -1,0 +1,58 @@
+"""Writing a clustering in the forms that enrichment tools read."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clustrobust.arrays import Floats, Ints
+from clustrobust.data.expression import Expression
+from clustrobust.files import write_tsv
+from clustrobust.metrics.profiles import leading_pattern
+from clustrobust.runs import Run
+
+
+def write_gene_lists(
+    prefix: str, run: Run, expression: Expression, item_robustness: Floats, description: str
+) -> list[Path]:
+    """Write the members of one or more clusters as TSV and as GMT, and the background list; return the paths."""
+    table, sets, background = (Path(prefix + ending) for ending in (".tsv", ".gmt", ".background.txt"))
+    clusters = np.split(run.items[np.argsort(run.clusters, kind="stable")], np.cumsum(run.sizes)[:-1])
+    header = ["item", "symbol", "cluster", "sign", "robustness"]
+    write_tsv(table, header, _member_rows(clusters, expression, item_robustness))
+
+    genes = _gene_names(expression)
+    lines = [
+        [f"cluster_{number}", _one_line(description), *_distinct(genes, members)]
+        for number, members in enumerate(clusters, 1)
+    ]
+    # Neither form has a header, so the first line takes its place.
+    write_tsv(sets, lines[0], lines[1:])
+    lines = [[gene] for gene in _distinct(genes, expression.rows)]
+    write_tsv(background, lines[0], lines[1:])
+    return [table, sets, background]
+
+
+def _member_rows(clusters: Sequence[Ints], expression: Expression, item_robustness: Floats) -> Iterator[list[Any]]:
+    for number, members in enumerate(clusters, 1):
+        signs, _ = leading_pattern(expression.matrix[np.searchsorted(expression.rows, members)])
+        for item, sign in zip(members, signs, strict=True):
+            yield [expression.items[item], expression.symbols[item], number, sign, item_robustness[item]]
+
+
+def _gene_names(expression: Expression) -> list[list[str]]:
+    """An item's symbols, which GEO joins with ///, or its id where the source has none."""
+    return [
+        [_one_line(name) for name in symbols.split("///") if name.strip()] or [_one_line(item)]
+        for item, symbols in zip(expression.items, expression.symbols, strict=True)
+    ]
+
+
+def _distinct(genes: Sequence[list[str]], items: Ints) -> list[str]:
+    """Several probes of one gene count once."""
+    return list(dict.fromkeys(gene for item in items for gene in genes[item]))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
