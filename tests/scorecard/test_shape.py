@@ -22,6 +22,10 @@ def test_bending_energy_worked_cases():
     assert bending_energy(np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])) == pytest.approx(103.267, abs=1e-3)
 
 
+def test_a_sliver_is_never_rounder_than_a_circle():
+    assert bending_energy(np.array([[0, 0], [1, 0], [0.3, 1e-8]])) >= math.tau
+
+
 @pytest.mark.parametrize("count", [1, 2, 5])
 def test_circles_score_by_their_number(count):
     points = np.vstack([(number + 1) * ellipse(1, 64) + 20 * number for number in range(count)])

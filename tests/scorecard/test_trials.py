@@ -121,7 +121,7 @@ def test_stability_exchanges_one_of_a_fifth_of_the_samples(samples, used):
 
 def test_stability_says_when_nothing_was_clustered():
     measured = stability(data(), Recorder(lambda matrix: [-1] * 100), plan())
-    assert (measured.value, measured.detail) == (1, "samples 3 of 10; items clustered 0%")
+    assert (measured.value, measured.detail) == (1, "samples 3 of 10; items clustered 0.0%")
 
 
 def test_noise_fills_the_bounding_box_and_leaves_the_items_alone():

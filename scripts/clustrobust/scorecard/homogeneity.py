@@ -37,8 +37,8 @@ def reachability_tree(points: Floats) -> Floats:
     """Edge weights of a minimum spanning tree under mutual reachability distance, by Prim's method."""
     count = len(points)
     itself_and_neighbours = min(NEIGHBOURS + 1, count)
+    points = points[KDTree(points).indices]  # a copy with neighbours close in memory, which halves the search
     core = KDTree(points, leafsize=64).query(points, [itself_and_neighbours])[0][:, 0] ** 2
-    points = points.copy()
     to_tree = np.full(count, np.inf)  # squared, like `core`
     # Rows from `last` on are in the tree, and row `last` is the one that joined most recently.
     for last in range(count - 1, 0, -1):

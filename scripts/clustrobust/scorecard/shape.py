@@ -44,4 +44,5 @@ def bending_energy(polygon: Floats) -> float:
     speed = np.abs(velocity)
     curvature = (velocity.conj() * acceleration).imag / speed**3
     steps = speed * _WEIGHTS / 2
-    return float(steps.sum() * (curvature**2 * steps).sum() / math.tau)
+    # No closed curve has less than 2 pi, but the nodes can miss the sharp turns at the ends of a sliver.
+    return max(math.tau, float(steps.sum() * (curvature**2 * steps).sum() / math.tau))

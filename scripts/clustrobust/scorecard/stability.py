@@ -29,7 +29,7 @@ def stability(matrix: Floats, recluster: Recluster, trials: Trials) -> Measureme
     except ClustrobustError as error:
         return Measurement(items, reason=str(error))
     staying, clustered = zip(*outcomes, strict=True)
-    detail = "; ".join([f"samples {used} of {samples}", f"items clustered {np.mean(clustered):.0%}", *notes])
+    detail = "; ".join([f"samples {used} of {samples}", f"items clustered {np.mean(clustered):.1%}", *notes])
     return Measurement(items, *mean_with_interval(staying), trials=len(staying), detail=detail)
 
 
