@@ -1,0 +1,91 @@
+"""Tidying modules by their eigengenes (Langfelder & Horvath 2008): trim, reassign, merge.
+
+A gene's membership of a module, kME, is its absolute correlation with the module's eigengene.
+"""
+
+import fastcluster
+import numpy as np
+from scipy.special import erfc
+
+from clustrobust.algorithms.wgcna.gaps import impute
+from clustrobust.arrays import Floats, Ints
+from clustrobust.data.rows import unit_rows
+from clustrobust.graph.correlation import Correlations
+from clustrobust.runs import UNCLUSTERED
+
+CORE_MEMBERSHIP = 0.5
+LEAST_MEMBERSHIP = 0.3
+REASSIGN_RATIO = 1e-6
+
+
+def first_component(rows: Floats) -> Floats:
+    """The unit profile that explains most of the unit `rows`, signed to follow their mean."""
+    if len(rows) >= rows.shape[1]:
+        component = np.linalg.eigh(rows.T @ rows)[1][:, -1]
+    else:
+        component = np.linalg.svd(rows, full_matrices=False)[2][0]
+    return -component if component @ rows.sum(axis=0) < 0 else component
+
+
+def eigengene(genes: Floats) -> Floats:
+    """The first principal component of a module's standardised genes, their gaps imputed within the module."""
+    return first_component(unit_rows(impute(genes)))
+
+
+def trim_and_reassign(matrix: Floats, labels: Ints, min_size: float) -> Ints:
+    """Disband weak modules, drop weak members, and move genes that fit another module far better.
+
+    Modules count from 0, without gaps. All three steps use the eigengenes of the modules as they came.
+    """
+    count = labels.max() + 1
+    if count == 0:
+        return labels
+    profiles = [eigengene(matrix[labels == label]) for label in range(count)]
+    correlations = Correlations(np.vstack([*profiles, matrix]), min_samples=2)
+    membership = np.nan_to_num(np.abs(correlations.block(slice(count, None), slice(count))))
+    labels = labels.copy()
+    for label in range(count):
+        members = np.flatnonzero(labels == label)
+        own = membership[members, label]
+        weak = own < LEAST_MEMBERSHIP
+        coreless = np.count_nonzero(own > CORE_MEMBERSHIP) < min_size / 3
+        if coreless or np.count_nonzero(~weak) < min_size:
+            labels[members] = UNCLUSTERED
+            membership[:, label] = 0
+        labels[members[weak]] = UNCLUSTERED
+
+    genes = np.flatnonzero(labels >= 0)
+    best = membership[genes].argmax(axis=1)
+    p_own, p_best = (_p_value(membership[genes, module], matrix.shape[1]) for module in (labels[genes], best))
+    moving = p_best < REASSIGN_RATIO * p_own
+    labels[genes[moving]] = best[moving]
+    return labels
+
+
+def merge_close(matrix: Floats, labels: Ints, height: float) -> Ints:
+    """Merge modules whose eigengenes join by `height` under average linkage of 1 - r, until none do."""
+    labels = labels.copy()
+    profiles = {label: eigengene(matrix[labels == label]) for label in np.unique(labels[labels >= 0])}
+    while len(profiles) > 1:
+        stacked = np.array(list(profiles.values()))
+        tree = fastcluster.linkage((1 - stacked @ stacked.T)[np.triu_indices(len(stacked), 1)], method="average")
+        merges = tree[tree[:, 2] <= height, :2].astype(int)
+        if not len(merges):
+            break
+        groups = {node: [label] for node, label in enumerate(profiles)}
+        for node, (left, right) in enumerate(merges.tolist(), start=len(profiles)):
+            groups[node] = groups.pop(left) + groups.pop(right)
+        for kept, *gone in groups.values():
+            if gone:
+                labels[np.isin(labels, gone)] = kept
+                profiles = {label: profile for label, profile in profiles.items() if label not in gone}
+                profiles[kept] = eigengene(matrix[labels == kept])
+    return labels
+
+
+def _p_value(correlations: Floats, samples: int) -> Floats:
+    """Two-sided, by Fisher's transformation. With three samples no correlation is evidence."""
+    if samples <= 3:
+        return np.ones_like(correlations)
+    with np.errstate(divide="ignore"):
+        return erfc(np.arctanh(correlations) * np.sqrt((samples - 3) / 2))

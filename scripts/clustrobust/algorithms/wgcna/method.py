@@ -1,0 +1,130 @@
+"""WGCNA: modules of a weighted co-expression network, as R's `blockwiseModules` finds them with its defaults."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.task import Task
+from clustrobust.algorithms.wgcna.blocks import divide
+from clustrobust.algorithms.wgcna.detection import detect_modules
+from clustrobust.algorithms.wgcna.eigengenes import merge_close, trim_and_reassign
+from clustrobust.algorithms.wgcna.gaps import screen
+from clustrobust.arrays import Floats, Ints
+from clustrobust.errors import NotApplicableError
+from clustrobust.graph.correlation import Correlations
+from clustrobust.parallel import generator, ordered_map
+from clustrobust.runs import UNCLUSTERED, Run
+
+METHOD = Method(
+    label="WGCNA",
+    family="Graph-based",
+    setting="power",
+    setting_label="Soft-thresholding power",
+    values=(2, 4, 6, 8, 10, 14, 18, 22, 26, 30),
+    value_schema={"type": "integer", "minimum": 1, "maximum": 50},
+    implementation="Own, after blockwiseModules of R's WGCNA 1.72",
+    citation="Langfelder P, Horvath S (2008). WGCNA: an R package for weighted correlation network analysis. "
+    "BMC Bioinformatics 9:559.",
+    # Every block's correlations, and for each thread one block's links, distances and the linkage's copy of those.
+    memory_mb=lambda shape: (
+        20
+        + min(shape.items, 5000) * (8 * shape.items + 16 * min(shape.items, 5000) * shape.threads) / 1e6
+        + 100 * shape.items * shape.samples * shape.threads / 1e6
+    ),
+    cpu_seconds=lambda shape: 1 + shape.items * min(shape.items, 5000) * (min(shape.items, 5000) + 3000) / 1.2e10,
+    options={
+        "max_block_size": {
+            "type": "integer",
+            "minimum": 100,
+            "default": 5000,
+            "description": "More items than this are divided into blocks, each with a network of its own.",
+        },
+        "min_module_size": {
+            "type": "integer",
+            "minimum": 2,
+            "default": 20,
+            "description": "The smallest module; half the items if that is fewer.",
+        },
+        "deep_split": {
+            "type": "integer",
+            "minimum": 0,
+            "maximum": 4,
+            "default": 2,
+            "description": "How readily the tree cut splits a branch; higher gives more, smaller modules.",
+        },
+        "cut_height": {
+            "type": "number",
+            "exclusiveMinimum": 0,
+            "maximum": 1,
+            "default": 0.995,
+            "description": "Merges above this height, in 1 - topological overlap, are ignored.",
+        },
+        "merge_height": {
+            "type": "number",
+            "minimum": 0,
+            "maximum": 1,
+            "default": 0.15,
+            "description": "Modules whose eigengenes are within this distance, 1 - r, are merged.",
+        },
+        "grey": {
+            "enum": ["unclustered", "cluster"],
+            "default": "unclustered",
+            "description": "Whether items in no module are unclustered or form one more cluster.",
+        },
+        "eigengene_steps": {
+            "type": "boolean",
+            "default": True,
+            "description": "Trim, reassign and merge modules by their eigengenes after the tree cut.",
+        },
+    },
+    max_threads=4,
+    complexity=3,
+)
+
+
+def sweep(task: Task) -> Iterator[Run]:
+    """One run for each power. Blocks and their correlations are shared; powers run on separate threads."""
+    genes, samples = screen(task.matrix)
+    if not len(genes):
+        raise NotApplicableError("WGCNA needs at least 4 items that have values in over half of the samples.")
+    dropped_genes, dropped_samples = len(task.matrix) - len(genes), task.matrix.shape[1] - len(samples)
+    if dropped_genes or dropped_samples:
+        task.notes.append(f"WGCNA left out {dropped_genes} items and {dropped_samples} samples with too many gaps.")
+    matrix = task.matrix[np.ix_(genes, samples)]
+    blocks = divide(matrix, int(task.options["max_block_size"]), generator(task.seed, "wgcna blocks"))
+    # Dropped samples would otherwise raise the share of the rest that a pair must have.
+    min_samples = max(min(task.min_samples, 3), task.min_samples - dropped_samples)
+    found = modules_by_power(matrix, blocks, task.values, task.options, min_samples, task.threads)
+    for power, modules in zip(task.values, found, strict=True):
+        labels = np.full(len(task.matrix), UNCLUSTERED)
+        labels[genes] = modules
+        if task.options["grey"] == "cluster":
+            labels[labels == UNCLUSTERED] = labels.max() + 1
+        yield Run.from_labels(f"{METHOD.setting}={power}", labels)
+
+
+def modules_by_power(
+    matrix: Floats,
+    blocks: Sequence[Ints],
+    powers: Sequence[int],
+    options: Mapping[str, Any],
+    min_samples: int,
+    threads: int = 1,
+) -> Iterator[Ints]:
+    """Each power's labels, for a screened matrix and its blocks. A power costs O(items x block size^2)."""
+    correlations = Correlations(matrix, min_samples)
+    within_blocks = list(ordered_map(lambda block: correlations.block(block, block), blocks, threads))
+    min_size = min(options["min_module_size"], len(matrix) / 2)
+
+    def modules(power: int) -> Ints:
+        labels = np.full(len(matrix), UNCLUSTERED)
+        for block, within in zip(blocks, within_blocks, strict=True):
+            found = detect_modules(within, int(power), options["cut_height"], min_size, int(options["deep_split"]))
+            labels[block] = np.where(found >= 0, found + labels.max() + 1, UNCLUSTERED)
+        if options["eigengene_steps"]:
+            labels = merge_close(matrix, trim_and_reassign(matrix, labels, min_size), options["merge_height"])
+        return labels
+
+    return ordered_map(modules, powers, threads)

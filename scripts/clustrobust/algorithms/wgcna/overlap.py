@@ -1,0 +1,89 @@
+"""The soft-thresholded network of a block, and its topological overlap (Zhang & Horvath 2005)."""
+
+import numpy as np
+from numba import njit
+
+from clustrobust.arrays import Floats, Ints
+
+# Weaker links count as 0. They change no distance, and their products would be denormal, which is slow.
+NEGLIGIBLE = 2.0**-60
+ROUNDING_ALLOWANCE = 1.001
+PANEL = 384  # rows multiplied at once
+
+
+class Network:
+    """Links a_ij = sign(r_ij) |r_ij|^power in single precision, 0 where there is no correlation.
+
+    The overlap of two genes is |a_ij + sum_u a_iu a_uj| / (min(k_i, k_j) + 1 - |a_ij|), where u is any third gene
+    and k_i = sum_{u != i} |a_iu|. This is R's "signed" overlap of an "unsigned" network.
+    """
+
+    def __init__(self, correlations: Floats, power: int) -> None:
+        size = len(correlations)
+        self._links = np.empty((size, size), np.float32)
+        self._degrees = np.empty(size)
+        _raise_to_power(correlations, power, np.empty((2, size)), self._links, self._degrees)
+
+    def may_overlap(self, least: float) -> Ints:
+        """The genes that a bound does not rule out from overlapping any other by `least`. Costs O(n^2).
+
+        The denominator is at least 1, and the numerator at most m_i + sum_u |a_iu| m_u, m being the strongest link.
+        """
+        panels = [self._links[start : start + 16] for start in range(0, len(self._links), 16)]
+        strongest = np.concatenate([np.abs(panel).max(axis=1) for panel in panels])
+        bound = strongest + np.concatenate([np.abs(panel) @ strongest for panel in panels])
+        return np.flatnonzero(bound * ROUNDING_ALLOWANCE >= least)
+
+    def distances(self, genes: Ints) -> Floats:
+        """1 - overlap for each pair of the ascending `genes`, in SciPy's condensed order. Costs O(genes^2 x n).
+
+        Only the upper triangle is multiplied. The subtraction from 1 is in double precision.
+        """
+        count = len(genes)
+        links = self._links if count == len(self._links) else self._links[genes]
+        degrees = self._degrees[genes]
+        out = np.empty(count * (count - 1) // 2)
+        for first in range(0, count, PANEL):
+            _write_distances(links[first : first + PANEL] @ links[first:].T, links, genes, degrees, first, out)
+        return out
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _raise_to_power(correlations: Floats, power: int, scratch: Floats, links: Floats, degrees: Floats) -> None:
+    """By repeated squaring, a row at a time so that each loop vectorises. The diagonal is left at 0."""
+    size = len(correlations)
+    square, product = scratch[0], scratch[1]
+    for i in range(size):
+        for j in range(size):
+            product[j] = correlations[i, j]
+            square[j] = abs(correlations[i, j])
+        remaining = power - 1
+        while remaining:
+            if remaining & 1:
+                for j in range(size):
+                    product[j] *= square[j]
+            remaining >>= 1
+            if remaining:
+                for j in range(size):
+                    square[j] *= square[j]
+        product[i] = degree = 0.0
+        for j in range(size):
+            link = product[j] if abs(product[j]) > NEGLIGIBLE else 0.0  # NaN fails the test too
+            links[i, j] = link
+            degree += abs(link)
+        degrees[i] = degree
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _write_distances(shared: Floats, links: Floats, genes: Ints, degrees: Floats, first: int, out: Floats) -> None:
+    """`shared` holds the sums over third genes, for a panel of rows and the columns from `first` on."""
+    count = len(genes)
+    for row in range(len(shared)):
+        i = first + row
+        target = out[i * (2 * count - i - 1) // 2 :]
+        sums, others, other_degrees, degree = shared[row, row + 1 :], genes[i + 1 :], degrees[i + 1 :], degrees[i]
+        for j in range(len(others)):
+            target[j] = links[i, np.uint64(others[j])]
+        for j in range(len(others)):
+            link = target[j]
+            target[j] = 1.0 - abs(link + sums[j]) / (min(degree, other_degrees[j]) + 1.0 - abs(link))
