@@ -34,6 +34,13 @@ class _AttemptError(Exception):
         self.connected = connected
 
 
+class _RefusedError(Exception):
+    """An answer that another attempt would get too."""
+
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
 def fetch(accession: str, cache: Path, base_url: str, *, timeout_seconds: float, attempts: int) -> Path:
     """The accession's file in `cache`, downloaded unless a good one is there.
 
@@ -64,9 +71,9 @@ def fetch(accession: str, cache: Path, base_url: str, *, timeout_seconds: float,
         if not error.connected:
             raise GeoUnreachableError(f"Cannot connect to {urlsplit(url).hostname} ({error}). {by_hand}") from error
         raise ClustrobustError(f"{url}: {error}, on the last of {attempts} attempts. {by_hand}") from error
-    except requests.HTTPError as error:
-        advice = _advice_when_absent(accession) + kept if error.response.status_code == 404 else by_hand
-        raise ClustrobustError(f"{url}: HTTP {error.response.status_code}. {advice}") from error
+    except _RefusedError as error:
+        advice = _advice_when_absent(accession) + kept if error.status == 404 else by_hand
+        raise ClustrobustError(f"{url}: HTTP {error.status}. {advice}") from error
     except requests.RequestException as error:
         raise ClustrobustError(f"{url}: cannot be requested ({error}). Check geo.base_url.") from error
     except OSError as error:
@@ -135,7 +142,8 @@ def _transfer(url: str, scratch: Path, timeout_seconds: float) -> None:
     with requests.get(url, stream=True, timeout=timeouts, headers={"Accept-Encoding": "identity"}) as response:
         if response.status_code in _WORTH_RETRYING:
             raise _AttemptError(f"HTTP {response.status_code}", retry_after=_retry_after(response))
-        response.raise_for_status()
+        if not response.ok:
+            raise _RefusedError(response.status_code)
         with scratch.open("wb") as stream:
             # read1 returns whatever has arrived, so that a trickle cannot hold off the deadline.
             while chunk := response.raw.read1(2**20, decode_content=False):

@@ -77,7 +77,9 @@ def read_geo(path: Path, text: str) -> Source:
     columns = [Column(record.columns[at], cells[at]) for at in record.samples]
     names = [name.lower() for name in record.columns]
     # IDENTIFIER falls back on a clone or accession, so a symbol proper goes first.
-    named = [cells[names.index(name)] for name in ("gene symbol", "identifier") if name in names] or [[""] * len(items)]
+    named = [cells[names.index(name)] for name in ("gene symbol", "identifier") if name in names] or [
+        ("",) * len(items)
+    ]
     symbols = [next((cell for cell in options if not _is_blank(cell)), "") for options in zip(*named, strict=True)]
     keys = ("dataset_sample_organism", "dataset_organism", "sample_organism_ch1")
     organisms = next((record.header[key] for key in keys if key in record.header), [])
@@ -98,7 +100,8 @@ def _is_blank(symbol: str) -> bool:
 
 def _split(text: str) -> tuple[Header, list[list[str]], list[int]]:
     header: Header = defaultdict(list)
-    rows, lines = [], []
+    rows: list[list[str]] = []
+    lines = []
     for number, line in enumerate(text.split("\n"), 1):
         cells = [cell.strip() for cell in line.split("\t")]
         if '"' in line:

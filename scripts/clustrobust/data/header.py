@@ -18,6 +18,7 @@ _ID_HEADING = re.compile(
     re.IGNORECASE,
 )
 _SAMPLE_ROWS = 200
+_TITLE_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,18 @@ def find_table(path: Path, grid: Grid) -> Table:
     width = Counter(len(row) for row in typical).most_common(1)[0][0]
     start = _header_position(path, grid, len(used), width)
     names, line = grid.rows[start], grid.lines[start]
-    body = [at for at in range(start + 1, len(grid.rows)) if not _is_comment(grid.rows[at])]
+    body = [at for at in range(start + 1, len(grid.rows)) if not _is_filler(grid.rows[at])]
+    footers: list[str] = []
+    while body and len(grid.rows[body[-1]]) == 1:
+        footers.insert(0, grid.rows[body.pop()][0])
     rows, lines = [grid.rows[at] for at in body], [grid.lines[at] for at in body]
     if not rows:
         raise InputError(f"{path}: no rows below the header on line {line}.")
-    if _is_one_short(names, used, width):
+    if _is_one_short(names, rows, used[-1], width):
         names = ["", *names]
     warnings = _check_is_header(path, names[used[0] :], line)
+    if footers:
+        warnings.append(f"Skipped as a note below the table: {listing(footers)}.")
     if titles := [str(grid.lines[at]) for at in range(start) if not grid.rows[at][0].startswith("#")]:
         warnings.append(f"Skipped as a title above the header: line {', '.join(titles[:6])}.")
     if _is_text_row(rows[0], len(used)):
@@ -68,7 +74,7 @@ def find_table(path: Path, grid: Grid) -> Table:
 
 def _typical_rows(grid: Grid) -> list[list[str]]:
     """Rows from the lower half, which show the table's shape whatever stands above it."""
-    rows = [row for row in grid.rows if not _is_comment(row)] or grid.rows
+    rows = [row for row in grid.rows if not _is_filler(row)] or grid.rows
     lower = rows[len(rows) // 2 :]
     lower = lower[:: 1 + len(lower) // _SAMPLE_ROWS]
     return [row for row in lower if any(map(is_number, row[1:]))] or lower
@@ -78,10 +84,12 @@ def _filled(row: list[str]) -> int:
     return len(row) - row.count("")
 
 
-def _is_comment(row: list[str]) -> bool:
+def _is_filler(row: list[str]) -> bool:
+    """A comment, or a row with neither id nor values. An id may start with #, if no space follows."""
     if not row[0].startswith("#"):
-        return False
-    return row[0] == "#" or row[0].startswith(("# ", "##")) or not any(map(is_number, row[1:]))
+        return not row[0] and all(map(is_missing, row))
+    has_values = any(cell and (is_number(cell) or is_missing(cell)) for cell in row[1:])
+    return row[0] == "#" or row[0].startswith(("# ", "##")) or not has_values
 
 
 def _is_text_row(row: list[str], columns: int) -> bool:
@@ -92,17 +100,14 @@ def _is_text_row(row: list[str], columns: int) -> bool:
 def _header_position(path: Path, grid: Grid, columns: int, width: int) -> int:
     """The first row that spans most of the table. A title in one cell does not; one split into words must match."""
     for at, row in enumerate(grid.rows):
-        following = grid.rows[at + 1] if at + 1 < len(grid.rows) else []
+        below = grid.rows[at + 1 : at + 1 + _TITLE_ROWS]
         if row[0].startswith("#"):
             # Some tools mark the header itself as a comment.
-            if following and not following[0].startswith("#") and _names_columns(row, following, columns):
+            if below and not below[0][0].startswith("#") and _names_columns(row, below[0], columns):
                 return at
         elif 2 * _filled(row) > columns or _filled(row) == columns - 1:
-            is_split_title = len(row) not in (width - 1, width) and _is_text_row(following, columns)
-            if not is_split_title:
-                return at
-        elif _filled(row) > 1 and any(map(is_number, row[1:])) and not _is_text_row(following, columns):
-            if len(row) == width and 2 * sum(map(is_number, row[1:])) > _filled(row):
+            fits = (width - 1, width)
+            if len(row) in fits or not any(len(other) in fits and _is_text_row(other, columns) for other in below):
                 return at
     raise InputError(f"{path}: no row names the table's {columns} columns. Put the sample names above the numbers.")
 
@@ -112,14 +117,12 @@ def _names_columns(comment: list[str], following: list[str], columns: int) -> bo
     return _filled(comment) >= columns and len(comment) <= len(following) + 1 and bool(starts_values)
 
 
-def _is_one_short(names: list[str], used: list[int], width: int) -> bool:
+def _is_one_short(names: list[str], rows: list[list[str]], last_used: int, width: int) -> bool:
     """R writes no heading for the ids. A spreadsheet that saves such a file again pads the header on the right."""
+    if len(names) == width - 1:
+        return any(len(row) == width and row[-1] for row in rows)
     last_named = max(at for at, name in enumerate(names) if name)
-    if not names[0] or is_id_heading(names[0]):
-        return False
-    return last_named == used[-1] - 1 or (
-        len(names) == width - 1 and last_named > used[-1] - 1 and used[-1] < width - 2
-    )
+    return last_named == last_used - 1 and bool(names[0]) and not is_id_heading(names[0])
 
 
 def _check_is_header(path: Path, names: list[str], line: int) -> list[str]:

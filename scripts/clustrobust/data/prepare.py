@@ -35,7 +35,7 @@ def prepare(
     Each item counts once: as usable, filtered (by CPM or `top`), too sparse or constant.
     """
     _check_options(path, transform, min_samples, scale, top)
-    source = _oriented(read_source(path), transpose)
+    source = _oriented(read_source(path, transposed=transpose), transpose)
     source, warnings = _without_infinities(path, source)
     items, samples = source.matrix.shape
     min_samples = _minimum_samples(path, samples, min_samples)

@@ -70,7 +70,7 @@ def read_content(path: Path) -> bytes | str:
     # The library ranks by likeness to prose, which a table has little of: valid UTF-8 is UTF-8.
     match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{path}: neither text nor an xlsx workbook. Save it as xlsx, or as TSV or CSV in UTF-8.")
+        raise InputError(f"{path}: binary, or text in an unknown encoding. Save it as xlsx, TSV or CSV in UTF-8.")
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
     if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
         raise InputError(f"{path}: a web page (HTML or XML), not data. Download the data file itself.")
