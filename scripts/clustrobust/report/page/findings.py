@@ -1,0 +1,163 @@
+"""The sentences that open the page. They describe; none recommends an algorithm."""
+
+from collections import Counter
+from statistics import median
+from typing import NamedTuple
+
+from clustrobust.report.figures.wording import STATUS, counted, decimal, listed, share
+from clustrobust.report.results import Results, Row
+
+NEAR_SHUFFLED = 0.05  # an R that exceeds the shuffled data's by less than this is called about the same
+
+
+class Finding(NamedTuple):
+    topic: str
+    text: str
+    section: str  # where the page says more
+
+
+def sentences(results: Results, overview: list[Row]) -> list[Finding]:
+    # A sweep of one run scores 1 whatever it does, so it cannot be called the most stable.
+    ranked = [row for row in overview if row["datasets"] > row["single_runs"]]
+    found = [
+        Finding("Stability", _stability(results, ranked, overview), "algorithms"),
+        Finding("Stable is not the same as good", _quality(ranked), "algorithms"),
+        Finding("On shuffled data", _shuffled(ranked), "algorithms"),
+        Finding("How sure the order is", _certainty(results, ranked), "algorithms"),
+        Finding("Which setting, which genes", _settings(results), "datasets"),
+        Finding("Against the paper", _paper(results), "paper"),
+        Finding("What finished", _completion(results), "failures" if failures(results) else "scores"),
+    ]
+    return [finding for finding in found if finding.text]
+
+
+def failures(results: Results) -> list[Row]:
+    """The datasets that could not be used, then the sweeps of the others that gave no result."""
+    lost = [row | {"algorithm": ""} for row in results.rows("datasets")]
+    sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
+    return [row for row in lost + sweeps if row["status"] != "ok"]
+
+
+def _stability(results: Results, ranked: list[Row], overview: list[Row]) -> str:
+    def named(value: float) -> str:
+        """Every algorithm whose R reads the same as `value`, so that a tie crowns no winner."""
+        return listed(labelled(row) for row in ranked if decimal(row["mean"]) == decimal(value))
+
+    def labelled(row: Row) -> str:
+        usable = len(results.usable_datasets)
+        return row["label"] + (
+            "" if row["datasets"] == usable else f" (on {share(row['datasets'], usable, 'dataset')})"
+        )
+
+    measure = "R" if len(results.usable_datasets) == 1 else "mean R"
+    if not ranked:
+        text = "No algorithm gave an R over two settings or more, so this study says nothing about stability."
+    elif decimal(high := ranked[0]["mean"]) == decimal(low := ranked[-1]["mean"]):
+        text = f"As settings changed, {measure} was {decimal(high)} for {named(high)}."
+    else:
+        text = (
+            f"As settings changed, clusters changed least with {named(high)} ({measure} = {decimal(high)}) "
+            f"and most with {named(low)} ({decimal(low)})."
+        )
+    text += " R is 1 when every setting puts the same pairs of items together."
+    if single := [row["label"] for row in overview if row["single_runs"]]:
+        text += f" A sweep of one run scores 1 by definition, which flatters {listed(single)}."
+    return text
+
+
+def _quality(ranked: list[Row]) -> str:
+    if not ranked:
+        return ""
+    top = ranked[0]
+    text = "R alone is no reason to choose an algorithm."
+    if top["within_correlation"] is not None:
+        text += f" Within the clusters of {top['label']}, mean correlation was {decimal(top['within_correlation'])}"
+        text += "." if top["silhouette"] is None else f" and the silhouette {decimal(top['silhouette'])}."
+    if top["cautioned_runs"]:
+        text += f" {top['label']} drew a caution in {top['cautioned_runs']} of its {counted(top['runs'], 'run')}."
+    measured = [row for row in ranked if row["within_correlation"] is not None]
+    if len(measured) > 1:
+        best = max(measured, key=lambda row: row["within_correlation"])
+        text += (
+            f" The most correlated clusters came from {best['label']} ({decimal(best['within_correlation'])}), "
+            f"which clustered {best['clustered']:.0%} of the items."
+        )
+    return text
+
+
+def _shuffled(ranked: list[Row]) -> str:
+    compared = [row for row in ranked if row["gain_over_shuffled"] is not None]
+    if not compared:
+        return ""
+    alike = [row["label"] for row in compared if row["gain_over_shuffled"] < NEAR_SHUFFLED]
+    opening = "With each item's values shuffled, which destroys co-expression,"
+    if not alike:
+        return f"{opening} R fell by {NEAR_SHUFFLED} or more for every algorithm that could be compared."
+    return (
+        f"{opening} R fell by less than {NEAR_SHUFFLED}, or rose, for {listed(alike)}: there, R is no sign of biology."
+    )
+
+
+def _certainty(results: Results, ranked: list[Row]) -> str:
+    if len(ranked) < 2:
+        return ""
+    test = results.row("ranking")
+    if test.get("p_value") is None:
+        return (
+            f"The order of the algorithms was not tested: it rests on {counted(len(results.usable_datasets), 'dataset')}, "
+            "and may differ on others."
+        )
+    p = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
+    verdict = "finds" if test["p_value"] < 0.05 else "does not show"
+    return (
+        f"A Friedman test over {counted(test['datasets'], 'dataset')} {verdict} that the algorithms differ in R ({p}). "
+        "It does not say which two differ."
+    )
+
+
+def _settings(results: Results) -> str:
+    finished = len(results.rows("robustness", status="ok"))
+    if not finished:
+        return ""
+    advised = sum(bool(row["run"]) for row in results.rows("recommendations"))
+    return (
+        f"A setting is suggested for {advised} of the {counted(finished, 'finished sweep')} "
+        "(a sweep is one algorithm on one dataset, over its settings). "
+        "The genes that depend least on the setting are the cores: groups that stay together in every run."
+    )
+
+
+def _paper(results: Results) -> str:
+    if not results.rows("comparison"):
+        return ""
+    rows = [row for name in results.algorithms for row in results.rows("comparison", quantity=name)]
+    rows = [row for row in rows if row["difference"] is not None]
+    text = (
+        f"The paper has {len(results.rows('published'))} of this study's {counted(len(results.datasets), 'dataset')}."
+    )
+    if rows:
+        worst = max(rows, key=lambda row: abs(row["difference"]))
+        text += (
+            f" Our R differs from its digitised values by a median of {median(abs(row['difference']) for row in rows):.3f}"
+            f", and by at most {abs(worst['difference']):.3f} ({results.label(worst['quantity'])} on {worst['dataset']})."
+        )
+    if verdicts := Counter(row["verdict"] for row in results.rows("claims")):
+        text += f" Verdicts on its claims: {'; '.join(f'{verdict}, {count}' for verdict, count in verdicts.items())}."
+    if flagged := {row["dataset"] for row in results.rows("comparison") if row["flag"]}:
+        text += f" The comparison is flagged for {counted(len(flagged), 'dataset')}."
+    return text
+
+
+def _completion(results: Results) -> str:
+    usable, total = len(results.usable_datasets), len(results.datasets)
+    sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
+    lost = Counter(STATUS[row["status"]] for row in sweeps if row["status"] != "ok")
+    text = "" if usable == total else f"Only {share(usable, total, 'dataset')} could be used. "
+    if lost:
+        causes = listed(f"{count} {status}" for status, count in lost.items())
+        text += f"{lost.total()} of {counted(len(sweeps), 'sweep')} gave no result ({causes}); means leave those out."
+    else:
+        text += f"Every sweep{' of those' if text else ''} finished ({len(sweeps)} of {len(sweeps)})."
+    if undefined := sum(row["status"] == "ok" and row["robustness"] is None for row in sweeps):
+        text += f" R is undefined for {counted(undefined, 'sweep')} in which no run put two items together."
+    return text

@@ -1,0 +1,116 @@
+"""A methods paragraph and its citations, from what the study really ran."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from clustrobust.report.figures.wording import STATUS, counted, listed, span
+from clustrobust.report.page.findings import failures
+from clustrobust.report.results import Results, Row
+
+PAPER = (
+    "Lu, Phillips & Langston 2019. A robustness metric for biological data clustering algorithms. "
+    "BMC Bioinformatics 20(Suppl 15):503"
+)
+SCORECARD = "Alexander & Akhmametyeva, arXiv:1707.08912"
+TRANSFORMS = {"log2": "log2-transformed", "logcpm": "converted to log2(CPM + 1)", "none": "used as given"}
+
+
+def paragraph(results: Results, provenance: dict[str, Any], *, scorecard: bool) -> str:
+    version = f"clustrobust {provenance['versions'].get('clustrobust', '')}".strip()
+    sentences = [
+        f"The robustness of clustering to its settings was measured with {version} (seed {provenance['seed']}).",
+        *_data(results),
+        *_algorithms(results),
+        *_graphs(results),
+        "Robustness is R = t / (d r) (Lu, Phillips & Langston 2019), where r is the number of runs, t the number of "
+        "item pairs that share a cluster, summed over the runs, and d the number of distinct such pairs.",
+        "Adjusted robustness, an addition of clustrobust, is (R - R0) / (1 - R0), where R0 approximates the R of "
+        "independent random runs with the same cluster sizes.",
+    ]
+    if results.rows("baseline"):
+        sentences.append("As a baseline, the sweeps were repeated on data shuffled within rows.")
+    if results.row("ranking").get("p_value") is not None:
+        datasets = counted(results.row("ranking")["datasets"], "dataset")
+        sentences.append(f"Algorithms were compared by a Friedman test over {datasets}.")
+    if scorecard:
+        sentences.append(
+            f"Each algorithm was also scored at one setting with a reconstruction of the scorecard of {SCORECARD} "
+            f"(metrics computed on {span(row['items'] for row in results.rows('scorecard'))} items), and by R over "
+            f"runs on random subsets of the samples ({span(row['items'] for row in results.rows('perturbation'))} items)."
+        )
+    if lost := failures(results):
+        sentences.append(f"Left out, having no result: {'; '.join(_failure(results, row) for row in lost)}.")
+    return " ".join(sentences)
+
+
+def citations(results: Results, *, scorecard: bool) -> list[tuple[str, str]]:
+    """Each work to cite, after what it is cited for."""
+    ran = [row for row in results.rows("algorithms") if results.rows("runs", algorithm=row["algorithm"])]
+    works = _grouped((row["citation"], results.label(row["algorithm"])) for row in ran if row["citation"])
+    cited = [("Robustness", PAPER), *((listed(labels), work) for work, labels in works.items())]
+    return [*cited, ("Scorecard (our reconstruction)", SCORECARD)] if scorecard else cited
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The names that share each description."""
+    groups: dict[str, list[str]] = {}
+    for description, name in pairs:
+        groups.setdefault(description, []).append(name)
+    return groups
+
+
+def _data(results: Results) -> list[str]:
+    def preparation(row: Row) -> str:
+        steps = [TRANSFORMS[row["transform"]]]
+        if row["filtered"]:
+            steps.append("filtered")
+        if row["scale"] == "rows":
+            steps.append("standardised by row")
+        return listed(steps)
+
+    def sized(row: Row) -> str:
+        kept = "" if row["usable"] == row["items"] else f", of which {row['usable']:,} were usable,"
+        return f"{row['dataset']} ({counted(row['items'], 'item')}{kept} in {counted(row['samples'], 'sample')})"
+
+    groups = _grouped((preparation(row), sized(row)) for row in results.rows("datasets", status="ok"))
+    return [f"Values of {listed(names)} were {steps}." for steps, names in groups.items()]
+
+
+def _algorithms(results: Results) -> list[str]:
+    described = [(_settings(results, row), results.label(row["algorithm"])) for row in results.rows("algorithms")]
+    groups = _grouped(pair for pair in described if pair[0])
+    sweeps = "; ".join(f"{listed(labels)} ({settings})" for settings, labels in groups.items())
+    return [f"Each algorithm was run once at each setting: {sweeps}."] if groups else []
+
+
+def _settings(results: Results, algorithm: Row) -> str:
+    """The settings of the runs that were made, which on a small dataset need not be those asked for."""
+
+    def made(dataset: str) -> str:
+        runs = [row["run"] for row in results.rows("runs", dataset=dataset, algorithm=algorithm["algorithm"])]
+        values = ", ".join(run.split("=", 1)[-1] for run in runs)
+        return f"{runs[0].split('=')[0]} = {values}" if runs else ""
+
+    groups = _grouped((made(dataset), dataset) for dataset in results.datasets if made(dataset))
+    if not groups:
+        return ""
+    usual, *others = sorted(groups, key=lambda settings: -len(groups[settings]))
+    exceptions = [f"on {listed(groups[settings])}, {settings}" for settings in others]
+    return "; ".join(filter(None, [usual, *exceptions, algorithm["options"]]))
+
+
+def _graphs(results: Results) -> list[str]:
+    users = [row["algorithm"] for row in results.rows("algorithms", method="paraclique")]
+    graphs = [
+        row
+        for row in results.rows("graphs", status="ok")
+        if any(results.rows("runs", dataset=row["dataset"], algorithm=name) for name in users)
+    ]
+    groups = _grouped((f"{row['threshold']:g}", row["dataset"]) for row in graphs)
+    thresholds = "; ".join(f"{threshold} for {listed(names)}" for threshold, names in sorted(groups.items()))
+    return [f"Paraclique used the Pearson correlation graph at a threshold of {thresholds}."] if groups else []
+
+
+def _failure(results: Results, row: Row) -> str:
+    sweep = f"{results.label(row['algorithm'])} on " if row["algorithm"] else ""
+    return f"{sweep}{row['dataset']} ({STATUS[row['status']]})"

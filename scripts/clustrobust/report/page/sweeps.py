@@ -1,0 +1,54 @@
+"""What the page shows of each sweep, and of each algorithm over all datasets."""
+
+from clustrobust.report.figures.wording import mean, parts
+from clustrobust.report.results import Results, Row
+
+
+def by_dataset(results: Results) -> dict[str, list[Row]]:
+    """Each dataset's rows of the robustness table, joined with what the other tables say of the same sweep."""
+    return {dataset: [_sweep(results, dataset, name) for name in results.algorithms] for dataset in results.datasets}
+
+
+def _sweep(results: Results, dataset: str, algorithm: str) -> Row:
+    where = {"dataset": dataset, "algorithm": algorithm}
+    runs = results.rows("runs", **where)
+    advice = results.row("recommendations", **where)
+    items = results.row("datasets", dataset=dataset)["items"]
+    return results.row("robustness", **where) | {
+        "anchor": f"sweep-{results.datasets.index(dataset)}-{results.algorithms.index(algorithm)}",
+        "label": results.label(algorithm),
+        "within_correlation": mean(run["within_correlation"] for run in runs),
+        "silhouette": mean(run["silhouette"] for run in runs),
+        "clustered": mean(1 - run["unclustered"] / items for run in runs),
+        "shuffled": results.row("baseline", **where).get("robustness"),
+        "baseline": results.row("baseline", **where),
+        "advice": advice,
+        "cautions": parts(advice.get("cautions")),
+        "cautioned_runs": sum(bool(run["cautions"]) for run in runs),
+    }
+
+
+def overview(results: Results, sweeps: dict[str, list[Row]]) -> list[Row]:
+    """One row per algorithm, the highest mean R first. Its means are over the datasets on which it has an R."""
+    rows = []
+    for number, algorithm in enumerate(results.algorithms):
+        scored = [row[number] for row in sweeps.values() if row[number]["robustness"] is not None]
+        paired = [sweep for sweep in scored if sweep["shuffled"] is not None]
+        summary = results.row("summary", algorithm=algorithm)
+        rows.append(
+            {name: summary.get(name) for name in ("mean", "ci_low", "ci_high")}
+            | {
+                name: mean(sweep[name] for sweep in scored)
+                for name in ("adjusted", "within_correlation", "silhouette", "clustered", "shuffled")
+            }
+            | {
+                "label": results.label(algorithm),
+                "datasets": len(scored),
+                "mean_rank": results.row("ranking", algorithm=algorithm).get("mean_rank"),
+                "gain_over_shuffled": mean(sweep["robustness"] - sweep["shuffled"] for sweep in paired),
+                "single_runs": sum(sweep["runs"] == 1 for sweep in scored),
+                "runs": sum(sweep["runs"] for sweep in scored),
+                "cautioned_runs": sum(sweep["cautioned_runs"] for sweep in scored),
+            }
+        )
+    return sorted(rows, key=lambda row: -(row["mean"] or 0))
