@@ -1,0 +1,151 @@
+"""Paraclique: a maximum clique and the vertices nearly joined to all of it, removed from the graph again and again."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.task import Task
+from clustrobust.arrays import Bools, Ints
+from clustrobust.errors import NotApplicableError
+from clustrobust.graph.adjacency import Graph
+from clustrobust.graph.cliques.draw import draw_cliques
+from clustrobust.graph.cliques.solver import CliqueSolver, Remainder
+from clustrobust.parallel import generator, ordered_map
+from clustrobust.runs import Run
+
+METHOD = Method(
+    label="Paraclique",
+    family="Graph-based",
+    setting="start",
+    setting_label="Starting clique",
+    values=list(range(1, 11)),
+    value_schema={"type": "integer", "minimum": 1},
+    implementation="Exact maximum cliques by bitset branch and bound (numba)",
+    citation="Chesler & Langston 2006, Systems Biology and Regulatory Genomics, LNCS 4023:150-165",
+    memory_mb=lambda shape: (
+        (min(shape.items, 2 * shape.edges) ** 2 / 4 + 16 * shape.edges) / 2**20 + min(shape.items, shape.edges) / 200
+    ),
+    cpu_seconds=lambda shape: 3 + 2e-5 * shape.edges,
+    options={
+        "missing_edges": {
+            "type": "integer",
+            "minimum": 0,
+            "default": 1,
+            "description": "A vertex joins a clique if it lacks an edge to at most this many members (the glom term).",
+        },
+        "proportion": {
+            "type": ["number", "null"],
+            "exclusiveMinimum": 0,
+            "maximum": 1,
+            "default": None,
+            "description": "If set, replaces missing_edges: a vertex needs edges to at least this share of the clique.",
+        },
+        "min_clique": {
+            "type": "integer",
+            "minimum": 3,
+            "default": 3,
+            "description": "A run ends when the maximum clique is smaller than this.",
+        },
+        "min_paraclique": {
+            "type": "integer",
+            "minimum": 3,
+            "default": 3,
+            "description": "A run ends at the first paraclique that is smaller than this.",
+        },
+        "max_paracliques": {
+            "type": ["integer", "null"],
+            "minimum": 1,
+            "default": 300,
+            "description": "A run ends after this many paracliques; null for no limit.",
+        },
+        "ties": {
+            "enum": ["lexicographic", "shuffled"],
+            "default": "lexicographic",
+            "description": "Later rounds take the first maximum clique in row order, or in each run's own random order.",
+        },
+        "starts": {
+            "enum": ["random", "first"],
+            "default": "random",
+            "description": "Starting cliques are a seeded draw from all maximum cliques, or the first in row order.",
+        },
+    },
+    max_threads=2,
+    needs_graph=True,
+    ordered=False,
+    complexity=float("inf"),
+)
+
+
+def sweep(task: Task) -> Iterator[Run]:
+    """One run from each starting clique; value i is the i-th start, and values past the last start give no run.
+
+    Each round solves maximum clique exactly, which is exponential in the worst case (Chesler & Langston 2006).
+    """
+    graph, options, item_count = task.graph, task.options, len(task.matrix)
+    if graph is None:
+        raise NotApplicableError("Paraclique needs a correlation graph. Give the dataset a threshold.")
+    solver = CliqueSolver(graph)
+    seed = task.seed if options["starts"] == "random" else None
+    starts, count = draw_cliques(solver.maximum_cliques(), item_count, int(max(task.values)), seed)
+    size = len(starts[0]) if starts else 0
+    task.facts.update(clique_size=size, clique_count=count)
+    if size < options["min_clique"]:
+        cause = f"no clique of {options['min_clique']} items" if size else "no edges"
+        task.notes.append(f"The graph has {cause}, so there is one run, without clusters. Try a lower threshold.")
+        yield Run.from_clusters(f"{METHOD.setting}={task.values[0]}", item_count, [])
+        return
+    values = [value for value in task.values if value <= count]
+    there_are = f"The graph has only {count} maximum clique{'s' * (count > 1)}"
+    if not values:
+        raise NotApplicableError(f"{there_are}, and every start asked for is beyond that.")
+    if len(values) < len(task.values):
+        task.notes.append(f"{there_are} to start from, which gives {len(values)} of the {len(task.values)} runs.")
+
+    everything = np.ones(item_count, bool)
+    shuffled = options["ties"] == "shuffled"
+    # A run is fixed by its first paraclique and its order of ties, so runs that share both are made once.
+    plans = [
+        (tuple(_glom(graph, starts[int(value) - 1], everything, options).tolist()), value if shuffled else None)
+        for value in values
+    ]
+
+    def follow(plan: tuple[tuple[int, ...], int | None]) -> list[Ints]:
+        first, value = plan
+        ranks = generator(task.seed, "paraclique ties", value).permutation(item_count) if shuffled else None
+        return _paracliques(graph, Remainder(solver, ranks), np.array(first), options)
+
+    results, finished = ordered_map(follow, dict.fromkeys(plans), task.threads), {}
+    for value, plan in zip(values, plans, strict=True):
+        if plan not in finished:
+            finished[plan] = next(results)
+        yield Run.from_clusters(f"{METHOD.setting}={value}", item_count, finished[plan])
+
+
+def _paracliques(graph: Graph, remainder: Remainder, paraclique: Ints, options: Mapping[str, Any]) -> list[Ints]:
+    """A run's clusters, from its first paraclique on."""
+    clusters, left = [], np.ones(len(graph.degrees), bool)
+    while len(paraclique) >= options["min_paraclique"]:
+        clusters.append(paraclique)
+        if len(clusters) == options["max_paracliques"]:
+            break
+        left[paraclique] = False
+        remainder.remove(paraclique)
+        clique = remainder.maximum_clique(options["min_clique"])
+        if clique is None:
+            break
+        paraclique = _glom(graph, clique, left, options)
+    return clusters
+
+
+def _glom(graph: Graph, clique: Ints, left: Bools, options: Mapping[str, Any]) -> Ints:
+    """The clique and the vertices `left` that have enough edges to it; newcomers are not compared with each other."""
+    neighbours = np.concatenate([graph.neighbours[graph.offsets[row] : graph.offsets[row + 1]] for row in clique])
+    edges = np.bincount(neighbours, minlength=len(left))
+    if options["proportion"] is None:
+        joins = edges >= max(len(clique) - options["missing_edges"], 1)
+    else:
+        joins = edges / len(clique) >= options["proportion"]
+    joins[clique] = True
+    return np.flatnonzero(joins & left)

@@ -1,0 +1,35 @@
+"""Choosing a few cliques from a stream of them, whatever order they come in."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from clustrobust.arrays import Ints
+from clustrobust.parallel import generator
+
+
+def draw_cliques(batches: Iterable[Ints], row_count: int, wanted: int, seed: int | None) -> tuple[list[Ints], int]:
+    """Up to `wanted` cliques and the number there are, holding one batch at a time.
+
+    With a seed they are a uniform draw: the cliques of lowest seeded hash, so that asking for more only
+    extends the list. Without one they are the lexicographically first.
+    """
+    keys = None if seed is None else generator(seed, "clique starts").integers(2**64, size=row_count, dtype=np.uint64)
+    kept: list[tuple[int, list[int]]] = []
+    count = 0
+    for batch in batches:
+        count += len(batch)
+        if keys is None:
+            hashes, order = np.zeros(len(batch), np.uint64), np.lexsort(batch.T[::-1])
+        else:
+            hashes = _scramble(keys[batch].sum(axis=1))
+            order = np.argsort(hashes)
+        kept = sorted(kept + [(int(hashes[i]), batch[i].tolist()) for i in order[:wanted]])[:wanted]
+    return [np.array(clique) for _, clique in kept], count
+
+
+def _scramble(words: Ints) -> Ints:
+    """SplitMix64's finaliser. Plain sums of keys would be related, as maximum cliques share most of their rows."""
+    words = (words ^ (words >> 30)) * 0xBF58476D1CE4E5B9
+    words = (words ^ (words >> 27)) * 0x94D049BB133111EB
+    return words ^ (words >> 31)
