@@ -1,6 +1,7 @@
 """What a cell of a label table means."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -13,12 +14,12 @@ MOST_FRACTIONS = 50  # a few labels such as 2.1 and 2.2 name sub-clusters; many 
 
 _DECIMAL = re.compile(r"[-+]?\d+(\.\d*(e[-+]\d\d)?|,00?)", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?(e[-+]\d+)?", re.IGNORECASE)
-_LIST = re.compile(r"-?\d+(\s*[,;]\s*\d+)+")
+_LIST = re.compile(r"[\[({]?-?\d+(\s*[,;]\s*\d+)+[\])}]?")
 
 
 def plain_label(text: str) -> str:
     """One spelling for a label: `1.0`, `1,0` and `1.000e+00` are all `1`."""
-    text = text.strip()
+    text = unicodedata.normalize("NFKC", text).strip()
     if _DECIMAL.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
         return str(int(number))
     return text

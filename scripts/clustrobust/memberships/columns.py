@@ -58,7 +58,7 @@ def first_is_run(names: Sequence[str], columns: Sequence[Sequence[str]]) -> bool
     elif words and not used_as_labels:
         if len(distinct) > len(cells) / 2 and not one_of_a_series:
             return False
-    elif one_of_a_series or len(distinct) <= len(cells) / 2:
+    elif one_of_a_series or (any(cells) and len(distinct) <= len(cells) / 2):
         return True
     raise InputError(f"the first column ({name or 'unnamed'}) could hold either ids or cluster labels. {_REMEDY}")
 

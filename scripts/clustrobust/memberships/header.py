@@ -1,6 +1,7 @@
 """Finding the row that names the runs, below any title."""
 
 from collections.abc import Sequence
+from statistics import median_high
 
 from clustrobust.data.text import Grid
 from clustrobust.errors import InputError
@@ -27,6 +28,7 @@ def find_header(grid: Grid) -> tuple[int, list[str]]:
             f"line {line} looks like an item, not a header. Add a first row that names the columns, "
             "such as `item`, `k=2`, `k=3`."
         )
+    # One word all along a row is a label, such as "noise".
     if _heads_numbers(body[0], body[1:]) and len(set(body[0][1:])) > 1:
         raise InputError(f"lines {line} and {grid.lines[position + 1]} both look like headers. Remove one.")
     return position, names
@@ -37,17 +39,22 @@ def _without_trailing_blanks(row: list[str]) -> list[str]:
 
 
 def _below_title(rows: Sequence[list[str]]) -> int:
-    lengths = sorted(map(len, rows[len(rows) // 2 :]))
-    width = lengths[len(lengths) // 2]
+    """The first row that is plainly a header, or else the first that is as wide as the table and not a remark."""
+    width = median_high(map(len, rows[len(rows) // 2 :]))
     wide = [position for position, row in enumerate(rows[:TITLE_ROWS]) if len(row) >= width - 1]
-    for position in wide:
-        row, below = rows[position], rows[position + 1 :]
-        is_remark = row[0].startswith("#") or sum(map(bool, row)) == 1
-        header_follows = len(below) > 1 and (_is_surely_header(below[0]) or _heads_numbers(below[0], below[1:]))
-        is_title = len(row) == 1 and len(below) > 1 and len(below[0]) != 2 and width > 1
-        if not (is_title or (header_follows and (is_remark or not _is_surely_header(row)))):
-            return next((later for later in wide if later >= position and _is_surely_header(rows[later])), position)
-    return 0
+    tabular = [position for position in wide if not _is_remark(rows[position], rows[position + 1 :], width)]
+    for position in tabular:
+        row = rows[position]
+        if _is_surely_header(row) and not _could_be_item(row, [other for other in rows if other != row]):
+            return position
+    return next(iter(tabular), 0)
+
+
+def _is_remark(row: Sequence[str], below: Sequence[list[str]], width: int) -> bool:
+    # A header too may start with #, or be one cell when R writes one run; but no second header follows it.
+    if len(below) < 2 or not (row[0].startswith("#") or len(row) == 1):
+        return False
+    return (len(row) == 1 and width > 2) or _is_surely_header(below[0]) or _heads_numbers(below[0], below[1:])
 
 
 def _is_surely_header(row: Sequence[str]) -> bool:

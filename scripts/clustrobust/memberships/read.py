@@ -47,11 +47,16 @@ def _interpret(grid: Grid, unclustered: Sequence[str]) -> tuple[list[str], list[
     if not any(are_runs):
         raise InputError(f"there is no column of cluster labels. {_SHAPE}")
     items = _ids([cells for cells, run in zip(columns, are_runs, strict=True) if not run], lines)
-    if all(map(names_setting, items)) or (names[0].lower() in _RUN_WORDS and not are_runs[0]):
-        raise InputError(f"its rows seem to be runs. {_SHAPE} Transpose it.")
-    if len(set(items)) <= len(items) / 2 and _RUN_WORDS.intersection(map(str.lower, names)):
-        raise InputError(f"it seems to have a row for each item in each run. {_SHAPE} Pivot it.")
+    if not any(map(names_setting, names)):
+        _check_layout([name.lower() for name in names], items, has_ids_first=not are_runs[0])
     return items, [parse_run(*column, unclustered) for column, run in zip(named, are_runs, strict=True) if run]
+
+
+def _check_layout(names: Sequence[str], items: Sequence[str], *, has_ids_first: bool) -> None:
+    if len(set(items)) <= len(items) / 2 and _RUN_WORDS.intersection(names):
+        raise InputError(f"it seems to have a row for each item in each run. {_SHAPE} Pivot it.")
+    if all(map(names_setting, items)) or (has_ids_first and names[0] in _RUN_WORDS):
+        raise InputError(f"its rows seem to be runs. {_SHAPE} Transpose it.")
 
 
 def _check_rows(grid: Grid, position: int, header: Sequence[str]) -> None:

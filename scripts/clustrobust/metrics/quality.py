@@ -13,7 +13,7 @@ from clustrobust.parallel import generator
 from clustrobust.runs import Run
 
 SAMPLE_ITEMS = 1000
-BLOCK_ITEMS = 100
+BLOCK_ITEMS = 32  # few enough that their correlations stay in the processor's cache
 ROUNDING = 1e-5  # distances come from single-precision products; below this they are zero
 
 
