@@ -33,7 +33,7 @@ def random_frame(seed, rows=40):
         ",id,,a,b,,c\n,,,,,,\n,x,,1.5,-2,,3\n,y,,4,n/a,,6.25\n\n,z,,7,8,,9\n",
         ",gene,a,b,c\n0,x,1.5,-2,3\n1,y,4,,6.25\n2,z,7,8,9\n",
         '"gene" "a" "b" "c"\n"1" "x" 1.5 -2 3\n"2" "y" 4 NA 6.25\n"3" "z" 7 8 9\n',
-        "a,b,c,gene\n1.5,-2,3,x\n4,,6.25,y\n7,8,9,z\n",
+        "a,b,c,symbol,gene\n1.5,-2,3,P,x\n4,,6.25,Q,y\n7,8,9,R,z\n",
         "Yeast heat shock\nExported 2024,by me\nid,a,b,c\nx,1.5,-2,3\ny,4,,6.25\nz,7,8,9\nEnd of table\n",
         "Our yeast data from the heat shock\nDraft\nid a b c\nx 1.5 -2 3\ny 4 NA 6.25\nz 7 8 9\n",
         '# made by "a tool\n#id\ta\tb\tc\nx\t1.5\t-2\t3\n# checked\ny\t4\tnull\t6.25\nz\t7\t8\t9\n',

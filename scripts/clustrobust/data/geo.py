@@ -77,10 +77,8 @@ def read_geo(path: Path, text: str) -> Source:
     columns = [Column(record.columns[at], cells[at]) for at in record.samples]
     names = [name.lower() for name in record.columns]
     # IDENTIFIER falls back on a clone or accession, so a symbol proper goes first.
-    named = [cells[names.index(name)] for name in ("gene symbol", "identifier") if name in names] or [
-        ("",) * len(items)
-    ]
-    symbols = [next((cell for cell in options if not _is_blank(cell)), "") for options in zip(*named, strict=True)]
+    named = [cells[names.index(name)] for name in ("gene symbol", "identifier") if name in names]
+    symbols = [next((column[at] for column in named if not _is_blank(column[at])), "") for at in range(len(items))]
     keys = ("dataset_sample_organism", "dataset_organism", "sample_organism_ch1")
     organisms = next((record.header[key] for key in keys if key in record.header), [])
     return Source(

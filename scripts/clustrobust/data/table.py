@@ -84,7 +84,8 @@ def _id_position(columns: list[Column]) -> int:
         return 0
     if not (_holds_values(first) and _holds_values(columns[1])):
         return 0
-    return next((at for at, other in enumerate(columns) if is_id_heading(other.name) and not _holds_values(other)), 0)
+    headed = [at for at, other in enumerate(columns) if is_id_heading(other.name) and not _holds_values(other)]
+    return min(headed, key=lambda at: _SYMBOL.fullmatch(_plain(columns[at].name)) is not None, default=0)
 
 
 def _holds_values(column: Column) -> bool:

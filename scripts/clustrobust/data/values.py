@@ -50,11 +50,11 @@ def decimal_mark(path: Path, columns: Sequence[Column], lines: Sequence[int], de
     """The mark that most cells admit and the other cannot explain. Only cells such as 1,234 leave it open."""
     votes = {".": 0, ",": 0}
     either: dict[str, tuple[str, int]] = {}
-    has_whole_numbers = False
     for column in columns:
+        if not _has_mark("".join(column.cells)):
+            continue
         for line, cell in zip(lines, column.cells, strict=True):
-            if "." not in cell and "," not in cell:
-                has_whole_numbers = has_whole_numbers or cell.isdigit()
+            if not _has_mark(cell):
                 continue
             marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
             if len(marks) == 2:
@@ -67,6 +67,8 @@ def decimal_mark(path: Path, columns: Sequence[Column], lines: Sequence[int], de
         return max(votes, key=votes.__getitem__)
     if not either or (set(either) == {"."} and delimiter != ";"):
         return "."
+    # Among whole numbers, always three digits after the mark suggests thousands.
+    has_whole_numbers = any(cell.isdigit() for column in columns for cell in column.cells)
     if len(either) == 1 and delimiter == ";" and not has_whole_numbers:
         return next(iter(either))
     cell, line = either.get(",") or either["."]
@@ -74,6 +76,10 @@ def decimal_mark(path: Path, columns: Sequence[Column], lines: Sequence[int], de
         f"{path}, line {line}: {cell!r} could have a decimal mark or a thousands separator. "
         "Save the numbers with a decimal point and no separator."
     )
+
+
+def _has_mark(text: str) -> bool:
+    return "." in text or "," in text
 
 
 def to_matrix(path: Path, columns: Sequence[Column], items: Sequence[str], lines: Sequence[int], mark: str) -> Floats:
