@@ -11,7 +11,6 @@ from clustrobust.study.layout import Layout
 
 Row = dict[str, Any]
 
-LINKAGES = ("average", "complete", "mcquitty", "ward")
 HIERARCHICAL = "hierarchical"
 
 OPTIONAL = {"graphs", "thresholds", "cliques", "baseline", "comparison", "claims", "published"}

@@ -4,36 +4,10 @@ from itertools import combinations
 
 import numpy as np
 
-from clustrobust.files import write_json, write_tsv
+from clustrobust.files import write_json
+from clustrobust.report.columns import COLUMNS, write_table
 from clustrobust.study.layout import Layout
 
-COLUMNS = {
-    "datasets": "dataset items samples transform status reason organism source sha256 transform_reason scale usable "
-    "too_sparse constant filtered non_positive gaps warnings",
-    "graphs": "dataset threshold spectral_threshold vertices edges status reason notes",
-    "thresholds": "dataset threshold vertices edges components largest lambda2 count_forward count_reverse count flag",
-    "cliques": "dataset size count",
-    "algorithms": "algorithm method label family setting values options implementation citation",
-    "robustness": "dataset algorithm status runs pairs_total pairs_distinct robustness chance adjusted reason notes",
-    "summary": "algorithm datasets mean sd cv ci_low ci_high",
-    "ranking": "algorithm mean_rank datasets statistic p_value",
-    "runs": "dataset algorithm run clusters largest unclustered pairs within_correlation silhouette silhouette_items "
-    "level_share mean_agreement cautions",
-    "agreement": "dataset algorithm run_a run_b jaccard",
-    "recommendations": "dataset algorithm run basis stable_from stable_to within_correlation silhouette cores cautions",
-    "cluster_sizes": "dataset algorithm run size_from size_to clusters",
-    "item_spread": "dataset algorithm robustness_from robustness_to items",
-    "core_profiles": "dataset algorithm core size position sample mean sd",
-    "baseline": "dataset algorithm status robustness adjusted within_correlation silhouette",
-    "published": "dataset threshold vertices edges average complete mcquitty ward hierarchical_mean paraclique click "
-    "som kmeans nnn qt wgcna",
-    "comparison": "dataset quantity published ours difference flag",
-    "claims": "claim verdict datasets detail",
-    "sensitivity": "dataset algorithm reading label status default robustness difference",
-    "scorecard": "dataset algorithm metric value low high alpha beta w points run items trials in_total detail reason",
-    "scorecard_totals": "dataset algorithm run total metrics rank robustness robustness_rank items",
-    "perturbation": "dataset algorithm run status items samples runs robustness settings_robustness reason",
-}
 LINKAGES = ["average", "complete", "mcquitty", "ward"]
 ELEVEN = [*LINKAGES, "kmeans", "som", "qt", "wgcna", "paraclique", "nnn", "click"]
 LABELS = {"mcquitty": "McQuitty", "kmeans": "k-means"} | {
@@ -72,8 +46,7 @@ def make_results(
     absent = ([] if baseline else ["baseline"]) + ([] if in_paper else ["published", "comparison", "claims"])
     for name, rows in tables.items():
         if name not in absent:
-            columns = COLUMNS[name].split()
-            write_tsv(Layout(root).table(name), columns, [[row.get(column) for column in columns] for row in rows])
+            write_table(Layout(root), name, rows)
     provenance = {"versions": {"clustrobust": "9.9"}, "config": {"datasets": list(datasets)}, "seed": 42}
     write_json(root / "provenance.json", provenance)
     return root
@@ -103,6 +76,9 @@ def _dataset(add, rng, dataset, samples, lost):
 def _sweep(add, rng, where, outcome, samples):
     if outcome in ("failed", "timeout", "too_large", "skipped"):
         add("robustness", **where, status=outcome, reason=f"Made up: {outcome}.")
+        for metric in METRICS:
+            add("scorecard", **where, metric=metric, in_total="no", reason=f"{outcome}: made up")
+        add("scorecard_totals", **where)
         add("perturbation", **where, status="skipped", reason="The sweep has no result.")
         add("sensitivity", **where, reading="other", label="another reading", status=outcome)
         return

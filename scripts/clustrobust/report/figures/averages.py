@@ -6,7 +6,7 @@ from statistics import fmean, pstdev
 from clustrobust.report.figures.bars import Bar, Panel, draw_key, draw_panels, ticks_for, with_published
 from clustrobust.report.figures.canvas import Canvas
 from clustrobust.report.figures.scores import coverage, has_all_linkages, headline_algorithms, score
-from clustrobust.report.figures.wording import STATUS, counted, share
+from clustrobust.report.figures.wording import STATUS, share
 from clustrobust.report.results import Results, Row
 
 PAPER_DATASETS = 24
@@ -24,8 +24,8 @@ def draw_variation(results: Results) -> None:
     rows = _rows(results, "cv")
     title = "Figure 5. Variation of robustness between datasets"
     if all(row["cv"] is None for row in rows):
-        reason = "A coefficient of variation (CV) needs an algorithm's R on two datasets or more, so every CV is blank"
-        canvas = Canvas(title, f"{reason}: this study has {coverage(results)}, and no algorithm has two values of R.")
+        reason = "A coefficient of variation (CV) needs an algorithm's R on two datasets or more."
+        canvas = Canvas(title, f"{reason} With {coverage(results)}, no algorithm has that, so every CV is blank.")
     else:
         meaning = "Coefficient of variation (CV): the population standard deviation of R divided by its mean"
         canvas = Canvas(title, f"{meaning}, over {coverage(results)}. Lower is more consistent.")
@@ -81,7 +81,7 @@ def _our_bar(row: Row, statistic: str, total: int, compare: bool) -> Bar:
     published = row["published_on_shared_digitised"] if compare else None
     text = with_published(value, published, 3) + _out_of(row["datasets"], total)
     if value is None and row["datasets"]:
-        return Bar(None, text, "one dataset only")
+        return Bar(None, text, "a CV needs two datasets")
     if value is None:
         return Bar(None, text, ", ".join(row["failures"]) or "undefined", bool(row["failures"]))
     interval = (row["ci_low"], row["ci_high"]) if statistic == "mean" and row["ci_low"] is not None else None
@@ -107,12 +107,11 @@ def _draw(canvas: Canvas, results: Results, rows: list[Row], panels: list[Panel]
     if has_all_linkages(results):
         notes.append("Hierarchical is the mean of the four linkages on each dataset.")
     if any(row["datasets"] < len(results.datasets) for row in rows):
-        total = counted(len(results.datasets), "dataset")
-        notes.append(f"In brackets: how many of the {total} gave an R; failed and undefined sweeps are left out.")
+        notes.append("In brackets: the datasets counted, since failed and undefined sweeps are left out.")
     if any(row["published_on_shared_digitised"] is not None for row in rows):
         shared = sum(row["dataset"] in results.usable_datasets for row in results.rows("published"))
         notes.append(
             "Published values and ours are compared over the same datasets on both sides: "
-            f"{share(shared, PAPER_DATASETS, 'dataset')} of the paper, less any on which either side has no R."
+            f"{share(shared, PAPER_DATASETS, 'dataset')} of the paper, less any that either side lacks."
         )
     canvas.notes([" ".join(notes)])

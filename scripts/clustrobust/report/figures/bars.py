@@ -13,6 +13,7 @@ from clustrobust.report.figures.wording import decimal
 GAP = 0.13
 MOST_PANELS = 8  # side by side
 LABEL_WIDTH = 1.7
+NARROWEST_WITH_TEXT = 0.8
 HATCH = {"hatch": "//////", "edgecolor": c.BLUE, "linewidth": 0.4}
 
 
@@ -52,13 +53,13 @@ def draw_panels(canvas: Canvas, rows: Sequence[str], panels: Sequence[Panel], la
     padding = 0.035 if len(rows) > 12 else 0.08
     heights = [len(label) * c.LINE + padding for label in labels]
     text_room = max(text_width(bar.text, c.SMALL) for panel in panels for bar in panel.bars) + 0.07
-    if text_room > 0.45 * (step - GAP):
+    if step - GAP - text_room < NARROWEST_WITH_TEXT:
         text_room = 0
     for start in range(0, len(panels), across):
         band = panels[start : start + across]
         size = c.SMALL if across > 4 else c.SIZE
         titles = [wrap(panel.title, step - 0.04, size, bold=True) for panel in band]
-        top = canvas.y + max(map(len, titles)) * c.LINE + 0.03
+        top = canvas.y + (max(map(len, titles)) * c.LINE + 0.03 if band[0].title else 0)
         middles = [top + sum(heights[:number]) + height / 2 for number, height in enumerate(heights)]
         bottom = top + sum(heights)
         for label, middle in zip(labels, middles, strict=True):
@@ -86,7 +87,7 @@ def draw_key(canvas: Canvas, panels: Sequence[Panel], ours: str) -> None:
     if any(bar.published is not None for bar in bars):
         entries.append((Bar(None, published=0.5), "published (digitised)"))
     if any(bar.interval for bar in bars):
-        entries.append((Bar(None, interval=(0, 1)), "bootstrap interval"))
+        entries.append((Bar(None, interval=(0, 1)), "95% bootstrap interval"))
     if any(bar.dots for bar in bars):
         entries.append((Bar(None, dots=[0.5]), "one dataset"))
     if any(bar.trivial for bar in bars):
@@ -106,8 +107,9 @@ def _axis(canvas: Canvas, ticks: Sequence[float], x: float, width: float, top: f
         canvas.line([at, at], [top, bottom], c.GREY if tick == 0 else "white", 0.6, zorder=1.6 if tick == 0 else 1.2)
         end = {0: "left", len(ticks) - 1: "right"}.get(number)
         if end or width > 1.5:
+            side = end if len(f"{ticks[-1]:g}") > 3 or width < 1 else None  # inside, where neighbours are close
             label = f"{tick:,g}".replace("-", "\N{MINUS SIGN}")
-            canvas.text(at, bottom + 0.085, label, size=c.SMALL, color=c.GREY, ha=end or "center")
+            canvas.text(at, bottom + 0.085, label, size=c.SMALL, color=c.GREY, ha=side or "center")
 
 
 def _bar(canvas: Canvas, bar: Bar, ticks: Sequence[float], x: float, width: float, y: float) -> None:
@@ -127,9 +129,8 @@ def _bar(canvas: Canvas, bar: Bar, ticks: Sequence[float], x: float, width: floa
         canvas.line([at(end) for end in bar.interval], [y, y], c.INK, 0.7, marker="|", ms=3.5, mew=0.7)
     if bar.dots:
         canvas.points([at(dot) for dot in bar.dots], [y] * len(bar.dots), "o", 1.5, c.INK, c.INK)
-    if bar.published is not None:
-        # Below the words that stand in for a missing bar, so that both can be read.
-        canvas.points([at(bar.published)], [y + (0.065 if bar.missing else 0)], "D", 3.2, "white", c.INK)
+    if bar.published is not None and not bar.missing:
+        canvas.points([at(bar.published)], [y], "D", 3.2, "white", c.INK)
 
 
 def with_published(value: float | None, published: float | None, places: int = 2) -> str:

@@ -8,8 +8,7 @@ from matplotlib import style
 from clustrobust.report.figures import canvas as c
 from clustrobust.report.figures.bars import Bar, Panel, draw_key, draw_panels, ticks_for
 from clustrobust.report.figures.canvas import STYLE, Canvas, wrap
-from clustrobust.report.figures.scores import FEW_DATASETS
-from clustrobust.report.figures.wording import STATUS, counted, decimal, mean, share, span, whole
+from clustrobust.report.figures.wording import STATUS, counted, decimal, listed, mean, share, span, whole
 from clustrobust.report.results import Results, Row
 
 POINTS = ["dataset", "algorithm", "run", "metric", "value", "low", "high", "points", "items", "in_total", "reason"]
@@ -24,6 +23,7 @@ PERTURBATION = [
     "robustness",
     "settings_robustness",
 ]
+FEW_DATASETS = 4  # up to this many are drawn one by one; more are averaged
 ACROSS = 6  # scatter panels side by side
 
 
@@ -36,9 +36,9 @@ def render(results: Path) -> None:
 
 
 def _draw_points(results: Results) -> None:
-    totals = [row | {"metric": "total", "points": row["total"]} for row in results.rows("scorecard_totals")]
+    totals = [_as_metric(results, row) for row in results.rows("scorecard_totals")]
     rows = results.rows("scorecard") + totals
-    datasets = list(dict.fromkeys(row["dataset"] for row in rows))
+    datasets = list(dict.fromkeys(row["dataset"] for row in rows if row["points"] is not None))
     metrics = list(dict.fromkeys(row["metric"] for row in rows))
     canvas = Canvas(
         "Scorecard: points by metric",
@@ -47,28 +47,49 @@ def _draw_points(results: Results) -> None:
     )
     labels = [results.label(name) for name in results.algorithms]
     panels: list[Panel] = []
-    for group in [[name] for name in datasets] if len(datasets) <= FEW_DATASETS + 1 else [datasets]:
-        canvas.paragraph(group[0] if len(group) == 1 else f"Mean over {len(group)} datasets", size=8.5, color=c.INK)
+    for group in [[name] for name in datasets] if len(datasets) <= FEW_DATASETS else [datasets]:
+        canvas.paragraph(
+            group[0] if len(group) == 1 else f"Mean over {share(len(group), len(results.datasets), 'dataset')}",
+            size=8.5,
+            color=c.INK,
+        )
         canvas.y += 0.04
         chosen = [row for row in rows if row["dataset"] in group]
         panels = [_panel(results, metric, [row for row in chosen if row["metric"] == metric]) for metric in metrics]
         draw_panels(canvas, labels, panels)
     draw_key(canvas, panels, "points")
+    if absent := [name for name in results.datasets if name not in datasets]:
+        canvas.notes([f"\N{MULTIPLICATION SIGN} No scorecard for {listed(absent)}."])
     canvas.notes(["An undefined metric has no points, which is not 0 points. Totals compare within one dataset only."])
     canvas.save(results, "scorecard", POINTS, rows)
 
 
+def _as_metric(results: Results, total: Row) -> Row:
+    """A total as one more row of the scorecard. A blank one takes the reason of its first metric."""
+    first = results.row("scorecard", dataset=total["dataset"], algorithm=total["algorithm"])
+    return total | {
+        "metric": "total",
+        "points": total["total"],
+        "reason": first["reason"] if total["total"] is None else "",
+    }
+
+
 def _panel(results: Results, metric: str, rows: list[Row]) -> Panel:
-    bars = []
-    for name in results.algorithms:
-        points = [row["points"] for row in rows if row["algorithm"] == name and row["points"] is not None]
-        dots = points if len(points) > 1 else []
-        bars.append(Bar(mean(points), whole(mean(points)), dots=dots) if points else Bar(None, missing="undefined"))
+    bars = [_bar([row for row in rows if row["algorithm"] == name]) for name in results.algorithms]
     items = [row["items"] for row in rows if row["items"] is not None]
-    caption = f"{span(items)} items" if items else ""
+    caption = f"{'trials: ' if metric == 'total' else ''}{span(items)} items" if items else ""
     if metric != "total" and not any(row["in_total"] == "yes" for row in rows):
         caption = "; ".join(filter(None, [caption, "not in total"]))
     return Panel(metric.capitalize(), bars, ticks_for(bars), caption)
+
+
+def _bar(rows: list[Row]) -> Bar:
+    if points := [row["points"] for row in rows if row["points"] is not None]:
+        return Bar(mean(points), whole(mean(points)), dots=points if len(points) > 1 else [])
+    # The reason of a measurement that did not finish starts with its status.
+    failures = {STATUS.get(row["reason"].partition(":")[0]) for row in rows}
+    status = failures.pop() if len(failures) == 1 else None
+    return Bar(None, missing=status or "undefined", failed=bool(status))
 
 
 def _draw_perturbation(results: Results) -> None:
@@ -97,7 +118,8 @@ def _draw_perturbation(results: Results) -> None:
     canvas.notes(
         [
             "A large dot is the named algorithm on one dataset; small grey dots are the other algorithms. "
-            "Below the diagonal, changing the data moved the clusters more than changing the setting did."
+            "Below the diagonal, R is lower when the data change than when the setting does. The two rest on different "
+            "runs, and may rest on different items, so small gaps mean little."
         ]
     )
     canvas.save(results, "perturbation", PERTURBATION, rows)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from clustrobust.algorithms.registry import MODULES
-from clustrobust.report.figures.bars import Bar, Panel, draw_key, draw_panels, with_published
+from clustrobust.metrics.summary import LINKAGES
+from clustrobust.report.figures.bars import MOST_PANELS, Bar, Panel, draw_key, draw_panels, with_published
 from clustrobust.report.figures.canvas import Canvas
 from clustrobust.report.figures.wording import STATUS, share
-from clustrobust.report.results import HIERARCHICAL, LINKAGES, Results, Row
+from clustrobust.report.results import HIERARCHICAL, Results, Row
 
 COLUMNS = ["dataset", "algorithm", "status", "single_run", "robustness", "published_digitised"]
-FEW_DATASETS = 3  # up to this many, each gets a panel; past it, each gets a row
 
 
 def has_all_linkages(results: Results) -> bool:
@@ -73,7 +73,7 @@ def _draw(
         (dataset, algorithm): score(results, dataset, algorithm) for dataset in datasets for algorithm in algorithms
     }
     bars = {key: _bar(results, row) for key, row in scores.items()}
-    if len(datasets) <= FEW_DATASETS:
+    if len(datasets) <= min(len(algorithms), MOST_PANELS):  # whichever are fewer get the panels
         rows = [results.label(algorithm) for algorithm in algorithms]
         panels = [Panel(d, [bars[d, a] for a in algorithms], caption="R") for d in datasets]
     else:

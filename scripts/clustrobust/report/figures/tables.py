@@ -22,6 +22,10 @@ def draw_algorithms(results: Results) -> None:
     ]
     header = ["Algorithm", "Type", "Varied setting", "Values", "Implementation"]
     _typeset(canvas, header, cells, [1.2, 1.0, 1.2, 1.5, 2.3], text_columns=5)
+    if any(row["notes"] for row in results.rows("robustness")):
+        canvas.notes(
+            ["These are the values asked for. Where a dataset needed others, tables/robustness.tsv has a note."]
+        )
     canvas.save(results, "table1", ["algorithm", "label", "family", "setting", "values", "implementation"], rows)
 
 
@@ -36,7 +40,12 @@ def draw_graphs(results: Results) -> None:
     cells, notes = [], []
     for row in rows:
         if row["status"] in STATUS:
-            ours = ["", "", "", f"\N{MULTIPLICATION SIGN} {STATUS[row['status']]}"]
+            ours = [
+                _threshold(row["threshold"]),
+                _threshold(row["spectral_threshold"]),
+                "",
+                f"\N{MULTIPLICATION SIGN} {STATUS[row['status']]}",
+            ]
         else:
             ours = [_threshold(row["threshold"]), _threshold(row["spectral_threshold"])]
             ours += [whole(row["vertices"]), whole(row["edges"])]

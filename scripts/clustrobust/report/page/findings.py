@@ -39,29 +39,23 @@ def failures(results: Results) -> list[Row]:
 
 
 def _stability(results: Results, ranked: list[Row], overview: list[Row]) -> str:
-    def named(value: float) -> str:
-        """Every algorithm whose R reads the same as `value`, so that a tie crowns no winner."""
-        return listed(labelled(row) for row in ranked if decimal(row["mean"]) == decimal(value))
-
-    def labelled(row: Row) -> str:
-        usable = len(results.usable_datasets)
-        return row["label"] + (
-            "" if row["datasets"] == usable else f" (on {share(row['datasets'], usable, 'dataset')})"
-        )
-
-    measure = "R" if len(results.usable_datasets) == 1 else "mean R"
-    if not ranked:
+    usable = len(results.usable_datasets)
+    measure = "R" if usable == 1 else "mean R"
+    # Algorithms whose R reads the same are named together, so that a tie crowns no winner.
+    ties: dict[str, list[str]] = {}
+    for row in ranked:
+        partial = "" if row["datasets"] == usable else f" on {share(row['datasets'], usable, 'dataset')}"
+        ties.setdefault(decimal(row["mean"]), []).append(row["label"] + partial)
+    levels = [f"{listed(names)} ({measure} = {value})" for value, names in ties.items()]
+    if not levels:
         text = "No algorithm gave an R over two settings or more, so this study says nothing about stability."
-    elif decimal(high := ranked[0]["mean"]) == decimal(low := ranked[-1]["mean"]):
-        text = f"As settings changed, {measure} was {decimal(high)} for {named(high)}."
+    elif len(levels) == 1:
+        text = f"Robustness to a change of setting was measured for {levels[0]}."
     else:
-        text = (
-            f"As settings changed, clusters changed least with {named(high)} ({measure} = {decimal(high)}) "
-            f"and most with {named(low)} ({decimal(low)})."
-        )
+        text = f"As settings changed, clusters changed least with {levels[0]} and most with {levels[-1]}."
     text += " R is 1 when every setting puts the same pairs of items together."
     if single := [row["label"] for row in overview if row["single_runs"]]:
-        text += f" A sweep of one run scores 1 by definition, which flatters {listed(single)}."
+        text += f" A single run scores 1 by definition, which flatters {listed(single)}."
     return text
 
 
@@ -71,10 +65,10 @@ def _quality(ranked: list[Row]) -> str:
     top = ranked[0]
     text = "R alone is no reason to choose an algorithm."
     if top["within_correlation"] is not None:
-        text += f" Within the clusters of {top['label']}, mean correlation was {decimal(top['within_correlation'])}"
-        text += "." if top["silhouette"] is None else f" and the silhouette {decimal(top['silhouette'])}."
-    if top["cautioned_runs"]:
-        text += f" {top['label']} drew a caution in {top['cautioned_runs']} of its {counted(top['runs'], 'run')}."
+        text += f" Items that {top['label']} put together have a mean |r| of {decimal(top['within_correlation'])}"
+        text += "." if top["silhouette"] is None else f", and its silhouette is {decimal(top['silhouette'])}."
+    for caution, count in top["cautions"].most_common(1):
+        text += f" {top['label']} has a caution on {count} of its {counted(top['runs'], 'run')}: {caution}."
     measured = [row for row in ranked if row["within_correlation"] is not None]
     if len(measured) > 1:
         best = max(measured, key=lambda row: row["within_correlation"])
@@ -103,10 +97,8 @@ def _certainty(results: Results, ranked: list[Row]) -> str:
         return ""
     test = results.row("ranking")
     if test.get("p_value") is None:
-        return (
-            f"The order of the algorithms was not tested: it rests on {counted(len(results.usable_datasets), 'dataset')}, "
-            "and may differ on others."
-        )
+        datasets = counted(len(results.usable_datasets), "dataset")
+        return f"Too few complete datasets for a test: the order rests on {datasets}, and may differ on others."
     p = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
     verdict = "finds" if test["p_value"] < 0.05 else "does not show"
     return (
@@ -119,12 +111,12 @@ def _settings(results: Results) -> str:
     finished = len(results.rows("robustness", status="ok"))
     if not finished:
         return ""
-    advised = sum(bool(row["run"]) for row in results.rows("recommendations"))
-    return (
-        f"A setting is suggested for {advised} of the {counted(finished, 'finished sweep')} "
-        "(a sweep is one algorithm on one dataset, over its settings). "
-        "The genes that depend least on the setting are the cores: groups that stay together in every run."
-    )
+    advised = [row for row in results.rows("recommendations") if row["run"]]
+    text = f"A setting is suggested for {len(advised)} of {counted(finished, 'sweep')} (one algorithm on one dataset)"
+    if advised and len(results.usable_datasets) == 1:
+        text += ": " + "; ".join(f"{results.label(row['algorithm'])}, {row['run']}" for row in advised)
+    text += "." if len(advised) == finished else ". In the rest, every run has a caution."
+    return f"{text} The genes that depend least on the setting are the cores: groups that stay together in every run."
 
 
 def _paper(results: Results) -> str:
@@ -132,19 +124,22 @@ def _paper(results: Results) -> str:
         return ""
     rows = [row for name in results.algorithms for row in results.rows("comparison", quantity=name)]
     rows = [row for row in rows if row["difference"] is not None]
-    text = (
-        f"The paper has {len(results.rows('published'))} of this study's {counted(len(results.datasets), 'dataset')}."
-    )
+    shared = [row["dataset"] for row in results.rows("published")]
+    text = f"The paper also studied {listed(shared) if len(shared) <= 3 else f'{len(shared)} of these datasets'}."
     if rows:
-        worst = max(rows, key=lambda row: abs(row["difference"]))
+        gaps = [abs(row["difference"]) for row in rows]
+        worst = rows[gaps.index(max(gaps))]
         text += (
-            f" Our R differs from its digitised values by a median of {median(abs(row['difference']) for row in rows):.3f}"
-            f", and by at most {abs(worst['difference']):.3f} ({results.label(worst['quantity'])} on {worst['dataset']})."
+            f" Our R differs from its digitised values by a median of {median(gaps):.3f}, "
+            f"and by at most {max(gaps):.3f} ({results.label(worst['quantity'])} on {worst['dataset']})."
         )
     if verdicts := Counter(row["verdict"] for row in results.rows("claims")):
-        text += f" Verdicts on its claims: {'; '.join(f'{verdict}, {count}' for verdict, count in verdicts.items())}."
+        text += (
+            f" Of its {counted(verdicts.total(), 'claim')}, {verdicts['holds']} held, {verdicts['fails']} failed "
+            f"and {verdicts['not testable']} could not be tested here."
+        )
     if flagged := {row["dataset"] for row in results.rows("comparison") if row["flag"]}:
-        text += f" The comparison is flagged for {counted(len(flagged), 'dataset')}."
+        text += f" Our correlation graph misses the paper's on {counted(len(flagged), 'dataset')}."
     return text
 
 

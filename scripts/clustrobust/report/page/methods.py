@@ -27,6 +27,12 @@ def paragraph(results: Results, provenance: dict[str, Any], *, scorecard: bool) 
         "Adjusted robustness, an addition of clustrobust, is (R - R0) / (1 - R0), where R0 approximates the R of "
         "independent random runs with the same cluster sizes.",
     ]
+    if any(row["silhouette_items"] for row in results.rows("runs")):
+        most = max(row["silhouette_items"] or 0 for row in results.rows("runs"))
+        sentences.append(
+            "Each run's clusters were judged by mean absolute Pearson correlation within clusters and by the "
+            f"silhouette on correlation distance, over at most {counted(most, 'item')}."
+        )
     if results.rows("baseline"):
         sentences.append("As a baseline, the sweeps were repeated on data shuffled within rows.")
     if results.row("ranking").get("p_value") is not None:
@@ -36,7 +42,8 @@ def paragraph(results: Results, provenance: dict[str, Any], *, scorecard: bool) 
         sentences.append(
             f"Each algorithm was also scored at one setting with a reconstruction of the scorecard of {SCORECARD} "
             f"(metrics computed on {span(row['items'] for row in results.rows('scorecard'))} items), and by R over "
-            f"runs on random subsets of the samples ({span(row['items'] for row in results.rows('perturbation'))} items)."
+            "runs on random subsets of the samples "
+            f"({span(row['items'] for row in results.rows('perturbation'))} items)."
         )
     if lost := failures(results):
         sentences.append(f"Left out, having no result: {'; '.join(_failure(results, row) for row in lost)}.")

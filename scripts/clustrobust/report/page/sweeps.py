@@ -1,5 +1,7 @@
 """What the page shows of each sweep, and of each algorithm over all datasets."""
 
+from collections import Counter
+
 from clustrobust.report.figures.wording import mean, parts
 from clustrobust.report.results import Results, Row
 
@@ -13,18 +15,19 @@ def _sweep(results: Results, dataset: str, algorithm: str) -> Row:
     where = {"dataset": dataset, "algorithm": algorithm}
     runs = results.rows("runs", **where)
     advice = results.row("recommendations", **where)
-    items = results.row("datasets", dataset=dataset)["items"]
+    usable = results.row("datasets", dataset=dataset)["usable"]
     return results.row("robustness", **where) | {
         "anchor": f"sweep-{results.datasets.index(dataset)}-{results.algorithms.index(algorithm)}",
         "label": results.label(algorithm),
         "within_correlation": mean(run["within_correlation"] for run in runs),
         "silhouette": mean(run["silhouette"] for run in runs),
-        "clustered": mean(1 - run["unclustered"] / items for run in runs),
+        "clustered": mean(1 - run["unclustered"] / usable for run in runs),
         "shuffled": results.row("baseline", **where).get("robustness"),
         "baseline": results.row("baseline", **where),
         "advice": advice,
         "cautions": parts(advice.get("cautions")),
         "cautioned_runs": sum(bool(run["cautions"]) for run in runs),
+        "run_cautions": [caution for run in runs for caution in parts(run["cautions"])],
     }
 
 
@@ -47,6 +50,7 @@ def overview(results: Results, sweeps: dict[str, list[Row]]) -> list[Row]:
                 "mean_rank": results.row("ranking", algorithm=algorithm).get("mean_rank"),
                 "gain_over_shuffled": mean(sweep["robustness"] - sweep["shuffled"] for sweep in paired),
                 "single_runs": sum(sweep["runs"] == 1 for sweep in scored),
+                "cautions": Counter(caution for sweep in scored for caution in sweep["run_cautions"]),
                 "runs": sum(sweep["runs"] for sweep in scored),
                 "cautioned_runs": sum(sweep["cautioned_runs"] for sweep in scored),
             }

@@ -28,14 +28,15 @@ function runsTable(runs, suggested) {
 
 function plotsOf(...sweep) {
   const runs = rowsOf("runs", ...sweep);
+  const agreement = rowsOf("agreement", ...sweep);
   const sizes = rowsOf("cluster_sizes", ...sweep);
   const spread = rowsOf("item_spread", ...sweep);
   const profiles = rowsOf("core_profiles", ...sweep);
   const table = html("div", { class: "scroll" }, runsTable(runs, rowsOf("recommendations", ...sweep)[0]?.run));
   return [
-    runs.length > 1
-      ? plot("Agreement between runs", "Of the pairs of items that either run puts together, the share that both do (Jaccard). A dark block is a range of settings that agree.", agreementPlot(runs, rowsOf("agreement", ...sweep)), "agreement", ...sweep)
-      : nothing("Agreement between runs", "There is only one run."),
+    agreement.some((row) => row.jaccard !== null)
+      ? plot("Agreement between runs", "Of the pairs of items that either run puts together, the share that both do (Jaccard). A dark block is a range of settings that agree.", agreementPlot(runs, agreement), "agreement", ...sweep)
+      : nothing("Agreement between runs", runs.length > 1 ? "No run puts two items together." : "There is only one run."),
     sizes.length
       ? plot("Cluster sizes by setting", "How many clusters of each size (rows, in items) each run has.", sizesPlot(runs, sizes), "cluster_sizes", ...sweep)
       : nothing("Cluster sizes by setting", "No run has a cluster."),
@@ -43,7 +44,7 @@ function plotsOf(...sweep) {
       ? plot("Items, by how robustly they cluster", "Items on the right keep their partners whatever the setting. Items that never have a partner are not counted.", spreadPlot(spread), "item_spread", ...sweep)
       : nothing("Items, by how robustly they cluster", "No run puts two items together."),
     profiles.length
-      ? plot("Expression of the largest cores", "Mean and standard deviation of the members' standardised values, across samples. A wide band around a flat line means that the members share no pattern, or have opposite ones.", profilesPlot(profiles), "core_profiles", ...sweep)
+      ? plot("Expression of the largest cores", "Mean and standard deviation of the members' standardised values, across samples, with mirror images of a dominant pattern turned over. A wide band around a flat line means no shared pattern.", profilesPlot(profiles), "core_profiles", ...sweep)
       : nothing("Expression of the largest cores", "This sweep has no core."),
     fill(plot("Each run", "", table, "runs", ...sweep), { class: "wide" }, []),
   ];

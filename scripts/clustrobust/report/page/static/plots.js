@@ -74,7 +74,7 @@ function agreementPlot(runs, rows) {
   }
   return heatMap("Agreement between runs", names.map(settingOf), names.map(settingOf), names[0].split("=")[0], (a, b) => {
     const level = jaccard.get(`${names[a]}\t${names[b]}`) ?? null;
-    if (a === b) return undefined;
+    if (a === b) return { level: 1 };
     const title = `${names[a]} and ${names[b]}: ${level === null ? "undefined" : decimal(level)}`;
     return level === null ? { text: "–", title } : { level, text: decimal(level), title };
   });

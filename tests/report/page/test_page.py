@@ -1,0 +1,76 @@
+import html
+import re
+
+from clustrobust.report.columns import write_table
+from clustrobust.report.page import build, methods
+from clustrobust.report.results import Results
+from clustrobust.study.layout import Layout
+from report.figures.made_up import CAUTION, make_results
+from report.page.pages import make_page
+
+
+def section(page, name):
+    content = re.search(f'<section id="{name}">(.*?)</section>', page.read_text(encoding="utf-8"), re.S)
+    return content and " ".join(html.unescape(re.sub("<[^>]*>", " ", content[1])).split())
+
+
+def test_the_most_stable_algorithm_comes_with_its_caution(tmp_path):
+    outcomes = {("a", "average"): 0.99, ("a", "ward"): 0.8, ("a", "qt"): 0.2, ("a", "paraclique"): "single"}
+    findings = section(make_page(tmp_path, ["a"], [name for _, name in outcomes], outcomes=outcomes), "findings")
+    assert "least with Average (R = 0.99) and most with QT (R = 0.20)" in findings
+    assert "R alone is no reason" in findings
+    assert f"11 of its 11 runs: {CAUTION}" in findings
+    assert "flatters Paraclique" in findings
+    assert "Every sweep finished (4 of 4)" in findings
+
+
+def test_a_tie_names_both(tmp_path):
+    outcomes = {("a", "ward"): 0.801, ("a", "som"): 0.799, ("a", "qt"): 0.2}
+    page = make_page(tmp_path, ["a"], ["ward", "som", "qt"], outcomes=outcomes)
+    assert "least with Ward and SOM (R = 0.80)" in section(page, "findings")
+
+
+def test_failures_are_in_the_findings_and_the_methods(tmp_path):
+    page = make_page(tmp_path, "abc", ["ward", "qt"], outcomes={("a", "qt"): "timeout"}, lost="c")
+    for phrase in ("2 of 3 datasets could be used", "1 of 4 sweeps gave no result", "The file is not there."):
+        assert phrase in section(page, "findings")
+    assert "c (failed); QT on a (timed out)" in section(page, "methods")
+
+
+def test_a_page_with_no_result_claims_none(tmp_path):
+    page = make_page(tmp_path, ["a"], ["qt"], outcomes={("a", "qt"): "failed"}, scorecard=True)
+    assert "says nothing about stability" in section(page, "findings")
+    assert "run once at each setting" not in section(page, "methods")
+
+
+def test_optional_parts_appear_only_with_their_tables(tmp_path):
+    plain = make_page(tmp_path / "plain", ["a"], ["ward", "qt"])
+    assert section(plain, "paper") is None
+    assert section(plain, "scorecard") is None
+    assert "shuffled" not in section(plain, "findings") + section(plain, "methods")
+    full = make_page(tmp_path / "full", ["a"], ["ward", "qt"], in_paper=["a"], baseline=True, scorecard=True)
+    assert "or rose, for Ward:" in section(full, "findings")
+    assert "digitised" in section(full, "paper")
+    for phrase in ("Our reconstruction", "1,000 items", "QT (covolume): the hull is flat"):
+        assert phrase in section(full, "scorecard")
+
+
+def test_the_methods_give_the_settings_that_ran(tmp_path):
+    make_results(tmp_path, "abc", ["ward", "qt"])
+    made = {"a": [200, 210], "b": [20, 21], "c": [200, 210]}
+    runs = [{"dataset": name, "algorithm": "ward", "run": f"k={k}"} for name, counts in made.items() for k in counts]
+    write_table(Layout(tmp_path), "runs", runs)
+    paragraph = methods.paragraph(Results(tmp_path), {"versions": {"clustrobust": "9.9"}, "seed": 42}, scorecard=False)
+    assert "clustrobust 9.9 (seed 42)" in paragraph
+    assert "Ward (k = 200, 210; on b, k = 20, 21)." in paragraph
+    assert "QT" not in paragraph
+
+
+def test_names_are_escaped_and_the_bytes_repeat(tmp_path):
+    name = '</script><img src="x">'
+    page = make_page(tmp_path, [name], ["ward", name], in_paper=[name], baseline=True, scorecard=True)
+    first = page.read_bytes()
+    assert b'<img src="x">' not in first
+    assert first.count(b"<script") == first.count(b"</script>") == 2
+    build.render(tmp_path, scorecard=True)
+    assert page.read_bytes() == first
