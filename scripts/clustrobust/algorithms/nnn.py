@@ -81,15 +81,14 @@ def nearest_rows(matrix: Floats, count: int, absolute: bool, min_samples: int) -
 def mutual(nearest: Ints) -> Ints:
     """The same lists, with NOBODY for each neighbour that does not list the row in return."""
     rows = np.arange(len(nearest))[:, None]
-    listed = nearest != NOBODY
-    returned = np.isin(nearest * len(nearest) + rows, (rows * len(nearest) + nearest)[listed])
-    return np.where(listed & returned, nearest, NOBODY)
+    returned = np.column_stack([(nearest[listed] == rows).any(axis=1) for listed in nearest.T])
+    return np.where(returned, nearest, NOBODY)
 
 
 def networks(neighbours: Ints, clique_size: int, reading: str) -> list[list[int]]:
     """The clusters of a graph given as symmetric neighbour lists, largest first and then by members."""
     in_clique = _edges_in_cliques(neighbours, clique_size)
-    graph = nx.Graph(_edges(neighbours, in_clique))
+    graph = nx.from_edgelist(_edges(neighbours, in_clique))
     if reading == "induced":
         network = np.full(len(neighbours), NOBODY)
         for number, members in enumerate(nx.connected_components(graph)):

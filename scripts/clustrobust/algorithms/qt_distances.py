@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from clustrobust.algorithms.qt_lanes import LANES
+from clustrobust.algorithms.qt_lanes import LANES, load, smallest, store
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.rows import unit_rows
 from clustrobust.graph.correlation import Correlations
@@ -19,7 +19,7 @@ class Distances:
     """Items are renumbered so that similar ones share a block of LANES; item i is row `rows[i]` of the matrix.
 
     `levels[b, i]` holds the levels from item i to the items of block b, and `nearest[i, b]` the least of them.
-    A lower level means a smaller distance. A pair is within a diameter just when its level is at most `limit(diameter)`.
+    A lower level means a smaller distance. Levels up to `limit(diameter)` are just those within the diameter.
     """
 
     def __init__(
@@ -36,8 +36,7 @@ class Distances:
         memory = np.empty(cells + LANES, np.uint16)
         to_cache_line = -memory.ctypes.data // memory.itemsize % LANES
         self.levels = memory[to_cache_line:][:cells].reshape(blocks, items, LANES)
-        self.levels[-1] = FAR
-        self.nearest = np.full((items, blocks), FAR, np.uint16)
+        self.nearest = np.empty((items, blocks), np.uint16)
         list(ordered_map(self._fill_band, range(0, items, TILE), threads))
 
     def limit(self, diameter: float) -> int:
@@ -57,7 +56,7 @@ class Distances:
     def _fill_band(self, top: int) -> None:
         for left in range(top, len(self.rows), TILE):
             tile = self.exact(slice(top, top + TILE), slice(left, left + TILE))
-            codes = np.empty(tile.shape, np.uint16)
+            codes = np.full((TILE, TILE), FAR, np.uint16)
             _to_levels(tile, self._diameters, self._scale, codes)
             if left == top:
                 np.fill_diagonal(codes, FAR)
@@ -83,15 +82,13 @@ def _to_levels(tile: Floats, diameters: Floats, scale: float, codes: Ints) -> No
 
 @njit(cache=True, nogil=True)
 def _place(codes: Ints, top: int, left: int, levels: Ints, nearest: Ints) -> None:
-    for first in range(0, codes.shape[1], LANES):
-        block, width = (left + first) // LANES, min(LANES, codes.shape[1] - first)
-        for i in range(codes.shape[0]):
-            least = FAR
-            for lane in range(width):
-                level = codes[i, np.uint64(first + lane)]
-                levels[block, top + i, lane] = level
-                least = min(least, level)
-            nearest[top + i, block] = least
+    items = len(nearest)
+    for first in range(0, min(TILE, items - left), LANES):
+        block = (left + first) // LANES
+        for i in range(min(TILE, items - top)):
+            lanes = load(codes, i * TILE + first)
+            store(levels, (block * items + top + i) * LANES, lanes)
+            nearest[top + i, block] = smallest(lanes)
 
 
 @njit(cache=True, nogil=True)

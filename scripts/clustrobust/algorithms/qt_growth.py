@@ -7,15 +7,14 @@ among the items of least reach: growth runs inside that small window, and all ot
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from numba.extending import register_jitable
 
 from clustrobust.algorithms.qt_distances import FAR
 from clustrobust.algorithms.qt_lanes import LANES, at_most, bit_count, larger, load, lowest_bit, smallest, store
 from clustrobust.arrays import Ints
 
-WINDOW = 48  # items in a window, were reaches spread evenly
+WINDOW = 32  # items in a window, were reaches spread evenly
 BURST = 32  # members applied to a block before looking whether any of its items can still join
-COMPLETE, HOPELESS, TIED = range(3)
 # The entries of Growth.counts: members, members that `reach` allows for, blocks, and tied items.
 SIZE, APPLIED, BLOCKS, TIES = range(4)
 
@@ -39,7 +38,7 @@ class Growth(NamedTuple):
         return cls(np.zeros(4, np.int64), members, ceilings, reach, blocks, window, window_reach, tied)
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def begin(levels: Ints, nearest: Ints, taken: Ints, limit: int, growth: Growth) -> None:
     """Set the reaches from the seed, which is the first member. `taken` is FAR for an item in a cluster, else 0."""
     seed, count = growth.members[0], 0
@@ -52,24 +51,22 @@ def begin(levels: Ints, nearest: Ints, taken: Ints, limit: int, growth: Growth) 
     growth.counts[APPLIED], growth.counts[BLOCKS] = 1, count
 
 
-@njit(cache=True, nogil=True)
-def grow(levels: Ints, limit: int, needed: int, growth: Growth) -> int:
-    """Add members until none fits (COMPLETE), `needed` is out of reach (HOPELESS) or levels cannot decide (TIED)."""
+@register_jitable
+def grow(levels: Ints, limit: int, growth: Growth) -> bool:
+    """Add members until none fits. False if stopped by a tie that needs exact distances."""
     counts = growth.counts
     while True:
         able, least = _catch_up(levels, limit, growth)
         ceiling = counts[SIZE] + able
         growth.ceilings[counts[SIZE] - 1] = ceiling
         if able == 0:
-            return COMPLETE
-        if ceiling < needed:
-            return HOPELESS
+            return True
         edge = min(limit, least + (limit - least) * WINDOW // able)
         if not _grow_in_window(levels, edge, ceiling, growth):
-            return TIED
+            return False
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _catch_up(levels: Ints, limit: int, growth: Growth) -> tuple[int, int]:
     """Bring reaches up to date; return how many items can still join, and their least reach."""
     counts, members, blocks, reach = growth.counts, growth.members, growth.blocks, growth.reach
@@ -95,9 +92,9 @@ def _catch_up(levels: Ints, limit: int, growth: Growth) -> tuple[int, int]:
     return able, least
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _grow_in_window(levels: Ints, edge: int, ceiling: int, growth: Growth) -> bool:
-    """Add members while their reach is at most `edge`. False if stopped by a tie that needs exact distances."""
+    """Add members while their reach is at most `edge`. False if stopped by a tie."""
     counts, window, reach, tied = growth.counts, growth.window, growth.window_reach, growth.tied
     width = 0
     for i in range(counts[BLOCKS]):

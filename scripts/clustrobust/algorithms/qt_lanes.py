@@ -4,6 +4,7 @@ numba does not keep so short a loop in vector registers by itself. These are gen
 for any processor. Offsets count elements from the start of a C-ordered array and are not checked.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -27,6 +28,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _lanes = _LanesType()
+_operation: Callable[..., Callable[..., Any]] = intrinsic  # callers do not pass the first parameter
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -34,7 +36,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_operation
 def load(_: Any, array: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=2)
@@ -42,7 +44,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
     return _lanes(array, types.int64), emit
 
 
-@intrinsic
+@_operation
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=2)
@@ -50,7 +52,7 @@ def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     return types.void(array, types.int64, _lanes), emit
 
 
-@intrinsic
+@_operation
 def larger(_: Any, left: Any, right: Any) -> Any:
     """The maximum, lane by lane."""
 
@@ -60,7 +62,7 @@ def larger(_: Any, left: Any, right: Any) -> Any:
     return _lanes(_lanes, _lanes), emit
 
 
-@intrinsic
+@_operation
 def smallest(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         shape = ir.FunctionType(_VECTOR.element, [_VECTOR])
@@ -70,7 +72,7 @@ def smallest(_: Any, lanes: Any) -> Any:
     return types.int64(_lanes), emit
 
 
-@intrinsic
+@_operation
 def at_most(_: Any, lanes: Any, limit: Any) -> Any:
     """An integer whose bit i is set if lane i is at most `limit`."""
 
@@ -83,12 +85,12 @@ def at_most(_: Any, lanes: Any, limit: Any) -> Any:
     return types.int64(_lanes, types.int64), emit
 
 
-@intrinsic
+@_operation
 def bit_count(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@intrinsic
+@_operation
 def lowest_bit(_: Any, bits: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))

@@ -10,14 +10,12 @@ import numpy as np
 from numba import njit
 
 from clustrobust.algorithms.qt_distances import FAR, Distances
-from clustrobust.algorithms.qt_growth import APPLIED, COMPLETE, SIZE, TIED, TIES, Growth, begin, grow
+from clustrobust.algorithms.qt_growth import APPLIED, SIZE, TIES, Growth, begin, grow
 from clustrobust.algorithms.qt_lanes import LANES, at_most, bit_count, load, lowest_bit
 from clustrobust.arrays import Ints
 from clustrobust.runs import UNCLUSTERED
 
-# A growth is put off once its ceiling is under this share of the best size. Nearer 1, it would soon be resumed.
-PUT_OFF = 0.7
-FOUND, NO_ROOM = TIED + 1, TIED + 2
+FOUND, TIED, NO_ROOM = range(3)
 # The entries of Seeds.progress: the next seed to look at, the best score so far, and the steps allotted.
 NEXT, BEST, USED = range(3)
 
@@ -110,8 +108,7 @@ def _find_largest(levels: Ints, nearest: Ints, limit: int, seeds: Seeds, growth:
                 growth.members[i], growth.ceilings[i] = steps[start + i, 0], steps[start + i, 1]
             growth.counts[SIZE] = seeds.length[seed]
             begin(levels, nearest, seeds.taken, limit, growth)
-        outcome = grow(levels, limit, int(PUT_OFF * (best // items)), growth)
-        if outcome == TIED:
+        if not grow(levels, limit, growth):
             return TIED
         growth.counts[APPLIED] = 0
         size = seeds.length[seed] = growth.counts[SIZE]
@@ -121,12 +118,8 @@ def _find_largest(levels: Ints, nearest: Ints, limit: int, seeds: Seeds, growth:
         start = seeds.start[seed]
         for i in range(size):
             steps[start + i, 0], steps[start + i, 1] = growth.members[i], growth.ceilings[i]
-        score = growth.ceilings[size - 1] * items + seeds.priority[seed]
-        if outcome == COMPLETE:
-            seeds.known[seed], seeds.hoped[seed] = score, 0
-            best = progress[BEST] = max(best, score)
-        else:
-            seeds.hoped[seed] = score
+        seeds.known[seed], seeds.hoped[seed] = size * items + seeds.priority[seed], 0
+        best = progress[BEST] = max(best, seeds.known[seed])
     return FOUND
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from clustrobust.algorithms.click.model import Curve
 from clustrobust.arrays import Bools, Floats, Ints
@@ -11,6 +12,7 @@ from clustrobust.arrays import Bools, Floats, Ints
 # Weights are whole multiples of 1 / GRAIN. Their sums are then exact, whatever the order, and equal sums tie.
 GRAIN = 2.0**20
 STEP = 6  # samples that one pass over the columns adds to the dot products
+LAST = 2**62
 
 
 class Group(NamedTuple):
@@ -56,7 +58,7 @@ class Weights:
 
     def screen(self, group: Group, homogeneity: float, least_size: int) -> Group:
         """Drop the row of least positive weight until every total is positive and the rest are homogeneous enough."""
-        rows, total, positive = (array.copy() for array in group)
+        rows, total, positive = group.rows.copy(), group.total.copy(), group.positive.copy()
         columns = self._columns(rows)
         pooled, squares = columns.sum(axis=1, dtype=np.float64), np.square(columns, dtype=np.float64).sum()
         size = _screen(columns, self._curve, rows, total, positive, pooled, squares, homogeneity, least_size)
@@ -164,10 +166,7 @@ def _screen(
                 repelled += total[j] <= 0
             if not repelled:
                 break
-        weakest, least = 0, positive[0]
-        for j in range(size):
-            if positive[j] <= least and (positive[j] < least or rows[j] < rows[weakest]):
-                weakest, least = j, positive[j]
+        weakest = _weakest(positive.view(np.int64), rows, size)
         size -= 1
         rows[weakest], total[weakest], positive[weakest] = rows[size], total[size], positive[size]
         for k in range(len(profile)):
@@ -179,3 +178,14 @@ def _screen(
             total[j] -= weights[j]
             positive[j] -= max(weights[j], 0.0)
     return size
+
+
+@register_jitable
+def _weakest(positive_bits: Ints, rows: Ints, size: int) -> int:
+    """The place of the least sum, and lowest row. Non-negative doubles order as their bits do, which vectorises."""
+    least, place = positive_bits[0], LAST
+    for j in range(size):
+        least = min(least, positive_bits[j])
+    for j in range(size):
+        place = min(place, (rows[j] << 32) + j if positive_bits[j] == least else LAST)
+    return place % 2**32
