@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from clustrobust.arrays import Floats
@@ -20,6 +21,7 @@ class Task:
     min_samples: int = 3  # a pair that shares fewer samples has no correlation
     set_aside: int = 0  # input items that are not rows of `matrix`
     graph: Graph | None = None  # over the rows of `matrix`, for methods that declare `needs_graph`
+    plugin_folder: Path = Path()  # where a user's own code is
     # A sweep may add to these: sentences that the user should see, and measured facts for the tables.
     notes: list[str] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)

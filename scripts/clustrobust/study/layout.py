@@ -29,8 +29,19 @@ class Layout:
     def items(self, dataset: str, algorithm: str) -> Path:
         return self.root / "items" / dataset / f"{algorithm}.tsv.gz"
 
-    def work(self, dataset: str) -> Path:
-        return self.root / "work" / key(dataset)
-
     def expression(self, dataset: str) -> Path:
-        return self.work(dataset) / "expression.npz"
+        return self.work / key(dataset) / "expression.npz"
+
+    @property
+    def work(self) -> Path:
+        return self.root / "work"
+
+    @property
+    def stop_file(self) -> Path:
+        """Why the latest run stopped."""
+        return self.work / "stopped.message.txt"
+
+    @property
+    def unreachable_file(self) -> Path:
+        """Left by the first download that cannot reach GEO, so that the rest of the run does not wait for it too."""
+        return self.work / "unreachable.message.txt"

@@ -1,0 +1,77 @@
+"""Content hashes of the code that a job runs. Snakemake does not notice an edit to an imported module."""
+
+import ast
+import functools
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from clustrobust.files import sha256
+from clustrobust.study.bundle import PACKAGE
+
+PAGE_ASSETS = (".html", ".css", ".js", ".j2", ".jinja", ".svg")
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+@functools.cache
+def checksum(path: Path) -> str | None:
+    """None for a file that cannot be read, which is for the job to report."""
+    try:
+        return sha256(path) if path.is_file() else None
+    except OSError:
+        return None
+
+
+@functools.cache
+def code_hash(*entries: Path, root: Path = PACKAGE.parent, package: str = "clustrobust") -> str:
+    """Hash of `entries` and of all under `root` that they import, directly or not, whose name begins with `package`."""
+    return digest(sorted(checksum(file) or "" for file in source_files(entries, root, package)))
+
+
+def source_files(entries: Iterable[Path], root: Path, package: str) -> set[Path]:
+    found: set[Path] = set()
+    waiting = list(entries)
+    while waiting:
+        file = waiting.pop()
+        if file not in found:
+            found.add(file)
+            waiting += _imported_files(file, root, package)
+    folders = {file.parent for file in found if file.is_relative_to(PACKAGE)}
+    return found.union(*(_assets(folder) for folder in folders))
+
+
+def module_files(module: str, root: Path) -> Iterator[Path]:
+    """The files under `root` that importing a dotted name runs, outermost first."""
+    parts = module.split(".")
+    for depth in range(1, len(parts) + 1):
+        stem = root.joinpath(*parts[:depth])
+        yield from (file for file in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")) if file.is_file())
+
+
+@functools.cache
+def _imported_files(file: Path, root: Path, package: str) -> list[Path]:
+    try:
+        tree = ast.parse(file.read_bytes())
+    except SyntaxError:
+        return []  # the job that imports it fails, and says why
+    names: list[str] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = file.relative_to(root).parts[: -node.level] if node.level else ()
+            names += (".".join(filter(None, [*base, node.module, alias.name])) for alias in node.names)
+    return [imported for name in names if name.startswith(package) for imported in module_files(name, root)]
+
+
+@functools.cache
+def _assets(folder: Path) -> set[Path]:
+    """Templates and the like, in a package's folder or in plain folders below it."""
+    assets = {file for file in folder.iterdir() if file.suffix in PAGE_ASSETS}
+    plain = [inner for inner in folder.iterdir() if inner.is_dir() and not (inner / "__init__.py").exists()]
+    return assets.union(*(_assets(inner) for inner in plain))

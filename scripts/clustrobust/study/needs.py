@@ -1,0 +1,79 @@
+"""The threads, memory and time that a job asks for, once earlier jobs have found its dataset's shape."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from clustrobust.algorithms.method import Shape
+from clustrobust.study.job import Demand, Job
+from clustrobust.study.status import Status
+
+PROCESS_MB = 300  # Python, numpy, numba's compiler and the supervisor
+BYTES_PER_VALUE = 24  # the matrix and two working copies
+SECONDS_PER_THREAD = 60  # a shorter job is better run beside another than on more threads
+DEFAULT_MINUTES = 60
+PATIENCE = 10  # the default time limit, as a multiple of the estimate
+GRACE_MINUTES = 5  # lets the supervisor record a time-out before a cluster ends the job
+
+
+@dataclass(frozen=True)
+class Needs:
+    demand: Demand
+    shape: Shape
+    limits: Mapping[str, Any]
+    too_many_edges: int = 0
+
+    @property
+    def threads(self) -> int:
+        return max(1, min(self.demand.max_threads, math.ceil(self.demand.cpu_seconds(self.shape) / SECONDS_PER_THREAD)))
+
+    def memory_mb(self, threads: int) -> int:
+        shape = self.shape._replace(threads=threads)
+        return math.ceil(
+            PROCESS_MB + BYTES_PER_VALUE * shape.items * shape.samples / 1e6 + self.demand.memory_mb(shape)
+        )
+
+    @property
+    def minutes(self) -> float:
+        estimate = math.ceil(PATIENCE * self.demand.cpu_seconds(self.shape) / 60)
+        return self.demand.minutes or self.limits.get("minutes") or max(DEFAULT_MINUTES, estimate)
+
+    @property
+    def runtime(self) -> int:
+        return math.ceil(self.minutes) + GRACE_MINUTES
+
+    def threads_within(self, threads: int, granted_mb: int) -> int:
+        return next((count for count in range(threads, 1, -1) if self.memory_mb(count) <= granted_mb), 1)
+
+    def refusal(self, granted_mb: int) -> str | None:
+        """Why the job must not start. Snakemake would grant a job the memory cap, and let it run."""
+        if self.too_many_edges:
+            return (
+                f"The graph would have {self.too_many_edges:,} edges, over the limit of {self.limits['edges']:,}. "
+                "Give a higher threshold in the sheet, or raise graph.scan_from or limits.edges."
+            )
+        if self.demand.strict and self.memory_mb(1) > granted_mb:
+            return (
+                f"Needs {self.memory_mb(1)} MB of memory and was granted {granted_mb} MB. "
+                "Raise --resources mem_mb, or cluster fewer items with the sheet's `top`."
+            )
+        return None
+
+
+def needs_of(job: Job, limits: Mapping[str, Any]) -> Needs:
+    """Until the dataset's shape is known, and for a job that will not run, those of a bare process."""
+    bare = Needs(Demand(minutes=job.demand.minutes), Shape(0, 0), limits)
+    if job.essential:
+        return replace(bare, demand=job.demand)
+    if not all(path.exists() for path in job.after.values()):
+        return bare
+    earlier = {name: Status.load(path) for name, path in job.after.items()}
+    if not all(status.ok for status in earlier.values()):
+        return bare
+    facts = {name: status.facts for name, status in earlier.items()}
+    edges = job.demand.edges(facts)
+    if edges > limits["edges"]:
+        return replace(bare, too_many_edges=edges)
+    prepared = facts.get("prepare", {"usable": 0, "samples": 0})
+    return Needs(job.demand, Shape(prepared["usable"], prepared["samples"], edges), limits)

@@ -1,0 +1,63 @@
+"""The start and the end of one run of the workflow."""
+
+import csv
+import fcntl
+import os
+import sys
+from pathlib import Path
+
+from clustrobust.study.layout import Layout
+from clustrobust.study.status import FAILURES
+
+RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
+
+
+def begin(layout: Layout) -> None:
+    """Claim the results folder. Unlike Snakemake's lock, this one ends with the process, however that ends."""
+    layout.work.mkdir(parents=True, exist_ok=True)
+    try:
+        fcntl.flock(os.open(layout.work / "run.lock.txt", os.O_CREAT | os.O_RDWR, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        sys.exit(f"Error: another run is writing to {layout.root.absolute()}. Wait for it, or choose another folder.")
+    layout.stop_file.unlink(missing_ok=True)
+    layout.unreachable_file.unlink(missing_ok=True)
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    """No rows if the table has not been made."""
+    if not path.exists():
+        return []
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def unfinished(layout: Layout, scorecard: bool) -> list[tuple[str, str, str]]:
+    """What has no result, its status and the reason. A dataset that failed stands for all its sweeps."""
+    lost = {row["dataset"]: row for row in read_table(layout.table("datasets")) if row["status"] != "ok"}
+    found = {name: (row["status"], row["reason"]) for name, row in lost.items()}
+    tables = {"robustness": "", "baseline": " (baseline)"} | ({"perturbation": " (scorecard)"} if scorecard else {})
+    for table, suffix in tables.items():
+        for row in read_table(layout.table(table)):
+            sweep = f"{row['dataset']}: {row['algorithm']}"
+            if row["status"] != "ok" and row["dataset"] not in lost and sweep not in found:
+                found[sweep + suffix] = (row["status"], row["reason"])
+    return [(name, *outcome) for name, outcome in found.items()]
+
+
+def has_failures(layout: Layout, scorecard: bool) -> bool:
+    return any(status in FAILURES for _, status, _ in unfinished(layout, scorecard))
+
+
+def closing_message(layout: Layout, scorecard: bool) -> str:
+    lines = [""]
+    for row in read_table(layout.table("datasets")):
+        if row["status"] == "ok":
+            shape = f"{row['items']} items x {row['samples']} samples"
+            lines.append(f"{row['dataset']}: {shape}; transform {row['transform']} ({row['transform_reason']})")
+            lines += (f"  Warning: {warning}" for warning in row["warnings"].split(" | ") if warning)
+    missing = unfinished(layout, scorecard)
+    if missing:
+        lines += ["", "No result for:", *(f"  {name} [{status}] {reason}" for name, status, reason in missing)]
+    if has_failures(layout, scorecard):
+        lines.append(RETRY)
+    return "\n".join([*lines, "", f"Results are in {layout.root.absolute()}. Start with report.html."])
