@@ -1,0 +1,1 @@
+"""Users' own algorithms, given in the config."""
