@@ -1,0 +1,115 @@
+"""The paper's claims, tested on those of its datasets that a study has.
+
+A claim about means or CVs is about all 24 datasets. On fewer it is tested only if the paper's own values for
+those same datasets bear it out; otherwise even a perfect reproduction would fail.
+"""
+
+import statistics
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from clustrobust.report.comparison import Row, Scores
+from clustrobust.report.published import LINKAGES, OTHERS, published_rows, published_value
+
+Verdict = tuple[bool | None, int, str]  # None if not testable; how many datasets it rests on; the detail
+Values = Mapping[str, Sequence[float]]
+GROUPS = ("hierarchical", "paraclique", *OTHERS)
+WORDS = {True: "holds", False: "fails", None: "not testable"}
+
+
+def judge_claims(
+    scores: Scores, graphs: Sequence[Row], cliques: Sequence[Row], sweeps: Sequence[Row], scanned: tuple[float, float]
+) -> list[dict[str, Any]]:
+    """Rows of the claims table, from R and from the rows of the graphs, cliques and robustness tables."""
+    graphs = [row for row in graphs if row["dataset"] in published_rows()]
+    verdicts = {
+        "Every linkage scores above 0.72 on every dataset": _every_linkage(scores),
+        "Hierarchical averages above 0.87": _on_means(scores, ["hierarchical"], lambda mean: mean > 0.87),
+        "Paraclique averages above 0.87": _on_means(scores, ["paraclique"], lambda mean: mean > 0.87),
+        "All others average below 0.5": _on_means(scores, OTHERS, lambda mean: mean < 0.5),
+        "Hierarchical has the lowest CV": _on_cvs(scores, "hierarchical", min),
+        "CLICK has the highest CV": _on_cvs(scores, "click", max),
+        "Spectral thresholds lie in 0.80-0.95": _thresholds(graphs, scanned),
+        "GDS772 has nine maximum cliques at 0.94": _nine_cliques(graphs, cliques),
+        "QT does not finish on GDS5010": _qt_unfinished(sweeps),
+    }
+    return [
+        {"claim": claim, "verdict": WORDS[holds], "datasets": count, "detail": detail}
+        for claim, (holds, count, detail) in verdicts.items()
+    ]
+
+
+def _paired(scores: Scores, algorithm: str) -> dict[str, tuple[float, float]]:
+    """Ours and the paper's, on the datasets where there are both."""
+    return {
+        dataset: (ours, published)
+        for dataset, ours in scores.get(algorithm, {}).items()
+        if ours is not None and dataset in published_rows() and (published := published_value(dataset, algorithm))
+    }
+
+
+def _every_linkage(scores: Scores) -> Verdict:
+    found = [(pair[0], linkage, dataset) for linkage in LINKAGES for dataset, pair in _paired(scores, linkage).items()]
+    count = len({dataset for _, _, dataset in found})
+    lowest, linkage, dataset = min(found, default=(1.0, "", ""))
+    if lowest > 0.72 and (absent := [name for name in LINKAGES if not _paired(scores, name)]):
+        return None, count, f"No result for {', '.join(absent)}."
+    return lowest > 0.72, count, f"The lowest is {lowest:.3f}, for {linkage} on {dataset}."
+
+
+def _on_means(scores: Scores, algorithms: Sequence[str], passes: Callable[[float], bool]) -> Verdict:
+    def judge(values: Values) -> tuple[bool, str]:
+        means = {name: statistics.fmean(column) for name, column in values.items()}
+        return all(map(passes, means.values())), ", ".join(f"{name} {mean:.3f}" for name, mean in means.items())
+
+    return _over_datasets(scores, algorithms, judge, fewest=1)
+
+
+def _on_cvs(scores: Scores, expected: str, extreme: Callable[..., str]) -> Verdict:
+    def judge(values: Values) -> tuple[bool, str]:
+        cvs = {name: statistics.pstdev(column) / statistics.fmean(column) for name, column in values.items()}
+        found = extreme(cvs, key=cvs.get)
+        return found == expected, f"{found}, with {cvs[found]:.3f}"
+
+    return _over_datasets(scores, GROUPS, judge, fewest=2)
+
+
+def _over_datasets(
+    scores: Scores, algorithms: Sequence[str], judge: Callable[[Values], tuple[bool, str]], fewest: int
+) -> Verdict:
+    pairs = {name: _paired(scores, name) for name in algorithms}
+    count = len(set().union(*pairs.values()))
+    if short := [name for name in algorithms if len(pairs[name]) < fewest]:
+        return None, count, f"Needs results on at least {fewest} of the paper's datasets for {', '.join(short)}."
+    (holds, ours), (borne_out, theirs) = (
+        judge({name: [pair[side] for pair in pairs[name].values()] for name in algorithms}) for side in (0, 1)
+    )
+    detail = f"Ours: {ours}. Published (digitised), same datasets: {theirs}."
+    if not borne_out:
+        return None, count, f"{detail} The paper's own values do not meet the claim on these datasets alone."
+    return holds, count, detail
+
+
+def _thresholds(graphs: Sequence[Row], scanned: tuple[float, float]) -> Verdict:
+    picks = [row["spectral_threshold"] for row in graphs if row.get("spectral_threshold") is not None]
+    if not picks:
+        return None, 0, "No scan gave a threshold."
+    detail = f"Ours run from {min(picks):.2f} to {max(picks):.2f}."
+    if scanned[0] >= 0.80 and scanned[1] <= 0.95:
+        return None, len(picks), f"{detail} The scan tried none outside; widen graph.scan_from and graph.scan_to."
+    return min(picks) >= 0.80 and max(picks) <= 0.95, len(picks), detail
+
+
+def _nine_cliques(graphs: Sequence[Row], cliques: Sequence[Row]) -> Verdict:
+    at_threshold = any(row["dataset"] == "GDS772" and row.get("threshold") == 0.94 for row in graphs)
+    for row in cliques:
+        if at_threshold and row["dataset"] == "GDS772":
+            return row["count"] == 9, 1, f"We find {row['count']}, of size {row['size']}."
+    return None, 0, "Needs paraclique on GDS772 at 0.94."
+
+
+def _qt_unfinished(sweeps: Sequence[Row]) -> Verdict:
+    for row in sweeps:
+        if (row["dataset"], row["algorithm"], row["status"]) == ("GDS5010", "qt", "ok"):
+            return False, 1, "Our exact QT finished. The claim is about the authors' program, not the method."
+    return None, 0, "Needs a finished QT sweep on GDS5010."

@@ -1,0 +1,43 @@
+"""The columns of each table. Programs rely on them: add at the end, and never rename or remove."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from clustrobust.files import write_tsv
+from clustrobust.study.layout import Layout
+
+COLUMNS = {
+    "datasets": "dataset items samples transform status reason organism source sha256 transform_reason scale "
+    "min_samples usable too_sparse constant filtered non_positive gaps warnings",
+    "graphs": "dataset threshold spectral_threshold vertices edges status reason notes",
+    "thresholds": "dataset threshold vertices edges components largest lambda2 count_forward count_reverse count flag",
+    "cliques": "dataset size count",
+    "algorithms": "algorithm method label family setting values options implementation citation",
+    "robustness": "dataset algorithm status runs pairs_total pairs_distinct robustness chance adjusted reason notes",
+    "summary": "algorithm datasets mean sd cv ci_low ci_high",
+    "ranking": "algorithm mean_rank datasets statistic p_value",
+    "runs": "dataset algorithm run clusters largest unclustered pairs within_correlation silhouette silhouette_items "
+    "level_share mean_agreement cautions",
+    "agreement": "dataset algorithm run_a run_b jaccard",
+    "recommendations": "dataset algorithm run basis stable_from stable_to within_correlation silhouette cores cautions",
+    "cluster_sizes": "dataset algorithm run size_from size_to clusters",
+    "item_spread": "dataset algorithm robustness_from robustness_to items",
+    "core_profiles": "dataset algorithm core size position sample mean sd",
+    "baseline": "dataset algorithm status robustness adjusted within_correlation silhouette reason",
+    "published": "dataset organism series series_samples threshold vertices edges average complete mcquitty ward "
+    "hierarchical_mean paraclique click som kmeans nnn qt wgcna",
+    "comparison": "dataset quantity published ours difference flag",
+    "claims": "claim verdict datasets detail",
+    "sensitivity": "dataset algorithm reading label status default robustness difference reason",
+    "scorecard": "dataset algorithm metric value low high alpha beta w points run items trials in_total detail reason",
+    "scorecard_totals": "dataset algorithm run total metrics rank robustness robustness_rank items",
+    "perturbation": "dataset algorithm run status items samples runs robustness settings_robustness reason",
+}
+
+
+def write_table(layout: Layout, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
+    """A column that a row lacks is blank, and a list of sentences shares one cell."""
+    columns = COLUMNS[name].split()
+    cells = ([row.get(column) for column in columns] for row in rows)
+    joined = ([" | ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in cells)
+    write_tsv(layout.table(name), columns, joined)

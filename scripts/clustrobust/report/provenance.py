@@ -1,0 +1,27 @@
+"""What a study ran with, and what its jobs cost."""
+
+import platform
+from collections.abc import Mapping
+from importlib import metadata
+from typing import Any
+
+from clustrobust import __version__
+from clustrobust.files import write_json, write_tsv
+from clustrobust.study.layout import Layout
+from clustrobust.study.status import Status
+
+PACKAGES = ("snakemake", "numpy", "scipy", "numba", "fastcluster", "scikit-learn", "pandas", "matplotlib")
+USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
+
+
+def write_provenance(layout: Layout, config: Mapping[str, Any]) -> None:
+    installed = {name: found.version for name in PACKAGES for found in metadata.distributions(name=name)}
+    versions = {"clustrobust": __version__, "python": platform.python_version(), **installed}
+    kept = {key: value for key, value in config.items() if key != "retry_failed"}
+    write_json(layout.root / "provenance.json", {"versions": versions, "config": kept, "seed": config["seed"]})
+
+
+def write_usage(layout: Layout, statuses: Mapping[str, Status]) -> None:
+    """Among the logs and not the tables, since it differs from run to run."""
+    rows = ([job, status.status, *map(status.usage.get, USAGE)] for job, status in statuses.items())
+    write_tsv(layout.root / "logs" / "jobs.tsv", ["job", "status", *USAGE], rows)
