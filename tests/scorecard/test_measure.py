@@ -21,7 +21,7 @@ def by_peak(matrix):
 
 
 def measured(matrix, run=None, recluster=by_peak, subset_items=60, seed=0):
-    options = {"min_samples": 3, "subset_items": subset_items, "trials": 3, "seed": seed, "progress": lambda text: None}
+    options = {"subset_items": subset_items, "trials": 3, "seed": seed, "progress": lambda text: None}
     return measure(matrix, run or recluster(matrix), recluster, **options)
 
 

@@ -27,7 +27,6 @@ def measure(
     run: Run,
     recluster: Recluster,
     *,
-    min_samples: int,
     subset_items: int,
     trials: int,
     seed: int,
@@ -36,8 +35,8 @@ def measure(
     """Six of the seven metrics, and robustness to perturbation, as {"metrics": {name: ...}, "perturbation": ...}.
 
     The geometric metrics describe `run` over all rows of `matrix`, in quadratic time at most and linear memory.
-    The rest call `recluster` up to 3 x trials + 11 times, on matrices made from `subset_items` seeded rows;
-    it applies `min_samples` to them. Our reconstruction of Alexander & Akhmametyeva 2017, arXiv 1707.08912.
+    The rest call `recluster` up to 3 x trials + 11 times, on matrices made from `subset_items` seeded rows.
+    Our reconstruction of Alexander & Akhmametyeva 2017, arXiv 1707.08912.
     """
     subset = matrix[subset_rows(len(matrix), subset_items, seed)]
     plan = Trials(trials, seed, progress)

@@ -4,18 +4,13 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from clustrobust.report.columns import COLUMNS
 from clustrobust.scorecard.weights import METRICS, points_for, weights_for
 
 Row = dict[str, Any]
 
-SCORECARD_COLUMNS = (
-    *("dataset", "algorithm", "metric", "value", "low", "high", "alpha", "beta", "w", "points"),
-    *("run", "items", "trials", "in_total", "detail", "reason"),
-)
-TOTAL_COLUMNS = ("dataset", "algorithm", "run", "total", "metrics", "rank", "robustness", "robustness_rank", "items")
-PERTURBATION_COLUMNS = (
-    *("dataset", "algorithm", "run", "status", "items", "samples", "runs"),
-    *("robustness", "settings_robustness", "reason"),
+SCORECARD_COLUMNS, TOTAL_COLUMNS, PERTURBATION_COLUMNS = (
+    tuple(COLUMNS[table].split()) for table in ("scorecard", "scorecard_totals", "perturbation")
 )
 
 

@@ -1,0 +1,2 @@
+# Three small real datasets, offline.
+datasets: config/demo.tsv

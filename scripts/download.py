@@ -1,0 +1,35 @@
+"""Fetches one accession into the GEO cache."""
+
+from typing import Any
+
+from clustrobust.data.download import GeoUnreachableError, fetch
+from clustrobust.errors import ClustrobustError
+from clustrobust.files import atomic, sha256
+from clustrobust.study.worker import Work, serve
+
+
+def download(work: Work) -> dict[str, Any]:
+    geo, file, unreachable = work.context, work.path("file"), work.path("unreachable")
+    advice = (
+        f"GEO cannot be reached at {geo['base_url']}. Put the files in {file.parent.absolute()} by hand, "
+        "under GEO's names (such as GDS2267.soft.gz), and run again; or try the offline demo, `make demo`."
+    )
+    if unreachable.exists() and not file.exists():
+        raise ClustrobustError(advice)
+    try:
+        fetch(
+            work.params["accession"],
+            file.parent,
+            geo["base_url"],
+            timeout_seconds=geo["timeout_seconds"],
+            attempts=geo["attempts"],
+        )
+    except GeoUnreachableError as error:
+        print(error)
+        with atomic(unreachable) as scratch:
+            scratch.write_text(str(error))
+        raise ClustrobustError(advice) from None
+    return {"sha256": sha256(file)}
+
+
+serve(download)

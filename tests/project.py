@@ -1,0 +1,126 @@
+"""A small study in a scratch folder, run through the real workflow."""
+
+import csv
+import gzip
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+from support import ROOT, planted
+
+# Quick, since they compile nothing.
+ESTIMATOR = {"estimator": "sklearn.cluster.AgglomerativeClustering", "vary": "n_clusters", "values": [3, 5]}
+SCRIPT = """
+import os, pathlib, signal, sys, time
+matrix, labels, value, mood_file = sys.argv[1:]
+mood = pathlib.Path(mood_file).read_text() if os.path.exists(mood_file) else "fine"
+if mood == "raise":
+    sys.exit("the licence server is down")
+if mood == "crash":
+    os.kill(os.getppid(), signal.SIGSEGV)
+if mood == "hang":
+    pathlib.Path(mood_file + ".pid").write_text(str(os.getpid()))
+    time.sleep(120)
+rows = len(open(matrix).readlines()) - 1
+open(labels, "w").write("".join(f"{row // int(value)}\\n" for row in range(rows)))
+"""
+
+
+def write_matrix(path, seed=0, size=20):
+    matrix, _ = planted(seed, groups=4, size=size, samples=12, noise=0.4, loose=20, gaps=0.01)
+    lines = ["\t".join(["id", *(f"s{column}" for column in range(matrix.shape[1]))])]
+    lines += ("\t".join([f"g{at}", *(f"{value:.4f}" for value in row)]) for at, row in enumerate(matrix))
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+def read_rows(path):
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def outputs(results):
+    """The bytes of every table, membership and item file."""
+    folders = (results / name for name in ("tables", "memberships", "items"))
+    files = (file for folder in folders for file in folder.rglob("*") if file.is_file())
+    return {str(file.relative_to(results)): file.read_bytes() for file in files}
+
+
+def copy_checkout(target):
+    ignore = shutil.ignore_patterns("__pycache__")
+    for name in ("workflow", "config", "envs", "profiles", "resources", "scripts"):
+        shutil.copytree(ROOT / name, target / name, ignore=ignore)
+    for name in ("Snakefile", "pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, target)
+    return target
+
+
+class Project:
+    def __init__(self, folder, checkout=ROOT, **config):
+        self.folder, self.checkout = folder, checkout
+        self.results = folder / "results" / "sheet"
+        # No test may fall back on the real GEO. Nothing listens on port 1.
+        self.config = {"datasets": "sheet.tsv", "geo": {"base_url": "http://127.0.0.1:1/geo"}} | config
+        self.environment = {}
+        folder.mkdir(exist_ok=True)
+
+    def list_datasets(self, *rows, columns=("dataset", "source", "threshold")):
+        with (self.folder / "sheet.tsv").open("w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream, delimiter="\t").writerows([columns, *rows])
+
+    def generate_datasets(self, *names):
+        files = (write_matrix(self.folder / f"matrix{seed}.tsv", seed).name for seed in range(len(names)))
+        self.list_datasets(*((name, file, 0.8) for name, file in zip(names, files, strict=True)))
+
+    def add_command(self, name):
+        """A plug-in that puts each `value` consecutive rows together, unless `set_mood` says otherwise."""
+        (self.folder / "blocks.py").write_text(SCRIPT)
+        # The mood's file is no word of the command, so that changing it is no edit to the plug-in.
+        words = [sys.executable, "blocks.py", "{input}", "{output}", "{value}", "{mood}"]
+        plugin = {"command": words, "values": [10, 20], "mood": f"{len(self.config.get('settings', {}))}.mood"}
+        self.config.setdefault("settings", {})[name] = plugin
+        self.config.setdefault("algorithms", []).append(name)
+
+    def set_mood(self, name, mood):
+        file = self.folder / self.config["settings"][name]["mood"]
+        file.write_text(mood)
+        return file.with_name(f"{file.name}.pid")
+
+    def start(self, *arguments, cores=2):
+        (self.folder / "study.json").write_text(json.dumps(self.config))
+        command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", self.checkout / "Snakefile"]
+        command += ["--configfile", "study.json", "--cores", str(cores), "--nocolor"]
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=os.environ | self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *arguments, cores=2, fails=False):
+        process = self.start(*arguments, cores=cores)
+        output = process.communicate(timeout=900)[0]
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def planned(self, *arguments):
+        """The jobs that a run would do, as "rule dataset algorithm"."""
+        jobs = []
+        for line in self.run(*arguments, "--dry-run").splitlines():
+            if line.startswith(("rule ", "localrule ")):
+                jobs.append(line.split()[1].rstrip(":"))
+            elif line.startswith("    wildcards: "):
+                jobs[-1] += "".join(f" {pair.partition('=')[2].rstrip(',')}" for pair in line.split()[1:])
+        return set(jobs) - {"all"}
+
+    def table(self, name):
+        return read_rows(self.results / "tables" / f"{name}.tsv")
+
+    def statuses(self):
+        return {(row["dataset"], row["algorithm"]): row["status"] for row in self.table("robustness")}

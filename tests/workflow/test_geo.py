@@ -1,0 +1,46 @@
+"""The paper's study, and downloads from a loopback server laid out as GEO is."""
+
+from geo_server import geo_server, series_file, soft_file
+from project import Project, read_rows
+from support import ROOT, planted
+
+
+def test_the_papers_study_plans_every_algorithm_on_24_datasets(tmp_path):
+    project = Project(tmp_path)
+    del project.config["datasets"]
+    planned = project.planned()
+    names = [row["dataset"] for row in read_rows(ROOT / "resources" / "published.tsv")]
+    assert {job for job in planned if job.startswith("download")} == {f"download {name}" for name in names}
+    assert sum(job.startswith("sweep") for job in planned) == 24 * 11
+
+
+def test_without_geo_the_papers_study_stops_with_one_message(tmp_path):
+    project = Project(tmp_path)
+    del project.config["datasets"]
+    output = project.run(fails=True)
+    assert output.count("make demo") == 1
+    assert str(tmp_path / "results" / "geo-cache") in output
+    assert "Traceback" not in output
+
+
+def test_downloads_are_cached_and_a_file_added_by_hand_is_picked_up(tmp_path):
+    matrix, _ = planted(0, groups=3, size=20, samples=8)
+    files = {"GDS772": soft_file("GDS772", 2**matrix, value_type="count"), "GSE3431": series_file("GSE3431", matrix)}
+    project = Project(tmp_path)
+    project.add_command("blocks")
+    project.list_datasets(*((name, name, 0.8) for name in ("GDS772", "GSE3431", "GDS999")))
+    with geo_server(files) as geo:
+        project.config["geo"] = {"base_url": geo.base_url, "cache": "my cache"}
+        project.run("write_tables")
+    assert len(geo.requests) == 3
+    found = [(row["status"], row["transform"], row["items"]) for row in project.table("datasets")]
+    assert found == [("ok", "log2", "60"), ("ok", "none", "60"), ("failed", "", "")]
+    assert "404" in project.table("datasets")[2]["reason"]
+    assert len({row["edges"] for row in project.table("graphs")[:2]}) == 1
+    assert {row["dataset"] for row in project.table("comparison")} == {"GDS772"}
+    assert project.planned("write_tables") == set()
+
+    (tmp_path / "my cache" / "GDS999.soft.gz").write_bytes(soft_file("GDS999", matrix))
+    assert not any("GDS772" in job for job in project.planned("write_tables"))
+    project.run("write_tables")
+    assert set(project.statuses().values()) == {"ok"}

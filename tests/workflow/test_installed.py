@@ -1,0 +1,86 @@
+"""The built wheel, used outside any checkout."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from project import ESTIMATOR, copy_checkout, read_rows, write_matrix
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    command = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, copy_checkout(folder / "source")]
+    subprocess.run(command, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+    return folder / "site"
+
+
+def python(site, folder, *arguments):
+    environment = os.environ | {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(site.parent / "cache")}
+    return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def clustrobust(site, folder, *arguments):
+    start = f"import clustrobust.cli.main as m; assert m.__file__.startswith({str(site)!r}); m.main()"
+    return python(site, folder, "-c", start, *arguments)
+
+
+def test_run_score_export_and_retry(site, tmp_path):
+    write_matrix(tmp_path / "my data.v2.tsv")
+    mine = {"estimator": "mine.Halves", "vary": "split", "values": [10, 50]}
+    (tmp_path / "study.yaml").write_text(json.dumps({"settings": {"agglomerative": ESTIMATOR, "mine": mine}}))
+    options = ["--config", "study.yaml", "--algorithms", "agglomerative,mine", "--top", "90", "--scale", "rows"]
+    installed = set(site.rglob("*.nb*"))
+
+    done = clustrobust(site, tmp_path, "run", "my data.v2.tsv", "--out", "o'ut {1}", *options)
+    out = tmp_path / "o'ut {1}"
+    assert done.returncode == 1, done.stderr
+    assert "my data: mine [failed] Cannot import the estimator mine.Halves" in done.stdout
+    assert "100%" in done.stderr
+    assert (out / "report.html").exists()
+    assert (out / ".snakemake").is_dir()
+    assert not (tmp_path / ".snakemake").exists()
+    assert set(site.rglob("*.nb*")) == installed
+    (dataset,) = read_rows(out / "tables" / "datasets.tsv")
+    assert (dataset["items"], dataset["usable"], dataset["scale"]) == ("100", "90", "rows")
+
+    (tmp_path / "mine.py").write_text(
+        "class Halves:\n"
+        "    def __init__(self, split): self.split = split\n"
+        "    def fit(self, matrix): self.labels_ = [int(row < self.split) for row in range(len(matrix))]\n"
+    )
+    done = clustrobust(site, tmp_path, "run", "--out", out, "--retry-failed")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+    scored = clustrobust(site, tmp_path, "score", out / "memberships" / "my data" / "mine.tsv.gz", "--json")
+    row = read_rows(out / "tables" / "robustness.tsv")[1]
+    assert json.loads(scored.stdout)["pairs_total"] == int(row["pairs_total"]) == 45 + 3160 + 1225 + 780
+    exported = clustrobust(site, tmp_path, "export", out, "my data", "agglomerative", "--cores", "--out", "cores")
+    assert exported.returncode == 0, exported.stderr
+
+
+def test_as_a_snakemake_module_with_snakemakes_report(site, tmp_path):
+    write_matrix(tmp_path / "one.tsv")
+    (tmp_path / "sheet.tsv").write_text("dataset\tsource\none\tone.tsv\n")
+    study = {"datasets": "sheet.tsv", "algorithms": ["agglomerative"], "settings": {"agglomerative": ESTIMATOR}}
+    (tmp_path / "Snakefile").write_text(
+        "from clustrobust.study.bundle import ROOT\n"
+        "module clustrobust:\n"
+        "    snakefile: str(ROOT / 'workflow' / 'Snakefile')\n"
+        f"    config: {study}\n"
+        "use rule * from clustrobust as cr_*\n"
+        "rule mine:\n"
+        "    default_target: True\n"
+        "    input: rules.cr_all.input\n"
+    )
+    for arguments in (["--cores", "2"], ["--report", "snakemake.html"]):
+        done = python(site, tmp_path, "-m", "snakemake", *arguments)
+        assert done.returncode == 0, done.stderr
+    assert read_rows(tmp_path / "results" / "sheet" / "tables" / "robustness.tsv")[0]["status"] == "ok"
+    assert "figure3.png" in (tmp_path / "snakemake.html").read_text()

@@ -1,0 +1,149 @@
+"""What each kind of change re-runs, in a copy of the checkout that the tests edit."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from project import Project, copy_checkout, outputs, read_rows
+
+AGGREGATES = {"write_tables", "draw_figures", "write_report"}
+NEW_METHOD = """
+from collections.abc import Iterator
+
+import numpy as np
+from numba import njit
+
+from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.stripe_width import width
+from clustrobust.runs import Run
+
+METHOD = Method(
+    label="Stripes", family="Test", setting="width", setting_label="Width", values=[2, 4],
+    value_schema={"type": "integer"}, implementation="", citation="",
+    memory_mb=lambda shape: 1, cpu_seconds=lambda shape: 1,
+)
+
+
+@njit(cache=True)
+def stripe(row, value):
+    return row // width(value)
+
+
+def sweep(task):
+    for value in task.values:
+        yield Run.from_labels(f"width={value}", [stripe(row, value) for row in range(len(task.matrix))])
+"""
+CALLEE = "from numba import njit\n\n\n@njit(cache=True)\ndef width(value):\n    return {} * value\n"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
+    project = Project(folder, folder, algorithms=["average", "ward"])
+    project.environment["XDG_CACHE_HOME"] = str(folder / "cache")
+    project.add_command("blocks")
+    project.generate_datasets("one")
+    project.run()
+    return project
+
+
+@contextmanager
+def appended(path, text="\n# an edit\n"):
+    original = path.read_bytes()
+    path.write_bytes(original + text.encode())
+    yield
+    path.write_bytes(original)
+
+
+def jobs_of(*algorithms):
+    return {f"{rule} one {algorithm}" for rule in ("sweep", "assess") for algorithm in algorithms} | AGGREGATES
+
+
+def library(project):
+    return project.folder / "scripts" / "clustrobust"
+
+
+def test_a_second_run_does_nothing_even_after_touching_code_and_data(project):
+    for file in [*(project.folder / "scripts").rglob("*.py"), *project.folder.glob("*.tsv")]:
+        os.utime(file)
+    assert "Nothing to be done" in project.run()
+
+
+def test_a_moved_folder_is_up_to_date(project, tmp_path):
+    moved = shutil.copytree(project.folder, tmp_path / "moved", ignore=shutil.ignore_patterns("cache"))
+    assert Project(moved, moved, **project.config).planned() == set()
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("algorithms/ward.py", jobs_of("ward")),
+        ("algorithms/qt.py", set()),
+        ("algorithms/hierarchical/cuts.py", jobs_of("average", "ward")),
+        ("metrics/pairs.py", {f"assess one {name}" for name in ("average", "ward", "blocks")} | AGGREGATES),
+        ("report/page/build.py", {"write_report"}),
+    ],
+)
+def test_an_edit_reruns_what_imports_it(project, file, expected):
+    with appended(library(project) / file):
+        assert project.planned() == expected
+
+
+def test_an_edit_to_a_template_reruns_the_report(project):
+    with appended(next((library(project) / "report" / "page" / "templates").iterdir()), "\n"):
+        assert project.planned() == {"write_report"}
+
+
+def test_an_edit_to_a_plugins_script_reruns_it(project):
+    with appended(project.folder / "blocks.py"):
+        assert project.planned() == jobs_of("blocks")
+
+
+def test_changed_data_rerun_the_dataset(project):
+    with appended(project.folder / "matrix0.tsv", "\n"):
+        assert project.planned() >= {"prepare one"} | jobs_of("average", "ward", "blocks")
+
+
+def test_a_changed_setting_reruns_one_algorithm_even_without_snakemakes_records(project, monkeypatch):
+    monkeypatch.setitem(project.config["settings"], "ward", {"values": [3, 4]})
+    assert project.planned() == jobs_of("ward")
+    records = (project.folder / ".snakemake").rename(project.folder / "records")
+    assert project.planned() == jobs_of("ward")
+    shutil.rmtree(project.folder / ".snakemake")
+    records.rename(project.folder / ".snakemake")
+
+
+def test_new_limits_rerun_nothing(project, monkeypatch):
+    monkeypatch.setitem(project.config, "limits", {"minutes": 999, "edges": 10**9})
+    assert project.planned("--resources", "mem_mb=3000") == set()
+
+
+def test_a_new_dataset_runs_only_itself_and_the_aggregates(project):
+    shutil.copy(project.folder / "matrix0.tsv", project.folder / "two.tsv")
+    with appended(project.folder / "sheet.tsv", "two\ttwo.tsv\t0.8\r\n"):
+        planned = project.planned()
+    assert {job for job in planned if " two" not in job} == AGGREGATES | {"check_datasets"}
+    assert "sweep two ward" in planned
+
+
+def test_deleted_memberships_are_made_again(project):
+    before = outputs(project.results)
+    (project.results / "memberships" / "one" / "blocks.tsv.gz").unlink()
+    assert project.planned() == jobs_of("blocks")
+    project.run()
+    assert outputs(project.results) == before
+
+
+def test_a_new_built_in_runs_alone_and_an_edit_to_a_compiled_callee_changes_its_output(project):
+    algorithms = library(project) / "algorithms"
+    (algorithms / "stripes.py").write_text(NEW_METHOD)
+    project.config["algorithms"].append("stripes")
+    with appended(algorithms / "registry.py", 'MODULES["stripes"] = "clustrobust.algorithms.stripes"\n'):
+        for factor in (1, 5):
+            (algorithms / "stripe_width.py").write_text(CALLEE.format(factor))
+            assert project.planned() == jobs_of("stripes")
+            project.run("write_tables")
+            rows = read_rows(project.results / "memberships" / "one" / "stripes.tsv.gz")
+            assert sum(row["width=2"] == "1" for row in rows) == 2 * factor

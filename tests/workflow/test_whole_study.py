@@ -1,0 +1,83 @@
+"""All eleven algorithms and both kinds of plug-in, from a file to the report and the optional targets."""
+
+from itertools import combinations
+
+import pytest
+
+from clustrobust.algorithms.registry import MODULES
+from project import ESTIMATOR, Project, outputs, read_rows, write_matrix
+
+NAME = 'it\'s "é" $(touch hacked) {x}, <script>'
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a folder's é")
+    settings = {"agglomerative": ESTIMATOR, "ward; again": {"method": "ward", "values": [4, 6, 500]}}
+    project = Project(folder, algorithms=[*MODULES, *settings], settings=settings)
+    project.add_command("blocks")
+    write_matrix(folder / "it's `data` {y}.tsv", size=70)
+    project.list_datasets((NAME, "it's `data` {y}.tsv", 0.8))
+    project.output = project.run()
+    return project
+
+
+def test_every_algorithm_finishes_and_the_run_says_where(project):
+    assert project.statuses() == {(NAME, algorithm): "ok" for algorithm in project.config["algorithms"]}
+    assert f"Results are in {project.results}" in project.output
+    assert all((project.results / "figures" / f"figure{n}.{kind}").exists() for n in "12345" for kind in ("png", "pdf"))
+    assert not list(project.folder.rglob("hacked"))
+
+
+def test_the_table_of_r_follows_from_the_memberships(project):
+    for row in project.table("robustness"):
+        items = read_rows(project.results / "memberships" / NAME / f"{row['algorithm']}.tsv.gz")
+        assert [item.pop("item") for item in items] == [f"g{number}" for number in range(300)]
+        cells = [[set(cell.split("|")) - {""} for cell in item.values()] for item in items]
+        together = [sum(bool(x & y) for x, y in zip(a, b, strict=True)) for a, b in combinations(cells, 2)]
+        total, distinct, runs = sum(together), sum(map(bool, together)), len(cells[0])
+        assert [int(row[key]) for key in ("pairs_total", "pairs_distinct", "runs")] == [total, distinct, runs]
+        assert float(row["robustness"]) == pytest.approx(total / distinct / runs)
+
+
+def test_settings_that_cannot_apply_are_scaled_or_skipped_and_named(project):
+    notes = {row["algorithm"]: row["notes"] for row in project.table("robustness")}
+    assert "k = 20, 21" in notes["ward"]
+    assert "scaled" in notes["som"]
+    assert "Skipped k = 500" in notes["ward; again"]
+
+
+def test_the_results_do_not_depend_on_cores(project):
+    again = Project(project.folder, **project.config | {"results": "again"})
+    again.run("write_tables", "--set-threads", "sweep=3", "scan_threshold=3", cores=3)
+    assert outputs(project.folder / "again") == outputs(project.results)
+
+
+def test_the_scorecard_covers_plugins_and_new_weights_recluster_nothing(project):
+    project.config["scorecard"] = {"items": 150, "trials": 2, "settings": {"ward": 4}}
+    assert not any(job.startswith("sweep") for job in project.planned("scorecard"))
+    project.run("scorecard")
+    assert len(project.table("scorecard")) == 7 * len(project.config["algorithms"])
+    perturbed = {row["algorithm"]: row for row in project.table("perturbation")}
+    assert {(row["status"], row["items"]) for row in perturbed.values()} == {("ok", "150")}
+    assert perturbed["ward"]["run"] == "k=4"
+    assert float(perturbed["blocks"]["robustness"]) == 1  # it ignores the data
+    assert "covolume" in (project.results / "report.html").read_text().lower()
+    assert project.planned() == set()
+    project.config["scorecard"]["weights"] = {"noise": {"w": 1}}
+    assert project.planned("scorecard") == {"write_scorecard", "scorecard"}
+
+
+def test_sensitivity_baseline_and_generated_data(tmp_path):
+    settings = {
+        "kmeans": {"values": [4, 6, 8]},
+        "again": {"method": "kmeans", "values": [4, 6, 8], "starts": "independent"},
+    }
+    project = Project(tmp_path, algorithms=list(settings), settings=settings, baseline=True)
+    project.list_datasets(("separated", "generated:separated", 0.95))
+    project.run("sensitivity")
+    default, listed_twice = project.table("robustness")
+    (reading,) = project.table("sensitivity")
+    assert (reading["default"], reading["robustness"]) == (default["robustness"], listed_twice["robustness"])
+    real = [float(row["silhouette"]) for row in project.table("runs") if row["algorithm"] == "kmeans"]
+    assert float(project.table("baseline")[0]["silhouette"]) < min(real)

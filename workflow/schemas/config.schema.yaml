@@ -1,0 +1,167 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: A study. Paths are relative to the working directory.
+type: object
+additionalProperties: false
+properties:
+  datasets:
+    description: Path of the dataset sheet. Default, the paper's 24 datasets.
+    type: string
+    minLength: 1
+  results:
+    description: Folder for the results. Default, results/<sheet name>.
+    type: string
+    minLength: 1
+  algorithms:
+    description: Algorithms to run. Default, the eleven and any that `settings` defines.
+    type: array
+    minItems: 1
+    items: { type: string }
+  settings:
+    description: Each algorithm's values and options. Its module holds the schema of those.
+    type: object
+    default: {}
+    propertyNames: { type: string }
+    additionalProperties: { type: object }
+  seed:
+    description: Seed of everything random.
+    type: integer
+    minimum: 0
+    default: 1
+  baseline:
+    description: Also run every sweep on the data shuffled within rows.
+    type: boolean
+    default: false
+  retry_failed:
+    description: Run again whatever failed, timed out or was too large.
+    type: boolean
+    default: false
+  plugin_folder:
+    description: Where plug-in commands run, and the first place searched for an estimator's module.
+    type: string
+    default: "."
+  geo:
+    description: Downloads from GEO.
+    type: object
+    default: {}
+    additionalProperties: false
+    properties:
+      base_url:
+        description: GEO or a mirror, up to and including /geo.
+        type: string
+        pattern: "^https?://"
+        default: https://ftp.ncbi.nlm.nih.gov/geo
+      cache:
+        description: Folder of downloaded files.
+        type: string
+        default: results/geo-cache
+      timeout_seconds:
+        description: Time allowed for one attempt at one file.
+        type: number
+        exclusiveMinimum: 0
+        default: 120
+      attempts:
+        description: Tries per file.
+        type: integer
+        minimum: 1
+        default: 4
+  graph:
+    description: The correlation graph and its spectral threshold scan.
+    type: object
+    default: {}
+    additionalProperties: false
+    properties:
+      signed:
+        description: Join items on r rather than on |r|.
+        type: boolean
+        default: false
+      scan_from:
+        description: Lowest threshold scanned. The step is 0.01.
+        type: number
+        minimum: 0.01
+        maximum: 1
+        default: 0.8
+      scan_to:
+        description: Highest threshold scanned.
+        type: number
+        minimum: 0.01
+        maximum: 1
+        default: 0.95
+      window:
+        description: Width of the window that slides over the sorted Fiedler vector.
+        type: integer
+        minimum: 2
+        default: 5
+      min_part:
+        description: Fewest vertices that count as a part. It must exceed the window.
+        type: integer
+        minimum: 3
+        default: 10
+      centre:
+        description: Centre of the window rises, from which a steep one is judged.
+        enum: [median, mean]
+        default: median
+  limits:
+    description: Raising a limit re-runs no finished work.
+    type: object
+    default: {}
+    additionalProperties: false
+    properties:
+      minutes:
+        description: Time limit of each job. Default, 60 or ten times the job's estimate, whichever is more.
+        type: number
+        exclusiveMinimum: 0
+      minutes_by_algorithm:
+        description: Time limits for single algorithms.
+        type: object
+        default: {}
+        additionalProperties: { type: number, exclusiveMinimum: 0 }
+      edges:
+        description: Most edges that a graph may have.
+        type: integer
+        minimum: 1
+        default: 50000000
+  scorecard:
+    description: The scorecard target.
+    type: object
+    default: {}
+    additionalProperties: false
+    properties:
+      items:
+        description: Size of the subset that trials use.
+        type: integer
+        minimum: 20
+        default: 1000
+      trials:
+        description: Trials for stability and for noise.
+        type: integer
+        minimum: 2
+        default: 30
+      metrics:
+        description: Metrics in the total.
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items: &metric
+          enum: [stability, noise, complexity, homogeneity, distance, covolume, shape]
+        default: [stability, noise, complexity, homogeneity, distance, covolume]
+      weights:
+        description: A metric's alpha, beta or w, in place of its default.
+        type: object
+        default: {}
+        propertyNames: *metric
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties:
+            alpha: { type: number, minimum: 0 }
+            beta: { type: number }
+            w: { type: number, exclusiveMinimum: 0 }
+      settings:
+        description: The value at which an algorithm is scored, in place of its recommended one.
+        type: object
+        default: {}
+      complexity:
+        description: The exponent of the item count in an algorithm's running time, in place of its declared one.
+        type: object
+        default: {}
+        additionalProperties: { type: number, minimum: 0 }

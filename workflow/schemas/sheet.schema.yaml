@@ -1,0 +1,40 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: One row of a dataset sheet. A blank cell takes the default.
+type: object
+additionalProperties: false
+required: [dataset, source]
+properties:
+  dataset:
+    description: The dataset's name in every output. A name that the paper has is compared with the paper.
+    type: string
+  source:
+    description: A GEO accession, a path relative to the sheet, or generated:separated.
+    type: string
+  threshold:
+    description: Correlation threshold of the graph. Default, the spectral pick.
+    type: number
+    exclusiveMinimum: 0
+    maximum: 1
+  transform:
+    description: What to do to the values.
+    enum: [auto, log2, logcpm, none]
+    default: auto
+  min_samples:
+    description: Fewest values that an item, or a pair, needs. Default, half the samples and at least 3.
+    type: integer
+    minimum: 2
+  scale:
+    description: With rows, each item gets mean 0 and standard deviation 1.
+    enum: [none, rows]
+    default: none
+  top:
+    description: Cluster only this many of the most variable items.
+    type: integer
+    minimum: 3
+  transpose:
+    description: The file has samples in rows.
+    type: boolean
+    default: false
+  organism:
+    description: For Table 2. Default, what the file says.
+    type: string
