@@ -1,0 +1,21 @@
+# The jobs' environment under `snakemake --sdm conda`. The versions are those of requirements.txt.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - charset-normalizer==3.5.3
+      - fastcluster==1.3.0
+      - jinja2==3.1.6
+      - llvmlite==0.50.0
+      - matplotlib==3.11.2
+      - networkx==3.6.1
+      - numba==0.68.1
+      - numpy==2.4.6
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - requests==2.34.2
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - tenacity==9.2.1

@@ -1,0 +1,98 @@
+"""`clustrobust run` and `clustrobust scorecard`."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+STUDY_OPTIONS = [
+    click.argument("inputs", metavar="[INPUT]...", nargs=-1),
+    click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Results folder."),
+    click.option(
+        "--algorithms",
+        metavar="A,B",
+        help="Any of average, complete, mcquitty, ward, kmeans, som, qt, wgcna, paraclique, nnn, click, and those "
+        "that --config defines.  [default: all]",
+    ),
+    click.option("--cores", type=click.IntRange(1), default=os.cpu_count(), help="Cores to use.  [default: all]"),
+    click.option("--config", type=FILE, help="YAML with settings, plug-ins, limits or a dataset sheet."),
+    click.option(
+        "--transform",
+        type=click.Choice(["auto", "log2", "logcpm", "none"]),
+        help="logcpm is for RNA-seq counts; auto decides from the values and says why.  [default: auto]",
+    ),
+    click.option(
+        "--scale",
+        type=click.Choice(["none", "rows"]),
+        help="rows standardises each gene; without it Euclidean methods mostly sort genes by abundance.",
+    ),
+    click.option("--top", type=click.IntRange(3), metavar="N", help="Cluster only the N most variable items."),
+    click.option("--transpose", flag_value="yes", default=None, help="The files have samples in rows."),
+    click.option(
+        "--min-samples", type=click.IntRange(2), help="Fewest values that an item needs.  [default: half the samples]"
+    ),
+    click.option(
+        "--threshold",
+        type=click.FloatRange(0, 1, min_open=True),
+        help="Correlation threshold of paraclique's graph.  [default: the spectral pick]",
+    ),
+    click.option("--seed", type=click.IntRange(0), help="Seed of everything random.  [default: 1]"),
+    click.option("--baseline", is_flag=True, help="Also run on the data shuffled within rows."),
+    click.option("--retry-failed", is_flag=True, help="Run again what failed, timed out or was too large."),
+    click.option("--memory-mb", type=click.IntRange(1), help="Memory for all jobs together.  [default: 90% of RAM]"),
+    click.option("--profile", help="A Snakemake profile: `slurm`, or the folder of your own."),
+]
+
+
+def study_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(STUDY_OPTIONS):
+        command = option(command)
+    return command
+
+
+@click.command()
+@study_options
+def run(**options: Any) -> None:
+    """Run the study on your own files or on GEO datasets.
+
+    An INPUT is a table with genes in rows and samples in columns (TSV, CSV, text or xlsx, gzipped or not), a SOFT
+    file, a series matrix, or an accession such as GDS2267 or GSE3431. With no INPUT, the datasets are those of the
+    sheet that --config names, or else of the last run into --out.
+
+    Open report.html in the results folder afterwards. A second run does only what is left or has changed. The exit
+    code is 1 if anything failed.
+    """
+    _study("all", **options)
+
+
+@click.command()
+@study_options
+def scorecard(**options: Any) -> None:
+    """Run the study, then score seven more qualities of each algorithm.
+
+    Also measures how much each algorithm's output changes when the samples do. It takes what `run` takes and reuses
+    what `run` has left in --out, so `clustrobust scorecard --out DIR` is enough after a run.
+    """
+    _study("scorecard", **options)
+
+
+def _study(
+    target: str, out: Path, cores: int, retry_failed: bool, memory_mb: int | None, profile: str | None, **request: Any
+) -> None:
+    # Imported here so that --help is instant.
+    from clustrobust.cli.closing import closing_table
+    from clustrobust.cli.launch import launch
+    from clustrobust.cli.request import save_request
+    from clustrobust.study.layout import Layout
+    from clustrobust.study.session import closing_message, has_failures
+
+    layout, with_scorecard = Layout(out.absolute()), target == "scorecard"
+    config_file = save_request(layout, **request)
+    launch(layout, config_file, target, cores=cores, retry_failed=retry_failed, memory_mb=memory_mb, profile=profile)
+    click.echo(closing_table(layout, with_scorecard))
+    click.echo(closing_message(layout, with_scorecard))
+    sys.exit(int(has_failures(layout, with_scorecard)))
