@@ -20,8 +20,14 @@ def test_the_most_stable_algorithm_comes_with_its_caution(tmp_path):
     assert "least with Average (R = 0.99) and most with QT (R = 0.20)" in findings
     assert "R alone is no reason" in findings
     assert f"11 of its 11 runs: {CAUTION}" in findings
-    assert "flatters Paraclique" in findings
+    assert "Only one run was made for Paraclique" in findings
     assert "Every sweep finished (4 of 4)" in findings
+
+
+def test_single_runs_do_not_make_an_algorithm_the_most_stable(tmp_path):
+    outcomes = {("a", "ward"): 0.8, ("b", "ward"): 0.8, ("a", "paraclique"): "single", ("b", "paraclique"): 0.7}
+    findings = section(make_page(tmp_path, "ab", ["ward", "paraclique"], outcomes=outcomes), "findings")
+    assert "least with Ward (mean R = 0.80) and most with Paraclique on 1 of 2 datasets (mean R = 0.70)" in findings
 
 
 def test_a_tie_names_both(tmp_path):

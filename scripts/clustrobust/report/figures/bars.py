@@ -81,7 +81,7 @@ def draw_panels(canvas: Canvas, rows: Sequence[str], panels: Sequence[Panel], la
 
 
 def draw_key(canvas: Canvas, panels: Sequence[Panel], ours: str) -> None:
-    """Explain the marks that the panels use, and only those."""
+    """Explain the marks that the panels use, unless plain bars are all there is."""
     bars = [bar for panel in panels for bar in panel.bars]
     entries = [(Bar(1), ours)]
     if any(bar.published is not None for bar in bars):
@@ -92,6 +92,8 @@ def draw_key(canvas: Canvas, panels: Sequence[Panel], ours: str) -> None:
         entries.append((Bar(None, dots=[0.5]), "one dataset"))
     if any(bar.trivial for bar in bars):
         entries.append((Bar(1, trivial=True), "includes a single run, whose R is 1"))
+    if len(entries) == 1:
+        return
     x, y = c.MARGIN, canvas.y + c.LINE / 2
     for bar, words in entries:
         _bar(canvas, bar, (0, 1), x, 0.18, y)

@@ -15,13 +15,13 @@ PUBLISHED = [f"published_{name}" for name in GRAPH]
 
 def draw_algorithms(results: Results) -> None:
     rows = results.rows("algorithms")
-    canvas = Canvas("Table 1. The algorithms", f"{counted(len(rows), 'algorithm')}, each run at several settings.")
+    canvas = Canvas("Table 1. The algorithms", f"{counted(len(rows), 'algorithm')} and the setting varied in each.")
     cells = [
         [results.label(row["algorithm"]), row["family"], row["setting"], row["values"], row["implementation"]]
         for row in rows
     ]
     header = ["Algorithm", "Type", "Varied setting", "Values", "Implementation"]
-    _typeset(canvas, header, cells, [1.2, 1.0, 1.2, 1.5, 2.3], text_columns=5)
+    _typeset(canvas, header, cells, [0.95, 0.9, 1.25, 1.85, 2.25], text_columns=5)
     if any(row["notes"] for row in results.rows("robustness")):
         canvas.notes(
             ["These are the values asked for. Where a dataset needed others, tables/robustness.tsv has a note."]

@@ -4,7 +4,8 @@ from collections import Counter
 from statistics import median
 from typing import NamedTuple
 
-from clustrobust.report.figures.wording import STATUS, counted, decimal, listed, share
+from clustrobust.metrics.cautions import FOLLOWS_LEVEL
+from clustrobust.report.figures.wording import STATUS, counted, decimal, listed, parts, share
 from clustrobust.report.results import Results, Row
 
 NEAR_SHUFFLED = 0.05  # an R that exceeds the shuffled data's by less than this is called about the same
@@ -17,11 +18,12 @@ class Finding(NamedTuple):
 
 
 def sentences(results: Results, overview: list[Row]) -> list[Finding]:
-    # A sweep of one run scores 1 whatever it does, so it cannot be called the most stable.
-    ranked = [row for row in overview if row["datasets"] > row["single_runs"]]
+    # A sweep of one run scores 1 whatever it does, so it has no say in which is called the most stable.
+    ranked = sorted((row for row in overview if row["varied_mean"] is not None), key=lambda row: -row["varied_mean"])
     found = [
         Finding("Stability", _stability(results, ranked, overview), "algorithms"),
         Finding("Stable is not the same as good", _quality(ranked), "algorithms"),
+        Finding("Level or pattern", _level(results), "datasets"),
         Finding("On shuffled data", _shuffled(ranked), "algorithms"),
         Finding("How sure the order is", _certainty(results, ranked), "algorithms"),
         Finding("Which setting, which genes", _settings(results), "datasets"),
@@ -44,8 +46,9 @@ def _stability(results: Results, ranked: list[Row], overview: list[Row]) -> str:
     # Algorithms whose R reads the same are named together, so that a tie crowns no winner.
     ties: dict[str, list[str]] = {}
     for row in ranked:
-        partial = "" if row["datasets"] == usable else f" on {share(row['datasets'], usable, 'dataset')}"
-        ties.setdefault(decimal(row["mean"]), []).append(row["label"] + partial)
+        count = row["datasets"] - row["single_runs"]
+        partial = "" if count == usable else f" on {share(count, usable, 'dataset')}"
+        ties.setdefault(decimal(row["varied_mean"]), []).append(row["label"] + partial)
     levels = [f"{listed(names)} ({measure} = {value})" for value, names in ties.items()]
     if not levels:
         text = "No algorithm gave an R over two settings or more, so this study says nothing about stability."
@@ -53,9 +56,13 @@ def _stability(results: Results, ranked: list[Row], overview: list[Row]) -> str:
         text = f"Robustness to a change of setting was measured for {levels[0]}."
     else:
         text = f"As settings changed, clusters changed least with {levels[0]} and most with {levels[-1]}."
-    text += " R is 1 when every setting puts the same pairs of items together."
-    if single := [row["label"] for row in overview if row["single_runs"]]:
-        text += f" A single run scores 1 by definition, which flatters {listed(single)}."
+    text += " Robustness R is 1 when a sweep (one algorithm on one dataset) pairs the same items at every setting."
+    single = [f"{row['label']} on {counted(row['single_runs'], 'dataset')}" for row in overview if row["single_runs"]]
+    if single:
+        text += (
+            f" Only one run was made for {listed(single)}. That scores 1 by definition: "
+            "it is left out here, but counts in the means below."
+        )
     return text
 
 
@@ -77,6 +84,22 @@ def _quality(ranked: list[Row]) -> str:
             f"which clustered {best['clustered']:.0%} of the items."
         )
     return text
+
+
+def _level(results: Results) -> str:
+    found = [row for row in results.rows("runs") if FOLLOWS_LEVEL in parts(row["cautions"])]
+    if not found:
+        return ""
+    sweeps = len({(row["dataset"], row["algorithm"]) for row in found})
+    datasets = list(dict.fromkeys(row["dataset"] for row in found))
+    return (
+        f"In {counted(sweeps, 'sweep')}, on {_named(datasets)}, some or all runs group genes mainly by how highly they "
+        "are expressed. To group them by pattern instead, set scale to rows for those datasets."
+    )
+
+
+def _named(datasets: list[str]) -> str:
+    return listed(datasets) if len(datasets) <= 3 else counted(len(datasets), "dataset")
 
 
 def _shuffled(ranked: list[Row]) -> str:
@@ -112,7 +135,7 @@ def _settings(results: Results) -> str:
     if not finished:
         return ""
     advised = [row for row in results.rows("recommendations") if row["run"]]
-    text = f"A setting is suggested for {len(advised)} of {counted(finished, 'sweep')} (one algorithm on one dataset)"
+    text = f"A setting is suggested for {len(advised)} of {counted(finished, 'sweep')}"
     if advised and len(results.usable_datasets) == 1:
         text += ": " + "; ".join(f"{results.label(row['algorithm'])}, {row['run']}" for row in advised)
     text += "." if len(advised) == finished else ". In the rest, every run has a caution."
@@ -125,7 +148,7 @@ def _paper(results: Results) -> str:
     rows = [row for name in results.algorithms for row in results.rows("comparison", quantity=name)]
     rows = [row for row in rows if row["difference"] is not None]
     shared = [row["dataset"] for row in results.rows("published")]
-    text = f"The paper also studied {listed(shared) if len(shared) <= 3 else f'{len(shared)} of these datasets'}."
+    text = f"This study and the paper share {_named(shared)}."
     if rows:
         gaps = [abs(row["difference"]) for row in rows]
         worst = rows[gaps.index(max(gaps))]

@@ -103,7 +103,7 @@ def _settings(results: Results, algorithm: Row) -> str:
         return ""
     usual, *others = sorted(groups, key=lambda settings: -len(groups[settings]))
     exceptions = [f"on {listed(groups[settings])}, {settings}" for settings in others]
-    return "; ".join(filter(None, [usual, *exceptions, algorithm["options"]]))
+    return "; ".join(filter(None, [usual, algorithm["options"], *exceptions]))
 
 
 def _graphs(results: Results) -> list[str]:

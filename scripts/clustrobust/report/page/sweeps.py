@@ -36,7 +36,7 @@ def overview(results: Results, sweeps: dict[str, list[Row]]) -> list[Row]:
     rows = []
     for number, algorithm in enumerate(results.algorithms):
         scored = [row[number] for row in sweeps.values() if row[number]["robustness"] is not None]
-        paired = [sweep for sweep in scored if sweep["shuffled"] is not None]
+        paired = [sweep for sweep in scored if sweep["shuffled"] is not None and sweep["runs"] > 1]
         summary = results.row("summary", algorithm=algorithm)
         rows.append(
             {name: summary.get(name) for name in ("mean", "ci_low", "ci_high")}
@@ -49,6 +49,7 @@ def overview(results: Results, sweeps: dict[str, list[Row]]) -> list[Row]:
                 "datasets": len(scored),
                 "mean_rank": results.row("ranking", algorithm=algorithm).get("mean_rank"),
                 "gain_over_shuffled": mean(sweep["robustness"] - sweep["shuffled"] for sweep in paired),
+                "varied_mean": mean(sweep["robustness"] for sweep in scored if sweep["runs"] > 1),
                 "single_runs": sum(sweep["runs"] == 1 for sweep in scored),
                 "cautions": Counter(caution for sweep in scored for caution in sweep["run_cautions"]),
                 "runs": sum(sweep["runs"] for sweep in scored),

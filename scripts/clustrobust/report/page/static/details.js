@@ -9,7 +9,7 @@ const nothing = (title, reason) => html("div", {}, html("h4", {}, title), html("
 function scanOf(dataset) {
   const rows = rowsOf("thresholds", dataset);
   if (!rows.length) return nothing("Threshold scan", "No scan was recorded for this dataset.");
-  const caption = "Groups that the spectral scan finds in the correlation graph at each threshold. Of the eleven built-in algorithms, only paraclique uses the threshold.";
+  const caption = "Groups that the spectral scan finds in the correlation graph at each threshold. Only paraclique uses the threshold.";
   return plot("Threshold scan", caption, scanPlot(rows, rowsOf("graphs", dataset)[0]), "thresholds", dataset);
 }
 

@@ -103,13 +103,13 @@ function spreadPlot(rows) {
 
 function profilesPlot(rows) {
   const drawn = rows.filter((row) => row.mean !== null);
-  const reach = Math.max(1, Math.ceil(drawn.reduce((most, row) => Math.max(most, Math.abs(row.mean) + row.sd), 0)));
+  const reach = (sign) => sign * Math.ceil(drawn.reduce((most, row) => Math.max(most, sign * row.mean + row.sd), 1));
   const cores = [...new Set(rows.map((row) => row.core))].map((core) => rows.filter((row) => row.core === core));
-  const step = cores.length > 1 ? 88 : 150;
+  const step = cores.length > 1 ? 100 : 150;
   const bottom = cores.length * step - 8;
   const share = (at) => at / Math.max(1, cores[0].length - 1);
   const panels = cores.map((samples, number) => {
-    const { x, y, grid } = frame([-reach, 0, reach], number * step + 20, (number + 1) * step - 8);
+    const { x, y, grid } = frame([reach(-1), 0, reach(1)], number * step + 20, (number + 1) * step - 8);
     const known = samples.map((row, at) => ({ ...row, x: x(share(at)) })).filter((row) => row.mean !== null);
     const path = (sds) => known.map((row) => `${row.x},${y(row.mean + sds * row.sd)}`);
     return [
@@ -134,7 +134,7 @@ function scanPlot(rows, graph) {
   const share = (at) => (at + 0.5) / rows.length;
   const width = (x(1) - x(0)) / rows.length - 2;
   const bars = rows.map((row, at) => {
-    const marks = [row.threshold === graph.spectral_threshold && "pick", row.threshold === graph.threshold && "used"].filter(Boolean);
+    const marks = [row.threshold === graph.threshold && "used", row.threshold === graph.spectral_threshold && "picked"].filter(Boolean);
     const box = { x: x(share(at)) - width / 2, width, y: y(row.count), height: y(0) - y(row.count) };
     return [
       svg("rect", { ...box, class: marks.length ? "bar chosen" : "bar" }, tip(`${row.threshold}: ${whole(row.count)} groups, ${whole(row.edges)} edges`)),
