@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from support import planted
 
 from benchmarks.resample import resample
 from clustrobust.data.rows import usable_rows
+from support import planted
 
 
 @pytest.mark.parametrize(("rows", "samples"), [(50, 3), (700, 30), (700, 75)])

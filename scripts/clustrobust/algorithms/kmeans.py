@@ -47,7 +47,7 @@ BLOCK = 1024  # rows of double-precision distances held at once
 
 def sweep(task: Task) -> Iterator[Run]:
     matrix = fill_gaps(task.matrix)
-    distinct = np.sort(np.unique(matrix, axis=0, return_index=True)[1])
+    distinct = distinct_rows(matrix)
     limit = int(task.options["max_iterations"])
 
     def cluster(k: int) -> tuple[Ints, bool]:
@@ -62,6 +62,11 @@ def sweep(task: Task) -> Iterator[Run]:
             cause = "there are no more distinct rows" if len(run.sizes) == len(distinct) else "the others emptied"
             task.notes.append(f"{run.name} has {len(run.sizes)} clusters: {cause}.")
         yield run
+
+
+def distinct_rows(matrix: Floats) -> Ints:
+    """The first of each set of equal rows. Two equal starts would leave one cluster empty."""
+    return np.sort(np.unique(matrix, axis=0, return_index=True)[1])
 
 
 def starting_rows(rows: Ints, k: int, seed: int, shared: bool) -> Ints:

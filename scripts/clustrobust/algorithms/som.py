@@ -78,10 +78,10 @@ def train(matrix: Floats, grid: Grid, axes: Floats) -> tuple[Floats, Ints]:
 
     count, samples = grid.width * grid.height, matrix.shape[1]
     rows = np.ascontiguousarray(np.pad(matrix, ((0, 0), (0, -samples % 4))))
-    units = np.zeros((rows.shape[1], count + -count % UNIT_STEP))
+    store = _aligned_zeros(rows.shape[1] + 2, count + -count % UNIT_STEP)
+    units, pulls, squares = store[:-2], store[-2], store[-1]
     units[:samples, :count] = starts.reshape(count, samples).T
     labels = np.empty(len(rows), np.int64)
-    pulls, squares = np.zeros((2, units.shape[1]))
     bell = np.empty(2 * max(grid.width, grid.height))
     across_bells = np.empty((2, grid.width))
     shorter = min(grid.width, grid.height)
@@ -89,6 +89,13 @@ def train(matrix: Floats, grid: Grid, axes: Floats) -> tuple[Floats, Ints]:
     for passes, rate, radius in ((2, 0.05, shorter), (10, 0.02, min(3, shorter)), (1, 0.0, 1)):
         _present(rows, units, *grid, passes, rate, float(radius), labels, pulls, squares, bell, across_bells)
     return units[:samples, :count].T, labels
+
+
+def _aligned_zeros(height: int, width: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    spare = np.zeros(height * width + 8)
+    start = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[start : start + height * width].reshape(height, width)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -114,15 +121,20 @@ def _present(
     _pull_and_measure(units, pulls, rows[0], rows[0], squares)
     for step in range(1, steps + 1):
         row = (step - 1) % len(rows)
-        winner, smallest = 0, squares[0]
-        for unit in range(width * height):
-            if squares[unit] < smallest:
-                winner, smallest = unit, squares[unit]
-        labels[row] = winner
+        winner = labels[row] = _first_smallest(squares, width * height)
         rate = first_rate * (steps / 100) / (steps / 100 + step)
         radius = 1 + (first_radius - 1) * (steps - step) / steps
         _set_pulls(pulls, width, height, hexagonal, winner, rate, radius, bell, across_bells)
         _pull_and_measure(units, pulls, rows[row], rows[step % len(rows)], squares)
+
+
+@njit(cache=True, nogil=True)
+def _first_smallest(values: Floats, count: int) -> int:
+    first, smallest = 0, values[0]
+    for place in range(count):
+        if values[place] < smallest:
+            first, smallest = place, values[place]
+    return first
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -166,14 +178,16 @@ def _pull_and_measure(units: Floats, pulls: Floats, row: Floats, following: Floa
     """Pull the units (samples x units) towards `row` and, in the same pass, measure them against the `following`."""
     for unit in range(len(squares)):
         squares[unit] = 0.0
-    for step in range(len(row) // 4):
-        s = 4 * step
-        r0, r1, r2, r3 = row[s], row[s + 1], row[s + 2], row[s + 3]
-        f0, f1, f2, f3 = following[s], following[s + 1], following[s + 2], following[s + 3]
+    # Four samples a step, one from each quarter: the compiler vectorises only if it can see that they never overlap.
+    quarter = len(row) // 4
+    for s0 in range(quarter):
+        s1, s2, s3 = s0 + quarter, s0 + 2 * quarter, s0 + 3 * quarter
+        r0, r1, r2, r3 = row[s0], row[s1], row[s2], row[s3]
+        f0, f1, f2, f3 = following[s0], following[s1], following[s2], following[s3]
         for unit in range(len(squares)):
             pull = pulls[unit]
-            u0, u1, u2, u3 = units[s, unit], units[s + 1, unit], units[s + 2, unit], units[s + 3, unit]
+            u0, u1, u2, u3 = units[s0, unit], units[s1, unit], units[s2, unit], units[s3, unit]
             u0, u1, u2, u3 = u0 + pull * (r0 - u0), u1 + pull * (r1 - u1), u2 + pull * (r2 - u2), u3 + pull * (r3 - u3)
-            units[s, unit], units[s + 1, unit], units[s + 2, unit], units[s + 3, unit] = u0, u1, u2, u3
+            units[s0, unit], units[s1, unit], units[s2, unit], units[s3, unit] = u0, u1, u2, u3
             u0, u1, u2, u3 = f0 - u0, f1 - u1, f2 - u2, f3 - u3
             squares[unit] = squares[unit] + u0 * u0 + u1 * u1 + u2 * u2 + u3 * u3

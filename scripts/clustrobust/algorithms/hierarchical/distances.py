@@ -9,6 +9,7 @@ from clustrobust.graph.correlation import Correlations
 
 TILE = 512  # columns whose values stay in cache while the rows pass over them
 BLOCK = 128  # rows of correlations held at once
+LARGEST = 1e140  # beyond this, Ward's sums of squares could overflow
 
 
 def row_offsets(count: int) -> Ints:
@@ -45,13 +46,16 @@ def correlation_distances(matrix: Floats, min_samples: int) -> Floats:
 
 
 def _replace_undefined(distances: Floats) -> Floats:
-    if len(distances) and np.isnan(distances.max()):
+    largest = distances.max(initial=0)
+    if np.isnan(largest):
         largest = np.fmax.reduce(distances)
         if np.isnan(largest):
             raise NotApplicableError("No two items share enough samples to have a distance.")
         # In pieces, since a mask of the whole would add an eighth to the memory.
         for piece in np.array_split(distances, 1 + len(distances) // 2**20):
             piece[np.isnan(piece)] = largest
+    if largest > LARGEST:
+        raise NotApplicableError(f"Some distances exceed {LARGEST:g}. Log-transform or rescale the values.")
     return distances
 
 

@@ -1,5 +1,7 @@
 """Agglomeration of a condensed distance matrix, and cuts of the tree."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -8,7 +10,6 @@ from clustrobust.arrays import Floats, Ints
 
 LINKAGES = ("average", "complete", "mcquitty", "ward")
 AVERAGE, COMPLETE, MCQUITTY = 0, 1, 2
-STALE = -1
 
 
 def agglomerate(distances: Floats, count: int, linkage: str) -> Ints:
@@ -27,17 +28,10 @@ def agglomerate(distances: Floats, count: int, linkage: str) -> Ints:
     tournament = np.minimum(np.arange(-leaves, leaves), count - 1)
     for node in range(leaves - 1, 0, -1):
         tournament[node] = tournament[2 * node]
-    _merge_all(
-        distances,
-        row_offsets(count),
-        LINKAGES.index(linkage),
-        np.arange(count),
-        np.ones(count),
-        np.full(count, STALE),
-        bounds,
-        tournament,
-        merges,
-    )
+    active, nearest = np.arange(count, dtype=np.uint32), np.full(count, count - 1)
+    sizes, first, second = np.ones((3, count))
+    offsets, code = row_offsets(count), LINKAGES.index(linkage)
+    _merge_all(distances, offsets, code, active, sizes, nearest, bounds, tournament, first, second, merges)
     return merges
 
 
@@ -52,7 +46,7 @@ def cut(merges: Ints, clusters: int) -> Ints:
     return labels
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True)
 def _merge_all(
     distances: Floats,
     offsets: Ints,
@@ -62,55 +56,101 @@ def _merge_all(
     nearest: Ints,
     bounds: Floats,
     tournament: Ints,
+    first: Floats,
+    second: Floats,
     merges: Ints,
 ) -> None:
-    """`active[:left]` lists the clusters in ascending order, and `tournament[1]` has the smallest bound."""
+    """`active` lists the clusters in ascending order, and `tournament[1]` is the one with the smallest bound."""
     for step in range(len(merges)):
-        left = len(active) - step
         kept = tournament[1]
-        while nearest[kept] == STALE:
-            smallest, neighbour, offset = np.inf, kept, offsets[kept]
-            place = left - 1
-            while active[place] > kept:
-                if distances[offset + active[place]] <= smallest:
-                    smallest, neighbour = distances[offset + active[place]], active[place]
-                place -= 1
-            nearest[kept] = neighbour
-            _set_bound(bounds, tournament, kept, smallest)
+        while not sizes[nearest[kept]] or distances[offsets[kept] + nearest[kept]] != bounds[kept]:
+            nearest[kept] = _nearest_later(distances, offsets[kept], active[_place(active, kept) + 1 :])
+            _set_bound(bounds, tournament, kept, distances[offsets[kept] + nearest[kept]] if nearest[kept] else np.inf)
             kept = tournament[1]
-
-        absorbed, height = nearest[kept], bounds[kept]
+        absorbed = nearest[kept]
         merges[step, 0], merges[step, 1] = kept, absorbed
-        kept_size, absorbed_size = sizes[kept], sizes[absorbed]
-        for place in range(left):
-            other = active[place]
-            if other > absorbed:
-                active[place - 1] = other
-            if other == kept or other == absorbed:  # noqa: SIM109
-                continue
-            to_kept = offsets[min(other, kept)] + max(other, kept)
-            first, second = distances[to_kept], distances[offsets[min(other, absorbed)] + max(other, absorbed)]
-            # The Lance-Williams updates.
-            if linkage == AVERAGE:
-                merged = (kept_size * first + absorbed_size * second) / (kept_size + absorbed_size)
-            elif linkage == COMPLETE:
-                merged = max(first, second)
-            elif linkage == MCQUITTY:
-                merged = (first + second) / 2
-            else:
-                size = sizes[other]
-                merged = (kept_size + size) * first + (absorbed_size + size) * second - size * height
-                merged /= kept_size + absorbed_size + size
-            distances[to_kept] = merged
-            if nearest[other] == kept or nearest[other] == absorbed:
-                nearest[other] = STALE
-            if other < kept and merged < bounds[other]:  # only by rounding
+
+        kept_place, absorbed_place = _place(active, kept), _place(active, absorbed)
+        _gather(distances, offsets, active, kept_place, first)
+        _gather(distances, offsets, active, absorbed_place, second)
+        _combine(linkage, first, second, sizes[kept], sizes[absorbed], bounds[kept], sizes, active)
+        for place in range(kept_place):
+            other: Any = np.int64(active[place])  # one signature for _set_bound
+            distances[np.uint64(offsets[other] + kept)] = first[place]
+            if first[place] < bounds[other]:  # only by rounding
                 nearest[other] = kept
-                _set_bound(bounds, tournament, other, merged)
-        sizes[kept] += absorbed_size
-        nearest[kept] = STALE
+                _set_bound(bounds, tournament, other, first[place])
+        offset, later, merged = offsets[kept], active[kept_place + 1 :], first[kept_place + 1 :]
+        for place in range(len(later)):
+            distances[np.uint64(offset + later[place])] = merged[place]
+
+        sizes[kept] += sizes[absorbed]
+        sizes[absorbed] = 0
         _set_bound(bounds, tournament, kept, -np.inf)
         _set_bound(bounds, tournament, absorbed, np.inf)
+        later = active[absorbed_place:]
+        for place in range(len(later) - 1):
+            later[place] = later[place + 1]
+        active = active[:-1]
+
+
+@njit(cache=True, nogil=True)
+def _place(active: Ints, cluster: int) -> int:
+    low, high = 0, len(active)
+    while low < high:
+        middle = (low + high) // 2
+        if active[middle] < cluster:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@njit(cache=True, nogil=True)
+def _nearest_later(distances: Floats, offset: int, later: Ints) -> int:
+    """Zero if there is none. Here and elsewhere, an unsigned index spares the test for a negative one."""
+    neighbour, smallest = 0, np.inf
+    for place in range(len(later)):
+        distance = distances[np.uint64(offset + later[place])]
+        if distance < smallest:
+            neighbour, smallest = later[place], distance
+    return neighbour
+
+
+@njit(cache=True, nogil=True)
+def _gather(distances: Floats, offsets: Ints, active: Ints, own_place: int, out: Floats) -> None:
+    """One cluster's distances to all. Reads down a column all miss the cache; in so bare a loop, many overlap."""
+    cluster = active[own_place]
+    for place in range(own_place):
+        out[place] = distances[np.uint64(offsets[active[place]] + cluster)]
+    offset, later, out = offsets[cluster], active[own_place + 1 :], out[own_place + 1 :]
+    for place in range(len(later)):
+        out[place] = distances[np.uint64(offset + later[place])]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _combine(
+    linkage: int,
+    first: Floats,
+    second: Floats,
+    first_size: float,
+    second_size: float,
+    height: float,
+    sizes: Floats,
+    active: Ints,
+) -> None:
+    """The Lance-Williams update: turn `first` into the distances from the union of the two clusters."""
+    for place in range(len(active)):
+        if linkage == AVERAGE:
+            first[place] = (first_size * first[place] + second_size * second[place]) / (first_size + second_size)
+        elif linkage == COMPLETE:
+            first[place] = max(first[place], second[place])
+        elif linkage == MCQUITTY:
+            first[place] = (first[place] + second[place]) / 2
+        else:
+            size = sizes[active[place]]
+            total = (first_size + size) * first[place] + (second_size + size) * second[place] - size * height
+            first[place] = total / (first_size + second_size + size)
 
 
 @njit(cache=True, nogil=True)

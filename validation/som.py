@@ -1,0 +1,54 @@
+"""The self-organising map against R's som package."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+import clustrobust
+from clustrobust.algorithms.som import METHOD, Grid, principal_axes, train
+from clustrobust.arrays import Floats, Ints
+from clustrobust.data.rows import fill_gaps
+from validation.harness import Check, run_r
+from validation.sweeps import demo_matrix, identical_runs, random_matrices, store_reference, subset
+
+R_PACKAGES = ["som"]
+ERROR_TOLERANCE = 0.02
+ROBUSTNESS_TOLERANCE = 0.03
+
+
+def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
+    for name, matrix in datasets.items():
+        yield from _checks(*subset(name, matrix, 2000), METHOD.values)
+    for case, matrix in random_matrices(3, 300):
+        yield from _checks(case, matrix, ["7x4-rect", "7x4-hex", "5x5-hex", "2x9-hex", "1x6-rect", "6x1-hex"])
+
+
+def store() -> None:
+    labels, errors = r_maps(demo_matrix("spellman"), METHOD.values)
+    store_reference("som", "spellman-labels", labels)
+    store_reference("som", "spellman-errors", errors[:, None])
+
+
+def our_maps(matrix: Floats, grids: Sequence[str]) -> tuple[Ints, Floats]:
+    """Labels (items x grids), and each grid's quantisation error: the mean distance from a row to its unit."""
+    matrix = fill_gaps(matrix)
+    maps = [train(matrix, Grid.parse(grid), principal_axes(matrix)) for grid in grids]
+    errors = [np.linalg.norm(matrix - units[labels], axis=1).mean() for units, labels in maps]
+    return np.column_stack([labels for _, labels in maps]), np.array(errors)
+
+
+def r_maps(matrix: Floats, grids: Sequence[str]) -> tuple[Floats, Floats]:
+    inputs = {"matrix": fill_gaps(matrix), "grids": np.array([Grid.parse(grid) for grid in grids], float)}
+    results = run_r("som", "som", inputs)
+    return results["labels"], results["errors"].ravel()
+
+
+def _checks(case: str, matrix: Floats, grids: Sequence[str]) -> Iterator[Check]:
+    (ours, our_errors), (theirs, their_errors) = our_maps(matrix, grids), r_maps(matrix, grids)
+    worst = float(np.abs(our_errors / their_errors - 1).max())
+    requirement = f"quantisation error within {ERROR_TOLERANCE:.0%}"
+    yield Check("som", case, requirement, f"largest relative difference {worst:.1e}", worst <= ERROR_TOLERANCE)
+    our_r, their_r = (clustrobust.robustness(labels.astype(int)).robustness for labels in (ours, theirs))
+    measured = f"{our_r:.3f} against {their_r:.3f}; {identical_runs(ours, theirs)} of {len(grids)} partitions identical"
+    holds = abs(our_r - their_r) <= ROBUSTNESS_TOLERANCE
+    yield Check("som", case, f"R within {ROBUSTNESS_TOLERANCE}", measured, holds)
