@@ -13,7 +13,8 @@ from clustrobust.study.worker import Work, progress, serve
 
 def sweep(work: Work) -> dict[str, Any]:
     data, params = Expression.load(work.path("expression")), work.params
-    values, notes = params["values"], []
+    values = params["values"]
+    notes: list[str] = []
     if params["counts_clusters"]:
         values, notes = fit_values(params["setting"], values, len(data.matrix), scalable=params["scalable"])
     task = task_of(work, data, values)

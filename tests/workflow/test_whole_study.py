@@ -43,7 +43,7 @@ def test_the_table_of_r_follows_from_the_memberships(project):
 def test_settings_that_cannot_apply_are_scaled_or_skipped_and_named(project):
     notes = {row["algorithm"]: row["notes"] for row in project.table("robustness")}
     assert "k = 20, 21" in notes["ward"]
-    assert "scaled" in notes["som"]
+    assert "Scaled" in notes["som"]
     assert "Skipped k = 500" in notes["ward; again"]
 
 

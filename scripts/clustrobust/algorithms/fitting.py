@@ -18,7 +18,7 @@ def fit_values(setting: str, values: Sequence[Any], items: int, *, scalable: boo
     most = max(map(cluster_count, values))
     if scalable and items < SCALE_BELOW * most:
         values = list(dict.fromkeys(rescale(value, items / SCALE_TO / most) for value in values))
-        notes.append(f"With only {items} items, the default values were scaled down to {setting} = {_listed(values)}.")
+        notes.append(f"Scaled the default values to {setting} = {_listed(values)}, as there are only {items} items.")
     if skipped := [value for value in values if cluster_count(value) > items]:
         notes.append(f"Skipped {setting} = {_listed(skipped)}: more clusters than the {items} items.")
     if len(skipped) == len(values):

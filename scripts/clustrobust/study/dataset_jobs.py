@@ -73,7 +73,7 @@ def prepare(study: Study, dataset: Dataset) -> Job:
 
 
 def count_edges(study: Study, dataset: Dataset) -> Job:
-    thresholds = sorted({*_grid(study), dataset.threshold} - {None})
+    thresholds = sorted(set(filter(None, [*_grid(study), dataset.threshold])))
     demand = Demand(memory_mb=lambda shape: graph_memory_mb(*shape))
     return _graph_job(study, dataset, "count_edges", "edge count", {"thresholds": thresholds}, {}, demand)
 

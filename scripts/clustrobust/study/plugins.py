@@ -59,7 +59,7 @@ def declare(name: str, kind: str, settings: Mapping[str, Any], place: str) -> tu
         setting_label=given["vary"],
         values=values,
         value_schema=VALUE,
-        implementation=target if kind == "estimator" else " ".join(target),
+        implementation=target if isinstance(target, str) else " ".join(target),
         citation=given["citation"],
         memory_mb=lambda shape: given.get("memory_mb", 200 + 80e-6 * shape.items * shape.samples),
         cpu_seconds=lambda shape: 0,

@@ -9,6 +9,7 @@ from pathlib import Path
 from clustrobust.study.layout import Layout
 from clustrobust.study.status import FAILURES
 
+FITTED = ("Scaled", "Skipped")  # how the notes on a small dataset's settings begin
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
 
 
@@ -55,6 +56,9 @@ def closing_message(layout: Layout, scorecard: bool) -> str:
             shape = f"{row['items']} items x {row['samples']} samples"
             lines.append(f"{row['dataset']}: {shape}; transform {row['transform']} ({row['transform_reason']})")
             lines += (f"  Warning: {warning}" for warning in row["warnings"].split(" | ") if warning)
+    for row in read_table(layout.table("robustness")):
+        fitted = (note for note in row["notes"].split(" | ") if note.startswith(FITTED))
+        lines += (f"{row['dataset']}: {row['algorithm']}: {note}" for note in fitted)
     missing = unfinished(layout, scorecard)
     if missing:
         lines += ["", "No result for:", *(f"  {name} [{status}] {reason}" for name, status, reason in missing)]
