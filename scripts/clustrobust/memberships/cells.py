@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,7 +28,13 @@ def plain_label(text: str) -> str:
 
 def cell_labels(cell: str) -> set[str]:
     """The clusters that a cell names."""
-    return {label for label in map(plain_label, cell.split("|")) if label != "-1" and not is_missing(label)}
+    return set(filter(None, map(_cluster_named, cell.split("|"))))
+
+
+@lru_cache(maxsize=4096)  # overlapping clusters give many different cells from few labels
+def _cluster_named(text: str) -> str | None:
+    label = plain_label(text)
+    return None if label == "-1" or is_missing(label) else label
 
 
 def is_word(cell: str) -> bool:

@@ -83,7 +83,7 @@ def _entries(run: Run) -> tuple[Ints, Ints]:
 def _batches(run: Run, items: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Positions in `items` that are in equally many clusters, with those clusters as the columns of a matrix."""
     starts, counts = (values[items] for values in _entries(run))
-    for count in np.flatnonzero(np.bincount(counts)[1:]) + 1:
+    for count in np.unique(counts[counts > 0]).tolist():
         alike = np.flatnonzero(counts == count)
         step = max(BATCH_ROWS // count, 1)
         for first in range(0, len(alike), step):
