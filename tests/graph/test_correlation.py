@@ -3,6 +3,8 @@ import pytest
 
 from clustrobust.graph.correlation import Correlations
 from support import planted
+from validation.correlation import MIN_SAMPLES, STORED, STORED_ROWS, TOLERANCE, hardest_rows, stored_path
+from validation.sweeps import demo_matrix
 
 ALL = slice(None)
 
@@ -48,3 +50,10 @@ def test_bitwise_symmetric_however_blocks_are_cut(gaps):
         rows, columns = rng.integers(301, size=height), rng.integers(301, size=width)
         np.testing.assert_array_equal(correlations.block(rows, columns), whole[np.ix_(rows, columns)])
     np.testing.assert_array_equal(correlations.block(slice(5, 90, 2), slice(250, 999)), whole[5:90:2, 250:])
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_matches_r(name):
+    ours = Correlations(hardest_rows(demo_matrix(name), STORED_ROWS), MIN_SAMPLES).block(ALL, ALL)
+    with np.load(stored_path(name)) as stored:
+        np.testing.assert_allclose(ours, stored["r"], rtol=0, atol=TOLERANCE)

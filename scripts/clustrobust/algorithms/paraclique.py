@@ -12,7 +12,7 @@ from clustrobust.errors import NotApplicableError
 from clustrobust.graph.adjacency import Graph
 from clustrobust.graph.cliques.draw import draw_cliques
 from clustrobust.graph.cliques.solver import CliqueSolver, Remainder
-from clustrobust.parallel import generator, ordered_map
+from clustrobust.parallel import generator
 from clustrobust.runs import Run
 
 METHOD = Method(
@@ -25,9 +25,9 @@ METHOD = Method(
     implementation="Exact maximum cliques by bitset branch and bound (numba)",
     citation="Chesler & Langston 2006, Systems Biology and Regulatory Genomics, LNCS 4023:150-165",
     memory_mb=lambda shape: (
-        (min(shape.items, 2 * shape.edges) ** 2 / 4 + 16 * shape.edges) / 2**20 + min(shape.items, shape.edges) / 200
+        (min(shape.items, 2 * shape.edges) ** 2 / 8 + 16 * shape.edges) / 2**20 + min(shape.items, shape.edges) / 500
     ),
-    cpu_seconds=lambda shape: 3 + 2e-5 * shape.edges,
+    cpu_seconds=lambda shape: 3 + 8e-6 * shape.edges,
     options={
         "missing_edges": {
             "type": "integer",
@@ -63,7 +63,7 @@ METHOD = Method(
         "ties": {
             "enum": ["lexicographic", "shuffled"],
             "default": "lexicographic",
-            "description": "Later rounds take the first maximum clique in row order, or in each run's own random order.",
+            "description": "Later rounds take the first maximum clique in row order, or in a run's own random order.",
         },
         "starts": {
             "enum": ["random", "first"],
@@ -71,7 +71,6 @@ METHOD = Method(
             "description": "Starting cliques are a seeded draw from all maximum cliques, or the first in row order.",
         },
     },
-    max_threads=2,
     needs_graph=True,
     ordered=False,
     complexity=float("inf"),
@@ -103,24 +102,17 @@ def sweep(task: Task) -> Iterator[Run]:
     if len(values) < len(task.values):
         task.notes.append(f"{there_are} to start from, which gives {len(values)} of the {len(task.values)} runs.")
 
-    everything = np.ones(item_count, bool)
-    shuffled = options["ties"] == "shuffled"
-    # A run is fixed by its first paraclique and its order of ties, so runs that share both are made once.
-    plans = [
-        (tuple(_glom(graph, starts[int(value) - 1], everything, options).tolist()), value if shuffled else None)
-        for value in values
-    ]
-
-    def follow(plan: tuple[tuple[int, ...], int | None]) -> list[Ints]:
-        first, value = plan
-        ranks = generator(task.seed, "paraclique ties", value).permutation(item_count) if shuffled else None
-        return _paracliques(graph, Remainder(solver, ranks), np.array(first), options)
-
-    results, finished = ordered_map(follow, dict.fromkeys(plans), task.threads), {}
-    for value, plan in zip(values, plans, strict=True):
-        if plan not in finished:
-            finished[plan] = next(results)
-        yield Run.from_clusters(f"{METHOD.setting}={value}", item_count, finished[plan])
+    finished: dict[bytes, list[Ints]] = {}
+    for value in values:
+        first = _glom(graph, starts[int(value) - 1], np.ones(item_count, bool), options)
+        if options["ties"] == "shuffled":
+            ranks = generator(task.seed, "paraclique ties", value).permutation(item_count)
+            clusters = _paracliques(graph, Remainder(solver, ranks), first, options)
+        elif first.tobytes() in finished:  # with ties in row order, the first paraclique fixes all the others
+            clusters = finished[first.tobytes()]
+        else:
+            clusters = finished[first.tobytes()] = _paracliques(graph, Remainder(solver), first, options)
+        yield Run.from_clusters(f"{METHOD.setting}={value}", item_count, clusters)
 
 
 def _paracliques(graph: Graph, remainder: Remainder, paraclique: Ints, options: Mapping[str, Any]) -> list[Ints]:

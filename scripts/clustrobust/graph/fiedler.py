@@ -9,8 +9,9 @@ from clustrobust.arrays import Floats, Ints
 from clustrobust.graph.adjacency import Graph
 
 DENSE_UP_TO = 300  # vertices
-BLOCK = 4  # vectors improved together; `_laplacian_times` is written for four
+BLOCK = 2  # vectors improved together, so that a repeated eigenvalue shows; the kernels are written for two
 MAX_BASIS = 16
+KEPT_AT_RESTART = 6
 MAX_STEPS = 5000
 MAX_RESIDUAL = 1e-8
 LEAST_GAP = 1e-9  # between eigenvalues that count as different
@@ -43,16 +44,16 @@ def _dense(graph: Graph) -> tuple[Floats, Floats]:
 
 
 def _iterative(graph: Graph) -> tuple[Floats, Floats] | None:
-    """Block Davidson iteration, restarted from the current and previous vectors (Stathopoulos's GD+k).
+    """Block Davidson iteration, restarted from the current and previous vectors (GD+k).
 
     Vectors are rows, and are kept orthogonal to the constant vector, whose eigenvalue is 0.
     """
     degrees = graph.degrees.astype(np.float64)
     basis, images = np.empty((2, MAX_BASIS, len(degrees)))
     projected = np.zeros((MAX_BASIS, MAX_BASIS))
-    fresh = np.random.default_rng(0).normal(size=(BLOCK, len(degrees))) / degrees
+    fresh: Floats = np.random.default_rng(0).normal(size=(BLOCK, len(degrees))) / degrees
     size, previous = 0, np.empty((0, BLOCK))
-    for step in range(MAX_STEPS):
+    for _ in range(MAX_STEPS):
         fresh = _orthonormal(fresh, basis[:size])
         added = slice(size, size + len(fresh))
         size += len(fresh)
@@ -62,17 +63,18 @@ def _iterative(graph: Graph) -> tuple[Floats, Floats] | None:
         current = weights[:, :BLOCK]
         vectors = current.T @ basis[:size]
         residuals = current.T @ images[:size] - values[:BLOCK, None] * vectors
-        first, second = np.linalg.norm(residuals[:2], axis=1)
+        first, second = np.linalg.norm(residuals, axis=1)
         # The third eigenvalue is needed only well enough to tell it from the second.
         if first < MAX_RESIDUAL / 2 and second < max(MAX_RESIDUAL, 1e-3 * (values[1] - values[0])):
             error = np.linalg.norm(_apply(graph, vectors[:1]) - values[0] * vectors[0])
             return (values, vectors[0]) if error < MAX_RESIDUAL else None
-        # The shift separates the crowd of eigenvalues that vertices of the least degree give.
-        fresh = residuals / (degrees - 0.99 * min(values[0], degrees.min()))
+        # Weighting by nearness to the eigenvalue separates the crowd of them that vertices of the least degree give.
+        emphasis = np.sqrt(degrees / (degrees - 0.99 * min(values[0], degrees.min())))
+        fresh = emphasis * _precondition(graph, degrees, emphasis * residuals)
         if size + BLOCK > MAX_BASIS:
             before = np.zeros((size, BLOCK))
             before[: len(previous)] = previous
-            kept = np.linalg.qr(np.hstack([weights[:, : MAX_BASIS // 2 - BLOCK], before]))[0]
+            kept = np.linalg.qr(np.hstack([weights[:, :KEPT_AT_RESTART], before]))[0]
             basis[: kept.shape[1]], images[: kept.shape[1]] = kept.T @ basis[:size], kept.T @ images[:size]
             size, current = kept.shape[1], kept.T @ current
             projected[:size, :size] = kept.T @ (weights * values) @ weights.T @ kept
@@ -96,23 +98,50 @@ def _orthonormal(vectors: Floats, basis: Floats) -> Floats:
 def _apply(graph: Graph, vectors: Floats) -> Floats:
     columns, out = np.zeros((2, vectors.shape[1], BLOCK))
     columns[:, : len(vectors)] = vectors.T
-    _laplacian_times(graph.offsets.view(np.uint64), graph.neighbours.view(np.uint32), columns.ravel(), out)
+    _laplacian_times(*_unsigned(graph), columns, out)
     return out.T[: len(vectors)]
+
+
+def _precondition(graph: Graph, degrees: Floats, residuals: Floats) -> Floats:
+    """Roughly solve L x = residual, by one symmetric Gauss-Seidel sweep."""
+    columns = residuals.T.copy()
+    _sweep(*_unsigned(graph), 1 / degrees, np.empty(len(degrees), np.uint64), columns)
+    return columns.T.copy()
+
+
+def _unsigned(graph: Graph) -> tuple[Ints, Ints]:
+    """Unsigned indices spare the kernels a check for negative ones on every edge."""
+    return graph.offsets.view(np.uint64), graph.neighbours.view(np.uint32)
 
 
 @njit(cache=True, nogil=True)
 def _laplacian_times(offsets: Ints, neighbours: Ints, columns: Floats, out: Floats) -> None:
-    """Four products in one pass over the edges. Unsigned indices spare the checks for negative ones."""
     for vertex in range(len(out)):
-        a = b = c = d = 0.0
+        a = b = 0.0
         for edge in range(offsets[vertex], offsets[vertex + 1]):
-            at = 4 * np.int64(neighbours[edge])
-            a += columns[at]
-            b += columns[at + 1]
-            c += columns[at + 2]
-            d += columns[at + 3]
+            a += columns[neighbours[edge], 0]
+            b += columns[neighbours[edge], 1]
         degree = offsets[vertex + 1] - offsets[vertex]
-        out[vertex, 0] = degree * columns[4 * vertex] - a
-        out[vertex, 1] = degree * columns[4 * vertex + 1] - b
-        out[vertex, 2] = degree * columns[4 * vertex + 2] - c
-        out[vertex, 3] = degree * columns[4 * vertex + 3] - d
+        out[vertex, 0], out[vertex, 1] = degree * columns[vertex, 0] - a, degree * columns[vertex, 1] - b
+
+
+@njit(cache=True, nogil=True)
+def _sweep(offsets: Ints, neighbours: Ints, weights: Floats, middles: Ints, columns: Floats) -> None:
+    """Forwards over each vertex's lower neighbours, then backwards over its higher ones."""
+    for vertex in range(len(columns)):
+        a, b = columns[vertex, 0], columns[vertex, 1]
+        middles[vertex] = offsets[vertex + 1]
+        for edge in range(offsets[vertex], offsets[vertex + 1]):
+            if neighbours[edge] > vertex:
+                middles[vertex] = edge
+                break
+            a += columns[neighbours[edge], 0]
+            b += columns[neighbours[edge], 1]
+        columns[vertex, 0], columns[vertex, 1] = a * weights[vertex], b * weights[vertex]
+    for vertex in range(len(columns) - 1, -1, -1):
+        a = b = 0.0
+        for edge in range(middles[vertex], offsets[vertex + 1]):
+            a += columns[neighbours[edge], 0]
+            b += columns[neighbours[edge], 1]
+        columns[vertex, 0] += a * weights[vertex]
+        columns[vertex, 1] += b * weights[vertex]

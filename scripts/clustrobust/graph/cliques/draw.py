@@ -17,6 +17,7 @@ def draw_cliques(batches: Iterable[Ints], row_count: int, wanted: int, seed: int
     keys = None if seed is None else generator(seed, "clique starts").integers(2**64, size=row_count, dtype=np.uint64)
     kept: list[tuple[int, list[int]]] = []
     count = 0
+    hashes: Ints
     for batch in batches:
         count += len(batch)
         if keys is None:

@@ -12,12 +12,13 @@ REMOVED = 1 << 30  # a degree above any real one, even after every neighbour has
 SPREAD_BITS = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64)
 
 
-def bit_matrix(graph: Graph) -> tuple[Ints, Ints]:
-    """The rows that have edges, and the bit matrix among them."""
-    rows = np.flatnonzero(graph.degrees)
+def bit_matrix(graph: Graph, rows: Ints) -> Ints:
+    """The bit matrix among `rows`, in that order. They must include every row that has an edge."""
+    numbers = np.empty(len(graph.degrees), np.int64)
+    numbers[rows] = np.arange(len(rows))
     bits = np.zeros((len(rows), (len(rows) + 63) // 64), np.int64)
-    _set_bits(graph.offsets, graph.neighbours, rows, np.cumsum(graph.degrees > 0) - 1, bits)
-    return rows, bits
+    _set_bits(graph.offsets, graph.neighbours, rows, numbers, bits)
+    return bits
 
 
 def densest_first(bits: Ints) -> Ints:

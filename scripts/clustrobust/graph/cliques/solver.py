@@ -1,8 +1,8 @@
 """Maximum cliques of a graph, and of what is left of it as vertices are removed.
 
 Vertices are numbered densest first (a degeneracy order). Each clique then belongs to the subproblem of its last
-vertex, which holds only that vertex's earlier neighbours (Eppstein, Löffler & Strash 2010). Subproblems wait in a
-heap by an upper bound, which removing vertices cannot raise, and only the one on top is ever worked on.
+vertex, which holds only that vertex's earlier neighbours. Subproblems wait in a heap by an upper bound,
+which removing vertices cannot raise, and only the one on top is ever worked on.
 """
 
 import heapq
@@ -31,19 +31,19 @@ class _Proof(NamedTuple):
 class CliqueSolver:
     """A graph's maximum cliques. Exact, so exponential in the worst case; holds vertices^2 / 8 bytes.
 
-    What one search proves spares later ones work, on any thread, and never changes their answers.
+    What one search proves spares later ones work, and never changes their answers.
     """
 
     def __init__(self, graph: Graph) -> None:
-        rows, bits = bit_matrix(graph)
-        order = densest_first(bits)
-        self.rows, self.bits = rows[order], submatrix(bits, order)
+        rows = np.flatnonzero(graph.degrees)
+        self.rows = rows[densest_first(bit_matrix(graph, rows))]
+        self.bits = bit_matrix(graph, self.rows)
         self.earlier = [np.flatnonzero(_unpack(self.bits[v], v)).astype(np.int32) for v in range(len(rows))]
         self.bounds = [len(candidates) + 1 for candidates in self.earlier]  # in the whole graph
         self.proofs: list[tuple[_Proof, ...]] = [()] * len(rows)
 
     def maximum_cliques(self) -> Iterator[Ints]:
-        """Every maximum clique, as ascending rows of the graph, in batches with a row a clique. None without edges."""
+        """Every maximum clique, as ascending rows, in batches of one clique a line. A graph without edges has none."""
         first = Remainder(self).maximum_clique()
         if first is None:
             return

@@ -1,0 +1,72 @@
+from collections import Counter
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from clustrobust.graph.cliques.draw import draw_cliques
+from clustrobust.graph.cliques.search import BATCH
+from clustrobust.graph.cliques.solver import CliqueSolver, Remainder
+from validation.cliques import from_networkx, networkx_maximum_cliques, our_maximum_cliques
+
+
+def all_but_pairs(count):
+    """Every edge but those within `count` pairs: 2^count maximum cliques."""
+    return nx.complete_multipartite_graph(*[2] * count)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_graphs_match_networkx(seed):
+    rng = np.random.default_rng(seed)
+    network = nx.gnp_random_graph(int(rng.integers(8, 36)), rng.uniform(0.1, 0.95), seed=seed)
+    assert our_maximum_cliques(from_networkx(network)) == networkx_maximum_cliques(network)
+
+
+@pytest.mark.parametrize("size", [2, 63, 64, 65, 66, 129])
+def test_cliques_at_the_ends_of_words(size):
+    network = nx.complete_graph(size + 1)
+    network.remove_edge(0, size)
+    assert our_maximum_cliques(from_networkx(network)) == [list(range(size)), list(range(1, size + 1))]
+
+
+def test_subproblems_of_several_words_match_networkx():
+    network = nx.random_geometric_graph(170, 0.66, seed=1)
+    cliques = our_maximum_cliques(from_networkx(network))
+    assert len(cliques[0]) > 64
+    assert cliques == networkx_maximum_cliques(network)
+
+
+def test_many_cliques_come_in_batches():
+    batches = list(CliqueSolver(from_networkx(all_but_pairs(13))).maximum_cliques())
+    assert max(map(len, batches)) == BATCH
+    cliques = np.concatenate(batches)
+    assert len(cliques) == len(np.unique(cliques, axis=0)) == 2**13
+    assert (cliques // 2 == np.arange(13)).all()
+
+
+def test_the_first_clique_is_found_without_listing_ties():
+    ranks = np.random.default_rng(0).permutation(160)
+    clique = Remainder(CliqueSolver(from_networkx(all_but_pairs(80))), ranks).maximum_clique()
+    np.testing.assert_array_equal(clique, 2 * np.arange(80) + ranks.reshape(80, 2).argmin(axis=1))
+
+
+def test_no_edges_no_cliques():
+    assert our_maximum_cliques(from_networkx(nx.empty_graph(3))) == []
+
+
+def test_the_draw_depends_only_on_the_cliques_and_the_seed():
+    cliques = np.array(list(combinations(range(9), 4)))
+    mixed = np.array_split(np.random.default_rng(0).permutation(cliques), 7)
+    drawn, count = draw_cliques([cliques], 9, 10, seed=1)
+    assert count == 126
+    np.testing.assert_array_equal(draw_cliques(mixed, 9, 4, seed=1)[0], drawn[:4])
+    assert not np.array_equal(draw_cliques(mixed, 9, 10, seed=2)[0], drawn)
+    np.testing.assert_array_equal(draw_cliques(mixed, 9, 10, seed=None)[0], cliques[:10])
+
+
+def test_the_draw_is_uniform_among_overlapping_cliques():
+    cliques = np.array([[0, 1, 2], [0, 1, 3], [0, 2, 3], [4, 5, 6]])
+    pairs = Counter(str(draw_cliques([cliques], 7, 2, seed)[0]) for seed in range(1200))
+    assert len(pairs) == 12
+    assert all(65 < count < 135 for count in pairs.values())
