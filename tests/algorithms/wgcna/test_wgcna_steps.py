@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import squareform
-from support import planted
 
 from clustrobust.algorithms.wgcna.blocks import divide, projective_kmeans
 from clustrobust.algorithms.wgcna.detection import detect_modules
@@ -9,6 +8,7 @@ from clustrobust.algorithms.wgcna.eigengenes import merge_close, trim_and_reassi
 from clustrobust.algorithms.wgcna.gaps import impute, screen
 from clustrobust.algorithms.wgcna.overlap import Network
 from clustrobust.data.rows import unit_rows
+from support import planted
 
 
 def plain_overlap(correlations, power):
@@ -96,6 +96,13 @@ def test_trimming_and_reassignment():
     expected = truth.copy()
     expected[0] = -1
     assert np.array_equal(trim_and_reassign(matrix, labels, 20), expected)
+
+
+def test_a_module_that_too_many_leave_is_disbanded():
+    matrix, labels = planted(0, groups=2, size=20, samples=100, noise=0.3)
+    matrix[0] = matrix[20] + 0.5 * matrix[1]
+    assert trim_and_reassign(matrix, labels, 19).tolist() == [1] + [0] * 19 + [1] * 20
+    assert trim_and_reassign(matrix, labels, 20).tolist() == [1] + [-1] * 19 + [1] * 20
 
 
 def test_merging_joins_like_modules_but_not_opposite_ones():

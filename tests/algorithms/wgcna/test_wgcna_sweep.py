@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
-from support import cluster_sets, make_task, planted, sweep
 
 from clustrobust.algorithms.wgcna import method
 from clustrobust.errors import NotApplicableError
+from support import cluster_sets, make_task, planted, sweep
 from validation.sweeps import demo_matrix, identical_runs, label_table, stored_reference
 from validation.wgcna import STORED, our_modules_in
 

@@ -33,33 +33,37 @@ def eigengene(genes: Floats) -> Floats:
 
 
 def trim_and_reassign(matrix: Floats, labels: Ints, min_size: float) -> Ints:
-    """Disband weak modules, drop weak members, and move genes that fit another module far better.
+    """Drop weak members, disband weak modules, and move genes that fit another module far better.
 
-    Modules count from 0, without gaps. All three steps use the eigengenes of the modules as they came.
+    Modules count from 0, without gaps. Every step uses the eigengenes of the modules as they came.
     """
     count = labels.max() + 1
-    if count == 0:
-        return labels
     profiles = [eigengene(matrix[labels == label]) for label in range(count)]
     correlations = Correlations(np.vstack([*profiles, matrix]), min_samples=2)
-    membership = np.nan_to_num(np.abs(correlations.block(slice(count, None), slice(count))))
-    labels = labels.copy()
-    for label in range(count):
-        members = np.flatnonzero(labels == label)
-        own = membership[members, label]
-        weak = own < LEAST_MEMBERSHIP
-        coreless = np.count_nonzero(own > CORE_MEMBERSHIP) < min_size / 3
-        if coreless or np.count_nonzero(~weak) < min_size:
-            labels[members] = UNCLUSTERED
-            membership[:, label] = 0
-        labels[members[weak]] = UNCLUSTERED
 
-    genes = np.flatnonzero(labels >= 0)
-    best = membership[genes].argmax(axis=1)
-    p_own, p_best = (_p_value(membership[genes, module], matrix.shape[1]) for module in (labels[genes], best))
-    moving = p_best < REASSIGN_RATIO * p_own
-    labels[genes[moving]] = best[moving]
-    return labels
+    def membership(modules: Ints, genes: Ints) -> Floats:
+        return np.nan_to_num(np.abs(correlations.block(modules, count + genes)))
+
+    standing = {}
+    for label in range(count):
+        genes = np.flatnonzero(labels == label)
+        own = membership(np.array([label]), genes)[0]
+        strong = own >= LEAST_MEMBERSHIP
+        if np.count_nonzero(own > CORE_MEMBERSHIP) >= min_size / 3 and np.count_nonzero(strong) >= min_size:
+            standing[label] = genes[strong], own[strong]
+
+    modules = np.array(list(standing))
+    result = np.full(len(labels), UNCLUSTERED)
+    deserted = []
+    for label, (genes, own) in standing.items():
+        everywhere = membership(modules, genes)
+        p_own, p_best = _p_value(own, matrix.shape[1]), _p_value(everywhere.max(axis=0), matrix.shape[1])
+        moving = p_best < REASSIGN_RATIO * p_own
+        result[genes] = np.where(moving, modules[everywhere.argmax(axis=0)], label)
+        if np.count_nonzero(~moving) < min_size:  # newcomers do not count, and share the module's fate
+            deserted.append(label)
+    result[np.isin(result, deserted)] = UNCLUSTERED
+    return result
 
 
 def merge_close(matrix: Floats, labels: Ints, height: float) -> Ints:

@@ -5,7 +5,7 @@ The second, "PAM", stage offers what is left over to the nearest cluster below i
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numba import njit
@@ -32,6 +32,7 @@ class Fork:
     """A subtree that holds several clusters."""
 
     clusters: list[Branch]
+    leftovers: list[int] = field(default_factory=list)  # leaves that joined it, and none of its clusters
 
 
 def base_merge(leaves: int) -> int:
@@ -55,7 +56,7 @@ def hybrid_cut(
     clusters = climb.through(merges)
     for label, cluster in enumerate(clusters):
         labels[cluster.members] = label
-    if climb.leftovers:
+    if climb.forks:
         _place_leftovers(labels, distances, clusters, climb, cut_height)
     sizes = np.bincount(labels[labels >= 0], minlength=len(clusters))
     return np.append(np.argsort(np.argsort(-sizes, kind="stable")), UNCLUSTERED)[labels]
@@ -70,8 +71,7 @@ class _Climb:
         self._distances, self._leaves, self._base, self._cut, self._min_size = distances, leaves, base, cut, min_size
         self._max_scatter = base + CORE_SCATTER[deep_split] * (cut - base)
         self._min_gap = (1 - CORE_SCATTER[deep_split]) * GAP_SHARE * (cut - base)
-        # Leaves in no cluster, and the clusters of the fork that they joined.
-        self.leftovers: list[tuple[list[int], list[Branch]]] = []
+        self.forks: list[Fork] = []
         # For each leaf, the birth of the youngest branch around it that was well shaped but did not stand; else -1.
         self.companions = np.full(leaves, -1)
 
@@ -83,7 +83,7 @@ class _Climb:
             if second < self._leaves:
                 joined: Branch | Fork = Branch(step, [first, second])
             elif first < self._leaves:
-                joined = self._absorb(subtrees.pop(second), [first])
+                joined = _absorb(subtrees.pop(second), [first])
             else:
                 joined = self._meet(subtrees.pop(first), subtrees.pop(second), height)
             subtrees[self._leaves + step] = joined
@@ -103,18 +103,13 @@ class _Climb:
             if isinstance(tried, Fork):
                 continue
             if self._margin(tried, height) < 0:
-                return self._absorb(rest, tried.members)
+                return _absorb(rest, tried.members)
             if len(tried.members) < self._min_size or height < self._base:
                 self.companions[tried.members] = np.maximum(self.companions[tried.members], tried.born)
-                return self._absorb(rest, tried.members)
-        return Fork([c for side in (one, other) for c in (side.clusters if isinstance(side, Fork) else [side])])
-
-    def _absorb(self, subtree: Branch | Fork, leaves: list[int]) -> Branch | Fork:
-        if isinstance(subtree, Fork):
-            self.leftovers.append((leaves, subtree.clusters))
-        else:
-            subtree.members += leaves
-        return subtree
+                return _absorb(rest, tried.members)
+        fork = Fork([c for side in (one, other) for c in (side.clusters if isinstance(side, Fork) else [side])])
+        self.forks.append(fork)
+        return fork
 
     def _margin(self, branch: Branch, height: float) -> float:
         """Positive if the branch's core is tight enough, and far enough below `height`."""
@@ -122,6 +117,11 @@ class _Climb:
         core = branch.members[: int(least + math.sqrt(size - least))] if size > least else branch.members
         scatter = _mean_distance(self._distances, self._leaves, np.array(core))
         return min(self._max_scatter - scatter, height - scatter - self._min_gap)
+
+
+def _absorb(subtree: Branch | Fork, leaves: list[int]) -> Branch | Fork:
+    (subtree.leftovers if isinstance(subtree, Fork) else subtree.members).extend(leaves)
+    return subtree
 
 
 def _place_leftovers(labels: Ints, distances: Floats, clusters: list[Branch], climb: _Climb, reach: float) -> None:
@@ -132,19 +132,18 @@ def _place_leftovers(labels: Ints, distances: Floats, clusters: list[Branch], cl
     sums = np.zeros((len(clusters) + 1, len(labels)))
     _sum_by_group(distances, np.where(labels < 0, len(clusters), labels), np.empty(len(sums)), sums)
     sizes = np.array([len(cluster.members) for cluster in clusters])
-    limits = [max(reach, sums[label, c.members].max() / (sizes[label] - 1)) for label, c in enumerate(clusters)]
-    means = (sums[:-1] / sizes[:, None]).T
+    means = sums[:-1] / sizes[:, None]
+    outermost = np.array([sums[label, cluster.members].max() for label, cluster in enumerate(clusters)]) / (sizes - 1)
+    limits = np.maximum(outermost, reach)
     label_of = {cluster: label for label, cluster in enumerate(clusters)}
-    for leaves, nearby in climb.leftovers:
-        choices = np.array(sorted(label_of[cluster] for cluster in nearby))
-        parties: dict[int, list[int]] = {}
-        for leaf in leaves:
-            parties.setdefault(climb.companions[leaf] if climb.companions[leaf] >= 0 else -1 - leaf, []).append(leaf)
-        for party in parties.values():
-            away = means[party].mean(axis=0)
-            nearest = choices[away[choices].argmin()]
-            if away[nearest] < limits[nearest]:
-                labels[party] = nearest
+    parties = np.where(climb.companions >= 0, climb.companions, -1 - np.arange(len(labels)))
+    for fork in climb.forks:
+        choices = np.array(sorted(label_of[cluster] for cluster in fork.clusters))
+        leaves = np.array(fork.leftovers, dtype=int)
+        _, party, party_sizes = np.unique(parties[leaves], return_inverse=True, return_counts=True)
+        away = np.array([np.bincount(party, means[choice, leaves]) for choice in choices]) / party_sizes
+        nearest = choices[away.argmin(axis=0)]
+        labels[leaves] = np.where(away.min(axis=0) < limits[nearest], nearest, UNCLUSTERED)[party]
 
 
 @njit(cache=True, nogil=True)
