@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from clustrobust.data.accessions import unreachable_advice
 from clustrobust.data.download import GeoUnreachableError, fetch
 from clustrobust.errors import ClustrobustError
 from clustrobust.files import atomic, sha256
@@ -10,10 +11,7 @@ from clustrobust.study.worker import Work, serve
 
 def download(work: Work) -> dict[str, Any]:
     geo, file, unreachable = work.context, work.path("file"), work.path("unreachable")
-    advice = (
-        f"GEO cannot be reached at {geo['base_url']}. Put the files in {file.parent.absolute()} by hand, "
-        "under GEO's names (such as GDS2267.soft.gz), and run again; or try the offline demo, `make demo`."
-    )
+    advice = unreachable_advice(geo["base_url"], file.parent)
     if unreachable.exists() and not file.exists():
         raise ClustrobustError(advice)
     try:

@@ -100,7 +100,7 @@ def test_every_shipped_config_loads_and_every_reading_differs_from_the_default(m
 
 def test_planning_needs_only_what_snakemake_brings():
     code = (
-        "import sys, clustrobust.study.plan, clustrobust.study.session, clustrobust.study.supervisor\n"
+        "import sys, clustrobust.study.plan, clustrobust.study.opening, clustrobust.study.supervisor\n"
         "clustrobust.study.config.load_study({}, '')\n"
         "print(sorted({'numpy', 'numba', 'pandas', 'openpyxl'} & set(sys.modules)))"
     )
@@ -113,7 +113,7 @@ def test_every_key_is_documented():
             yield from [name, *keys(part)]
 
     options = [option for module in MODULES.values() for option in declaration(module).options]
-    words = set(re.findall(r"\w+", " ".join(re.findall("`[^`]+`", (ROOT / "config" / "README.md").read_text()))))
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "config" / "README.md").read_text()))))
     assert {*keys(load_schema("config")), *keys(load_schema("sheet")), *options} <= words
 
 

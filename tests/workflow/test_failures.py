@@ -1,6 +1,7 @@
 """Crashes, overruns, unreadable data and kills."""
 
 import os
+import re
 import signal
 import time
 
@@ -83,7 +84,7 @@ def test_jobs_together_never_ask_for_more_than_physical_memory(tmp_path):
     project.generate_datasets("one")
     output = project.run("write_tables", cores=16)
     assert project.statuses() == {("one", "greedy"): "too_large"}
-    assert f"Provided resources: mem_mb={int(0.9 * total_mb)}" in output
+    assert re.search(f"Provided resources: mem_mb=.*{int(0.9 * total_mb)}", output)
 
 
 def test_no_usable_dataset_is_an_error(tmp_path):

@@ -21,6 +21,18 @@ def test_without_geo_the_papers_study_stops_with_one_message(tmp_path):
     assert output.count("make demo") == 1
     assert str(tmp_path / "results" / "geo-cache") in output
     assert "Traceback" not in output
+    assert "jobid" not in output
+
+
+def test_cached_files_are_used_without_geo(tmp_path):
+    project = Project(tmp_path)
+    project.add_command("blocks")
+    project.list_datasets(*((name, name, 0.8) for name in ("GDS1", "GDS2", "GDS3")))
+    (tmp_path / "results" / "geo-cache").mkdir(parents=True)
+    (tmp_path / "results" / "geo-cache" / "GDS2.soft.gz").write_bytes(soft_file("GDS2", planted(0)[0]))
+    project.run("write_tables")
+    assert [row["status"] for row in project.table("datasets")] == ["failed", "ok", "failed"]
+    assert "GEO cannot be reached" in project.table("datasets")[0]["reason"]
 
 
 def test_downloads_are_cached_and_a_file_added_by_hand_is_picked_up(tmp_path):

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 class Shape(NamedTuple):
     """What is known of a job before it starts."""
 
-    items: int
+    items: int  # usable rows; for a method that uses the graph, those with an edge
     samples: int
     edges: int = 0  # of the correlation graph, for methods that use it
     threads: int = 1

@@ -84,11 +84,11 @@ def _study(
     target: str, out: Path, cores: int, retry_failed: bool, memory_mb: int | None, profile: str | None, **request: Any
 ) -> None:
     # Imported here so that --help is instant.
-    from clustrobust.cli.closing import closing_table
     from clustrobust.cli.launch import launch
     from clustrobust.cli.request import save_request
+    from clustrobust.cli.table import closing_table
+    from clustrobust.study.closing import closing_message, has_failures
     from clustrobust.study.layout import Layout
-    from clustrobust.study.session import closing_message, has_failures
 
     layout, with_scorecard = Layout(out.absolute()), target == "scorecard"
     config_file = save_request(layout, **request)

@@ -1,6 +1,7 @@
 """GEO accessions, and where GEO keeps their files."""
 
 import re
+from pathlib import Path
 
 _ACCESSION = re.compile(r"GDS[1-9][0-9]*|GSE[1-9][0-9]*(-GPL[1-9][0-9]*)?", re.IGNORECASE | re.ASCII)
 
@@ -22,3 +23,10 @@ def url(base_url: str, accession: str) -> str:
     kind, digits = record[:3], record[3:]
     section, folder = ("datasets", "soft") if kind == "GDS" else ("series", "matrix")
     return f"{base_url.rstrip('/')}/{section}/{kind}{digits[:-3]}nnn/{record}/{folder}/{cache_name(accession)}"
+
+
+def unreachable_advice(base_url: str, cache: Path) -> str:
+    return (
+        f"GEO cannot be reached at {base_url}. Put the files in {cache.absolute()} by hand, under GEO's names "
+        "(GDS2267.soft.gz, GSE3431_series_matrix.txt.gz), and run again; or try the offline demo, `make demo`."
+    )

@@ -76,4 +76,5 @@ def needs_of(job: Job, limits: Mapping[str, Any]) -> Needs:
     if edges > limits["edges"]:
         return replace(bare, too_many_edges=edges)
     prepared = facts.get("prepare", {"usable": 0, "samples": 0})
-    return Needs(job.demand, Shape(prepared["usable"], prepared["samples"], edges), limits)
+    items = facts["graph"]["vertices"] if "graph" in facts else prepared["usable"]
+    return Needs(job.demand, Shape(items, prepared["samples"], edges), limits)

@@ -96,7 +96,7 @@ def _status_of(study: Study, step: str) -> Path:
 
 
 def _job(study: Study, step: str, title: str, params: dict[str, Any], after: dict[str, Path]) -> Job:
-    context = {"results": study.layout.root, "config": study.config}
+    context = {"results": study.layout.root} | ({"config": study.config} if step == "write_tables" else {})
     demand = Demand(memory_mb=lambda _: 200 + 5 * len(study.datasets))
     return Job(step, f"study: {title}", _status_of(study, step), params, context, after, demand=demand, essential=True)
 

@@ -1,9 +1,6 @@
-"""The start and the end of one run of the workflow."""
+"""What a finished run tells the user."""
 
 import csv
-import fcntl
-import os
-import sys
 from pathlib import Path
 
 from clustrobust.study.layout import Layout
@@ -11,17 +8,6 @@ from clustrobust.study.status import FAILURES
 
 FITTED = ("Scaled", "Skipped")  # how the notes on a small dataset's settings begin
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
-
-
-def begin(layout: Layout) -> None:
-    """Claim the results folder. Unlike Snakemake's lock, this one ends with the process, however that ends."""
-    layout.work.mkdir(parents=True, exist_ok=True)
-    try:
-        fcntl.flock(os.open(layout.work / "run.lock.txt", os.O_CREAT | os.O_RDWR, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        sys.exit(f"Error: another run is writing to {layout.root.absolute()}. Wait for it, or choose another folder.")
-    layout.stop_file.unlink(missing_ok=True)
-    layout.unreachable_file.unlink(missing_ok=True)
 
 
 def read_table(path: Path) -> list[dict[str, str]]:

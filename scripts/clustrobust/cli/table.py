@@ -1,7 +1,7 @@
 """The table that ends a run."""
 
+from clustrobust.study.closing import read_table
 from clustrobust.study.layout import Layout
-from clustrobust.study.session import read_table
 
 
 def closing_table(layout: Layout, scorecard: bool) -> str:
