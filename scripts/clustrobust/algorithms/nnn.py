@@ -21,8 +21,8 @@ METHOD = Method(
     value_schema={"type": "integer", "minimum": 1, "maximum": 500},
     implementation="clustrobust (reimplemented from the published description)",
     citation="Huttenhower et al. 2007, BMC Bioinformatics 8:250",
-    memory_mb=lambda shape: shape.items * (0.002 + 4e-5 * shape.samples),
-    cpu_seconds=lambda shape: 1 + 1e-10 * shape.items**2 * (shape.samples + 10),
+    memory_mb=lambda shape: shape.items * (0.002 + 0.006 / shape.samples + 3e-5 * shape.samples),
+    cpu_seconds=lambda shape: 1 + 7e-9 * shape.items**2,
     options={
         "clique_size": {
             "type": "integer",

@@ -18,8 +18,9 @@ METHOD = Method(
     value_schema={"type": "number", "exclusiveMinimum": 0, "maximum": 2},
     implementation="clustrobust (exact: a candidate from every remaining item)",
     citation="Heyer, Kruglyak & Yooseph 1999, Genome Research 9:1106",
-    memory_mb=lambda shape: 2.2e-6 * shape.items**2,
-    cpu_seconds=lambda shape: 1 + 6 * (shape.items / 10_000) ** 2.5,
+    # The shared levels, and each thread's candidates, which are longer the fewer the samples.
+    memory_mb=lambda shape: 1e-6 * shape.items**2 * (2.1 + shape.threads * (0.15 + 12 / shape.samples**2)),
+    cpu_seconds=lambda shape: 1 + 5 * (shape.items / 10_000) ** 2 * (1 + 130 / shape.samples**2),
     options={
         "distance": {
             "enum": ["correlation", "absolute"],

@@ -24,8 +24,8 @@ METHOD = Method(
     value_schema={"type": "number", "minimum": 0, "maximum": 1},
     implementation="clustrobust (reimplemented from the published description; not EXPANDER)",
     citation="Sharan & Shamir 2000, Proceedings of ISMB 8:307",
-    memory_mb=lambda shape: shape.threads * (100 + 4e-5 * shape.items * shape.samples),
-    cpu_seconds=lambda shape: 1 + 1e-9 * shape.items**2 * (shape.samples + 30),
+    memory_mb=lambda shape: shape.threads * (min(0.015 * shape.items, 170) + 5e-5 * shape.items * shape.samples),
+    cpu_seconds=lambda shape: 1 + 8 * (shape.items / 10_000) ** 2.7,
     options={
         "min_kernel_size": {
             "type": "integer",
