@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 import numpy as np
-from clustrobust.graph.needs import scan_memory_mb
 
 from benchmarks import cases
 from benchmarks.measure import METHOD_NOTE, Usage, in_child, measure
 from clustrobust.algorithms.method import Shape
 from clustrobust.algorithms.registry import MODULES
 from clustrobust.errors import ClustrobustError
+from clustrobust.graph.needs import scan_memory_mb
 from clustrobust.study.job import Demand
 from clustrobust.study.needs import Needs
 from validation.console import only_option, print_header, print_row, short_errors
