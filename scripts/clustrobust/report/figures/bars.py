@@ -135,7 +135,7 @@ def _bar(canvas: Canvas, bar: Bar, ticks: Sequence[float], x: float, width: floa
         canvas.points([at(bar.published)], [y], "D", 3.2, "white", c.INK)
 
 
-def with_published(value: float | None, published: float | None, places: int = 2) -> str:
+def with_published(value: float | None, published: float | None, places: int) -> str:
     """A bar's text: our number, then the paper's after its mark."""
     ours = "" if value is None else decimal(value, places)
     return ours if published is None else f"{ours}  \N{WHITE DIAMOND}{decimal(published, places)}".strip()

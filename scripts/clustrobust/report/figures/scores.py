@@ -96,4 +96,6 @@ def _bar(results: Results, row: Row) -> Bar:
         missing = "no data"
     else:
         missing = STATUS[row["status"]] if failed else "undefined" if value is None else ""
-    return Bar(value, with_published(value, published), missing, failed, bool(row["single_run"]), published)
+    # The paper's values have three places; with two, equal ones can round apart.
+    text = with_published(value, published, 3 if results.rows("published") else 2)
+    return Bar(value, text, missing, failed, bool(row["single_run"]), published)

@@ -94,7 +94,7 @@ def _level(results: Results) -> str:
     datasets = list(dict.fromkeys(row["dataset"] for row in found))
     return (
         f"In {counted(sweeps, 'sweep')}, on {_named(datasets)}, some or all runs group genes mainly by how highly they "
-        "are expressed. To group them by pattern instead, set scale to rows for those datasets."
+        "are expressed. For methods on Euclidean distance, scale: rows groups them by pattern instead."
     )
 
 
