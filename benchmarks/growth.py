@@ -64,7 +64,7 @@ def measure_step(folder: Path, step: str, shape: Shape, cores: int, threshold: f
     if step == SCAN:
         edges = in_child(cases.scan_edges, folder, cores)
         case, threads = partial(cases.scan_case, folder, cores), cores
-        demand = Demand(memory_mb=lambda shape: scan_memory_mb(*shape))
+        demand = Demand(memory_mb=lambda shape: scan_memory_mb(*shape[:4]))
     else:
         method = cases.declared(step)
         edges = in_child(cases.write_graph, folder, threshold, cores) if method.needs_graph else 0

@@ -9,9 +9,9 @@ import click
 from benchmarks.cases import cliques_case, spectral_threshold, sweep_case, write_graph, write_matrix
 from benchmarks.measure import METHOD_NOTE, Usage, in_child, measure
 from benchmarks.originals import R_PACKAGES, measure_r, networkx_case
+from clustrobust.algorithms.linkages import LINKAGES
 from validation.console import only_option, print_header, print_row, require_r, short_errors
 
-LINKAGES = ("average", "complete", "mcquitty", "ward")
 # Each part's title and peer.
 PARTS = {
     "linkage": ("four linkages, each with its own distances", "R dist once, hclust, cutree"),

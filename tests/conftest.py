@@ -1,6 +1,9 @@
-"""Runs the library as jobs do, with BLAS on one thread."""
+"""Runs the library as jobs do: BLAS on one thread, and compiled kernels that match today's code."""
 
 import os
 
-for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-    os.environ[variable] = "1"
+from clustrobust.study.bundle import PACKAGE
+from clustrobust.study.fingerprint import code_hash
+from clustrobust.study.plan import job_environment
+
+os.environ.update(job_environment(code_hash(*sorted(PACKAGE.rglob("*.py")))))

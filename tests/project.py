@@ -53,7 +53,7 @@ def copy_checkout(target):
     ignore = shutil.ignore_patterns("__pycache__")
     for name in ("workflow", "config", "envs", "profiles", "resources", "scripts"):
         shutil.copytree(ROOT / name, target / name, ignore=ignore)
-    for name in ("Snakefile", "pyproject.toml", "README.md"):
+    for name in ("Snakefile", "pyproject.toml", "hatch_build.py", "README.md"):
         shutil.copy(ROOT / name, target)
     return target
 

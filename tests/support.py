@@ -1,13 +1,11 @@
 """Helpers that tests in several folders share."""
 
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from clustrobust.algorithms.registry import MODULES
-from clustrobust.algorithms.task import Task
+from validation.sweeps import run_sweep
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -20,15 +18,8 @@ def shared_file(name):
     return path
 
 
-def make_task(algorithm, matrix, values=None, options=None, **fields):
-    method = import_module(MODULES[algorithm]).METHOD
-    defaults = {name: schema["default"] for name, schema in method.options.items()}
-    matrix = np.ascontiguousarray(matrix, dtype=np.float64)
-    return Task(matrix, method.values if values is None else values, defaults | (options or {}), **fields)
-
-
-def sweep(algorithm, matrix, values=None, options=None, **fields):
-    return list(import_module(MODULES[algorithm]).sweep(make_task(algorithm, matrix, values, options, **fields)))
+def sweep(*arguments, **fields):
+    return list(run_sweep(*arguments, **fields))
 
 
 def cluster_sets(run):

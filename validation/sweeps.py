@@ -21,18 +21,23 @@ def method_of(algorithm: str) -> Method:
     return import_module(MODULES[algorithm]).METHOD
 
 
-def run_sweep(
+def make_task(
     algorithm: str,
     matrix: Floats,
     values: Sequence[Any] | None = None,
     options: Mapping[str, Any] | None = None,
     **fields: Any,
-) -> Iterator[Run]:
-    """An algorithm's runs, with its default values and options unless others are given. `fields` go to the Task."""
+) -> Task:
+    """With the algorithm's default values and options, unless others are given."""
     method = method_of(algorithm)
     defaults = {name: schema["default"] for name, schema in method.options.items()}
-    task = Task(np.ascontiguousarray(matrix), values or method.values, {**defaults, **(options or {})}, **fields)
-    return import_module(MODULES[algorithm]).sweep(task)
+    matrix = np.ascontiguousarray(matrix, dtype=np.float64)
+    return Task(matrix, method.values if values is None else values, {**defaults, **(options or {})}, **fields)
+
+
+def run_sweep(algorithm: str, *arguments: Any, **fields: Any) -> Iterator[Run]:
+    """An algorithm's runs on the task that `make_task` makes of the same arguments."""
+    return import_module(MODULES[algorithm]).sweep(make_task(algorithm, *arguments, **fields))
 
 
 def label_table(runs: Iterator[Run]) -> Ints:

@@ -7,10 +7,13 @@ import io
 import json
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+_FORMULA = re.compile(r"\s*[-=+@]")
 
 
 @contextmanager
@@ -55,9 +58,20 @@ def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], 
         scratch.write_bytes(content)
 
 
+def read_tsv(path: Path) -> list[dict[str, str]]:
+    """The rows of a plain table from `write_tsv`, less its apostrophes; none if the table has not been made."""
+    if not path.exists():
+        return []
+    with path.open(encoding="utf-8", newline="") as stream:
+        return [
+            {column: cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell for column, cell in row.items()}
+            for row in csv.DictReader(stream, delimiter="\t")
+        ]
+
+
 def _cell(value: Any, verbatim: bool) -> Any:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.12g}"
-    if isinstance(value, str) and not verbatim and value.lstrip().startswith(("=", "+", "-", "@")):
+    if isinstance(value, str) and not verbatim and _FORMULA.match(value):
         return f"'{value}"
     return value

@@ -10,8 +10,9 @@ from clustrobust.algorithms.click.model import SAMPLED_PAIRS, Model, fit, pair_s
 from clustrobust.algorithms.click.weights import Weights
 from clustrobust.data.rows import unit_rows
 from clustrobust.errors import NotApplicableError
-from support import cluster_sets, make_task, planted, sweep
+from support import cluster_sets, planted, sweep
 from validation.plain import awkward_matrix
+from validation.sweeps import make_task
 
 WORKED = Model(0.1, 0.8, 0.2, 0.0, 0.2)
 

@@ -6,9 +6,9 @@ from scipy.spatial.distance import pdist, squareform
 from clustrobust.algorithms import average
 from clustrobust.algorithms.hierarchical.distances import correlation_distances, euclidean_distances
 from clustrobust.errors import NotApplicableError
-from support import cluster_sets, make_task, planted, sweep
+from support import cluster_sets, planted, sweep
 from validation.linkage import STORED_CLUSTERS, STORED_READINGS, our_labels
-from validation.sweeps import demo_matrix, identical_runs, label_table, stored_reference
+from validation.sweeps import demo_matrix, identical_runs, label_table, make_task, stored_reference
 
 SCIPY_NAMES = {"average": "average", "complete": "complete", "mcquitty": "weighted", "ward": "ward"}
 NAN = np.nan

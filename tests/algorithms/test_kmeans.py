@@ -3,8 +3,8 @@ import pytest
 
 from clustrobust.algorithms import kmeans
 from clustrobust.data.rows import fill_gaps
-from support import make_task, planted, sweep
-from validation.sweeps import demo_matrix, label_table, stored_reference
+from support import planted, sweep
+from validation.sweeps import demo_matrix, label_table, make_task, stored_reference
 
 
 def plain_lloyd(matrix, centres, iterations=1000):

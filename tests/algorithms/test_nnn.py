@@ -5,9 +5,10 @@ import pytest
 
 from clustrobust.algorithms import nnn
 from clustrobust.algorithms.nnn import NOBODY, mutual, nearest_rows, networks
-from support import cluster_sets, make_task, planted, sweep
+from support import cluster_sets, planted, sweep
 from validation import brute_force
 from validation.plain import awkward_matrix, clusters_by_run
+from validation.sweeps import make_task
 
 # Correlation falls with the difference of these phases, so they behave as points on a line.
 LINE = np.cos(np.radians(np.array([[0], [1], [3], [10], [12], [15], [40]]) + np.array([0, 120, 240])))

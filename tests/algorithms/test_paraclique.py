@@ -8,8 +8,9 @@ from clustrobust.algorithms import paraclique
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.edges import build_graph
 from clustrobust.parallel import generator
-from support import make_task, planted
+from support import planted
 from validation.cliques import clusters_of, from_networkx, networkx_maximum_cliques, plain_paracliques, to_networkx
+from validation.sweeps import make_task
 
 EXAMPLE = nx.Graph([*combinations((1, 2, 3, 4), 2), *combinations((7, 8, 9), 2)])
 EXAMPLE.add_edges_from([(5, 1), (5, 2), (5, 3), (6, 1), (6, 2), (6, 5)])

@@ -75,6 +75,10 @@ def test_limits_on_memory_and_edges_fail_only_what_exceeds_them(tmp_path):
     assert "limits.edges" in paraclique["reason"]
     assert "Needs 53" in greedy["reason"]
 
+    project.config["limits"] = {"items": 99}
+    project.run("write_tables", "--config", "retry_failed=true")
+    assert ["limits.items" in row["reason"] for row in project.table("robustness")] == [True, False, True]
+
 
 def test_jobs_together_never_ask_for_more_than_physical_memory(tmp_path):
     project = Project(tmp_path)

@@ -25,7 +25,7 @@ rule write_scorecard:
         SCORECARD.inputs,
     output:
         tables(summary_jobs.SCORECARD_TABLES),
-        figures(summary_jobs.SCORECARD_FIGURES, ["png", "pdf"]),
+        figures(summary_jobs.SCORECARD_FIGURES),
         status=WORK / "write_scorecard.status.json",
     log:
         LOGS / "write_scorecard.log",

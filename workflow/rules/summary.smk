@@ -72,7 +72,7 @@ rule write_sensitivity:
         SENSITIVITY.inputs,
     output:
         tables(["sensitivity"]),
-        figures(["sensitivity"], ["png", "pdf"]),
+        figures(["sensitivity"]),
         status=WORK / "write_sensitivity.status.json",
     log:
         LOGS / "write_sensitivity.log",

@@ -115,6 +115,11 @@ properties:
         type: object
         default: {}
         additionalProperties: { type: number, exclusiveMinimum: 0 }
+      items:
+        description: Most usable items in a dataset.
+        type: integer
+        minimum: 1
+        default: 200000
       edges:
         description: Most edges that a graph may have.
         type: integer

@@ -16,6 +16,7 @@ class Shape(NamedTuple):
     samples: int
     edges: int = 0  # of the correlation graph, for methods that use it
     threads: int = 1
+    options: Mapping[str, Any] = {}  # the algorithm's; an estimate must also work without them
 
 
 @dataclass(frozen=True)

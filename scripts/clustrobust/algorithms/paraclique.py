@@ -22,7 +22,7 @@ METHOD = Method(
     setting_label="Starting clique",
     values=list(range(1, 11)),
     value_schema={"type": "integer", "minimum": 1},
-    implementation="Exact maximum cliques by bitset branch and bound (numba)",
+    implementation="clustrobust (exact maximum cliques, by branch and bound)",
     citation="Chesler & Langston 2006, Systems Biology and Regulatory Genomics, LNCS 4023:150-165",
     memory_mb=lambda shape: (
         (min(shape.items, 2 * shape.edges) ** 2 / 8 + 16 * shape.edges) / 2**20 + min(shape.items, shape.edges) / 500

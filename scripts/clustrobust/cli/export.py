@@ -1,12 +1,12 @@
 """`clustrobust export`: one run's clusters, or the cores, for enrichment tools."""
 
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from clustrobust.errors import InputError
+from clustrobust.files import read_tsv
 from clustrobust.study.layout import Layout
 
 
@@ -83,7 +83,7 @@ def _recommended(layout: Layout, dataset: str, algorithm: str, names: Sequence[s
     reason = f"{layout.table('recommendations')} has no row for it"
     for row in _rows(layout, "recommendations", dataset, algorithm):
         if row["run"]:
-            return next((name for name in names if _is_cell_of(row["run"], name)), row["run"])
+            return row["run"]
         reason = row["basis"]
     raise InputError(
         f"No run of {algorithm} on {dataset} is recommended: {reason}. "
@@ -92,15 +92,4 @@ def _recommended(layout: Layout, dataset: str, algorithm: str, names: Sequence[s
 
 
 def _rows(layout: Layout, table: str, dataset: str, algorithm: str) -> list[dict[str, str]]:
-    if not layout.table(table).exists():
-        return []
-    with layout.table(table).open(encoding="utf-8", newline="") as stream:
-        rows = csv.DictReader(stream, delimiter="\t")
-        return [
-            row for row in rows if _is_cell_of(row["dataset"], dataset) and _is_cell_of(row["algorithm"], algorithm)
-        ]
-
-
-def _is_cell_of(cell: str, name: str) -> bool:
-    """Tables put an apostrophe before a name that a spreadsheet would run."""
-    return cell in (name, f"'{name}")
+    return [row for row in read_tsv(layout.table(table)) if (row["dataset"], row["algorithm"]) == (dataset, algorithm)]

@@ -44,7 +44,7 @@ def save_request(
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, sheet.name)
         if inputs:
-            write_tsv(draft, ["dataset", "source", *columns], _sheet_rows(inputs, columns), verbatim=True)
+            write_tsv(draft, ["source", "dataset", *columns], _sheet_rows(inputs, columns), verbatim=True)
         load_study(content | ({"datasets": str(draft)} if inputs else {}), str(config or "options"))
         if inputs:
             content["datasets"] = str(sheet)
@@ -79,7 +79,7 @@ def _sheet_rows(inputs: Sequence[str], columns: Mapping[str, Any]) -> list[list[
         else:
             raise InputError(f"{given} is neither a file nor a GEO accession such as GDS2267. Check its spelling.")
         claim_name(name, taken, given)
-        rows.append([name, source, *columns.values()])
+        rows.append([source, name, *columns.values()])  # a row that began with a name like #1 would be a comment
     return rows
 
 

@@ -1,12 +1,12 @@
 """The table that ends a run."""
 
-from clustrobust.study.closing import read_table
+from clustrobust.files import read_tsv
 from clustrobust.study.layout import Layout
 
 
 def closing_table(layout: Layout, scorecard: bool) -> str:
     def by_sweep(table: str) -> dict[tuple[str, str], dict[str, str]]:
-        return {(row["dataset"], row["algorithm"]): row for row in read_table(layout.table(table))}
+        return {(row["dataset"], row["algorithm"]): row for row in read_tsv(layout.table(table))}
 
     recommended, totals = by_sweep("recommendations"), by_sweep("scorecard_totals")
     rows = [["dataset", "algorithm", "status", "runs", "R", "adjusted", "silhouette", "recommended", "scorecard"]]

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from clustrobust.algorithms.linkages import LINKAGES
 from clustrobust.parallel import generator
 
 Scores = Mapping[str, Mapping[str, float | None]]  # algorithm -> dataset -> R, or None if there is none
 
-LINKAGES = ("average", "complete", "mcquitty", "ward")
 RESAMPLES = 10_000
 
 

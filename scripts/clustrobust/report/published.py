@@ -1,20 +1,19 @@
 """The paper's own numbers, which serve for comparison alone."""
 
-import csv
 import functools
 
+from clustrobust.algorithms.linkages import LINKAGES
+from clustrobust.files import read_tsv
 from clustrobust.study.bundle import ROOT
 
 PUBLISHED = ROOT / "resources" / "published.tsv"
-LINKAGES = ("average", "complete", "mcquitty", "ward")
 OTHERS = ("click", "som", "kmeans", "nnn", "qt", "wgcna")
 SCORED = (*LINKAGES, "hierarchical", "paraclique", *OTHERS)
 
 
 @functools.cache
 def published_rows() -> dict[str, dict[str, str]]:
-    with PUBLISHED.open(encoding="utf-8", newline="") as stream:
-        return {row["dataset"]: row for row in csv.DictReader(stream, delimiter="\t")}
+    return {row["dataset"]: row for row in read_tsv(PUBLISHED)}
 
 
 def published_value(dataset: str, quantity: str) -> float | None:

@@ -1,19 +1,18 @@
 """Reads a results folder's tables for the figures and the page."""
 
-import csv
 import re
 from collections import Counter
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from clustrobust.files import read_tsv
 from clustrobust.study.layout import Layout
 
 Row = dict[str, Any]
 
 HIERARCHICAL = "hierarchical"
 
-OPTIONAL = {"graphs", "thresholds", "cliques", "baseline", "comparison", "claims", "published"}
 # Columns that can hold a user's words, so that "NA", "007" and "1e5" stay as written.
 TEXT = {
     *("dataset", "algorithm", "method", "label", "family", "setting", "values", "options", "implementation"),
@@ -21,31 +20,20 @@ TEXT = {
     *("run", "run_a", "run_b", "stable_from", "stable_to", "basis", "cautions", "warnings", "flag", "detail"),
 }
 NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
-FORMULA_GUARD = re.compile(r"^'(?=\s*[-=+@])")  # files.write_tsv adds it for spreadsheets
 
 
-def read_tsv(path: Path) -> list[Row]:
+def read_typed(path: Path) -> list[Row]:
     """A table's rows. A blank is "" in a text column and None in any other."""
-    with path.open(encoding="utf-8", newline="") as stream:
-        reader = csv.reader(stream, delimiter="\t")
-        header = next(reader)
-        parsers = [_text if column in TEXT else _number for column in header]
-        return [
-            {column: parse(cell) for column, parse, cell in zip(header, parsers, cells, strict=True)}
-            for cells in reader
-        ]
-
-
-@lru_cache(maxsize=4096)
-def _text(cell: str) -> str:
-    return FORMULA_GUARD.sub("", cell)
+    return [
+        {column: cell if column in TEXT else _number(cell) for column, cell in row.items()} for row in read_tsv(path)
+    ]
 
 
 def _number(cell: str) -> Any:
     match = NUMBER.fullmatch(cell)
     if match:
         return float(cell) if match.lastindex else int(cell)
-    return None if cell in ("", "NA") else _text(cell)
+    return None if cell in ("", "NA") else cell
 
 
 class Results:
@@ -57,10 +45,9 @@ class Results:
         self._groups: dict[tuple[str, ...], dict[tuple[str, ...], list[Row]]] = {}
 
     def rows(self, table: str, **where: str) -> list[Row]:
-        """The rows whose columns equal `where`, in the table's order. An absent optional table has none."""
+        """The rows whose columns equal `where`, in the table's order. An absent table has none."""
         if table not in self._tables:
-            path = Layout(self.root).table(table)
-            self._tables[table] = [] if table in OPTIONAL and not path.exists() else read_tsv(path)
+            self._tables[table] = read_typed(Layout(self.root).table(table))
         index = (table, *where)
         if index not in self._groups:
             groups = self._groups[index] = {}

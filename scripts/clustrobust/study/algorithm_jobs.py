@@ -36,8 +36,8 @@ def sweep(study: Study, dataset: Dataset, algorithm: Algorithm) -> Job:
         products=tuple(context[name] for name in ("runs", "memberships") if name in context),
         loads=(module_path(algorithm.module),),
         demand=Demand(
-            method.memory_mb,
-            lambda shape: max(1, share) * method.cpu_seconds(shape),
+            lambda shape: method.memory_mb(shape._replace(options=algorithm.options)),
+            lambda shape: max(1, share) * method.cpu_seconds(shape._replace(options=algorithm.options)),
             edges=lambda facts: facts.get("graph", {}).get("edges", 0),
             max_threads=method.max_threads,
             strict=True,
@@ -78,7 +78,7 @@ def measure_scorecard(study: Study, dataset: Dataset, algorithm: Algorithm) -> J
     def memory_mb(shape: Shape) -> float:
         # A setting that the config names may not be among the sweep's runs, and is then run on all items.
         items = max(subset(shape).items + min(10_000, NOISE_CLUSTERS * shape.samples // 2), shape.items * len(chosen))
-        return 0.003 * shape.items + method.memory_mb(shape._replace(items=items))
+        return 0.003 * shape.items + method.memory_mb(shape._replace(items=items, options=algorithm.options))
 
     def cpu_seconds(shape: Shape) -> float:
         return (3 * scorecard["trials"] + 11) * method.cpu_seconds(subset(shape)) + method.cpu_seconds(shape) * len(

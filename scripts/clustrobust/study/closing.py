@@ -1,8 +1,6 @@
 """What a finished run tells the user."""
 
-import csv
-from pathlib import Path
-
+from clustrobust.files import read_tsv
 from clustrobust.study.layout import Layout
 from clustrobust.study.status import FAILURES
 
@@ -10,21 +8,13 @@ FITTED = ("Scaled", "Skipped")  # how the notes on a small dataset's settings be
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
 
 
-def read_table(path: Path) -> list[dict[str, str]]:
-    """No rows if the table has not been made."""
-    if not path.exists():
-        return []
-    with path.open(encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream, delimiter="\t"))
-
-
 def unfinished(layout: Layout, scorecard: bool) -> list[tuple[str, str, str]]:
     """What has no result, its status and the reason. A dataset that failed stands for all its sweeps."""
-    lost = {row["dataset"]: row for row in read_table(layout.table("datasets")) if row["status"] != "ok"}
+    lost = {row["dataset"]: row for row in read_tsv(layout.table("datasets")) if row["status"] != "ok"}
     found = {name: (row["status"], row["reason"]) for name, row in lost.items()}
     tables = {"robustness": "", "baseline": " (baseline)"} | ({"perturbation": " (scorecard)"} if scorecard else {})
     for table, suffix in tables.items():
-        for row in read_table(layout.table(table)):
+        for row in read_tsv(layout.table(table)):
             sweep = f"{row['dataset']}: {row['algorithm']}"
             if row["status"] != "ok" and row["dataset"] not in lost and sweep not in found:
                 found[sweep + suffix] = (row["status"], row["reason"])
@@ -37,12 +27,12 @@ def has_failures(layout: Layout, scorecard: bool) -> bool:
 
 def closing_message(layout: Layout, scorecard: bool) -> str:
     lines = [""]
-    for row in read_table(layout.table("datasets")):
+    for row in read_tsv(layout.table("datasets")):
         if row["status"] == "ok":
             shape = f"{row['items']} items x {row['samples']} samples"
             lines.append(f"{row['dataset']}: {shape}; transform {row['transform']} ({row['transform_reason']})")
             lines += (f"  Warning: {warning}" for warning in row["warnings"].split(" | ") if warning)
-    for row in read_table(layout.table("robustness")):
+    for row in read_tsv(layout.table("robustness")):
         fitted = (note for note in row["notes"].split(" | ") if note.startswith(FITTED))
         lines += (f"{row['dataset']}: {row['algorithm']}: {note}" for note in fitted)
     missing = unfinished(layout, scorecard)

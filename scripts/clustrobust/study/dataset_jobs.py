@@ -74,7 +74,7 @@ def prepare(study: Study, dataset: Dataset) -> Job:
 
 def count_edges(study: Study, dataset: Dataset) -> Job:
     thresholds = sorted(set(filter(None, [*_grid(study), dataset.threshold])))
-    demand = Demand(memory_mb=lambda shape: graph_memory_mb(*shape))
+    demand = Demand(memory_mb=lambda shape: graph_memory_mb(*shape[:4]))
     return _graph_job(study, dataset, "count_edges", "edge count", {"thresholds": thresholds}, {}, demand)
 
 
@@ -82,8 +82,8 @@ def scan_threshold(study: Study, dataset: Dataset) -> Job:
     grid = _grid(study)
     options = {option: study.config["graph"][option] for option in ("window", "min_part", "centre")}
     demand = Demand(
-        memory_mb=lambda shape: scan_memory_mb(*shape),
-        cpu_seconds=lambda shape: scan_cpu_seconds(*shape),
+        memory_mb=lambda shape: scan_memory_mb(*shape[:4]),
+        cpu_seconds=lambda shape: scan_cpu_seconds(*shape[:4]),
         edges=lambda facts: facts["count"]["edges"][str(grid[0])],
         strict=True,
     )
@@ -101,7 +101,7 @@ def build_graph(study: Study, dataset: Dataset) -> Job:
     if dataset.threshold is None:
         # The baseline's copy takes the real dataset's threshold.
         after["scan"] = status_of(study, dataset.original, "scan_threshold")
-    demand = Demand(memory_mb=lambda shape: graph_memory_mb(*shape), edges=edges, strict=True)
+    demand = Demand(memory_mb=lambda shape: graph_memory_mb(*shape[:4]), edges=edges, strict=True)
     params = {"threshold": dataset.threshold}
     return _graph_job(study, dataset, "build_graph", "graph", params, after, demand, graph_file(study, dataset))
 

@@ -22,7 +22,7 @@ class Needs:
     demand: Demand
     shape: Shape
     limits: Mapping[str, Any]
-    too_many_edges: int = 0
+    over_limit: str | None = None
 
     @property
     def threads(self) -> int:
@@ -48,17 +48,12 @@ class Needs:
 
     def refusal(self, granted_mb: int) -> str | None:
         """Why the job must not start. Snakemake would grant a job the memory cap, and let it run."""
-        if self.too_many_edges:
-            return (
-                f"The graph would have {self.too_many_edges:,} edges, over the limit of {self.limits['edges']:,}. "
-                "Give a higher threshold in the sheet, or raise graph.scan_from or limits.edges."
-            )
         if self.demand.strict and self.memory_mb(1) > granted_mb:
             return (
                 f"Needs {self.memory_mb(1)} MB of memory and was granted {granted_mb} MB. "
                 "Raise --resources mem_mb, or cluster fewer items with the sheet's `top`."
             )
-        return None
+        return self.over_limit
 
 
 def needs_of(job: Job, limits: Mapping[str, Any]) -> Needs:
@@ -72,9 +67,22 @@ def needs_of(job: Job, limits: Mapping[str, Any]) -> Needs:
     if not all(status.ok for status in earlier.values()):
         return bare
     facts = {name: status.facts for name, status in earlier.items()}
-    edges = job.demand.edges(facts)
-    if edges > limits["edges"]:
-        return replace(bare, too_many_edges=edges)
-    prepared = facts.get("prepare", {"usable": 0, "samples": 0})
+    prepared, edges = facts.get("prepare", {"usable": 0, "samples": 0}), job.demand.edges(facts)
+    if excess := _excess(prepared["usable"], edges, limits):
+        return replace(bare, over_limit=excess)
     items = facts["graph"]["vertices"] if "graph" in facts else prepared["usable"]
     return Needs(job.demand, Shape(items, prepared["samples"], edges), limits)
+
+
+def _excess(items: int, edges: int, limits: Mapping[str, Any]) -> str | None:
+    if items > limits["items"]:
+        return (
+            f"{items:,} usable items, over the limit of {limits['items']:,}. "
+            "Keep the most variable with the sheet's `top`, or raise limits.items."
+        )
+    if edges > limits["edges"]:
+        return (
+            f"The graph would have {edges:,} edges, over the limit of {limits['edges']:,}. "
+            "Give a higher threshold in the sheet, or raise graph.scan_from or limits.edges."
+        )
+    return None

@@ -60,8 +60,7 @@ class Plan:
     def order(self, job: Job, in_conda: bool, threads: int, granted_mb: int) -> str:
         """The supervisor's Order, as JSON, all but its log."""
         needs = self.needs(job)
-        # numba's own cache misses an edit to a callee in another file.
-        environment = ONE_THREAD | {"NUMBA_CACHE_DIR": str(CACHE / "numba" / job.code_hash)}
+        environment = job_environment(job.code_hash)
         if in_conda:
             environment["PYTHONPATH"] = str(_library_alone())
         work = {
@@ -85,6 +84,11 @@ class Plan:
             "stop_file": self.study.layout.stop_file if job.essential else None,
         }
         return json.dumps(fields, default=str)
+
+
+def job_environment(code_hash: str) -> dict[str, str]:
+    # numba's own cache misses an edit to a callee in another file.
+    return ONE_THREAD | {"NUMBA_CACHE_DIR": str(CACHE / "numba" / code_hash)}
 
 
 def _library_alone() -> Path:

@@ -4,8 +4,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from clustrobust.algorithms.wgcna import method
 from clustrobust.errors import NotApplicableError
-from support import cluster_sets, make_task, planted, sweep
-from validation.sweeps import demo_matrix, identical_runs, label_table, stored_reference
+from support import cluster_sets, planted, sweep
+from validation.sweeps import demo_matrix, identical_runs, label_table, make_task, stored_reference
 from validation.wgcna import STORED, our_modules_in
 
 

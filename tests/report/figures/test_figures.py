@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from clustrobust.report.figures import example, paper, scorecard, sensitivity
 from clustrobust.report.figures.canvas import STYLE
-from clustrobust.report.results import Results, read_tsv
+from clustrobust.report.results import Results, read_typed
 from report.figures.made_up import LINKAGES, make_results
 
 
@@ -30,7 +30,7 @@ def words(figure):
 
 
 def numbers(root, name):
-    return read_tsv(root / "figures" / f"{name}.tsv")
+    return read_typed(root / "figures" / f"{name}.tsv")
 
 
 def test_figure_1_is_the_papers_example_and_the_same_bytes_each_time(tmp_path, monkeypatch):

@@ -1,14 +1,14 @@
 import pytest
 
 from clustrobust.files import write_tsv
-from clustrobust.report.results import Results, read_tsv
+from clustrobust.report.results import Results, read_typed
 from report.figures.made_up import make_results
 
 
 def test_names_stay_as_written_and_numbers_become_numbers(tmp_path):
     names = ["NA", "007", "1e5", "=1+1", "-x", "'quoted", 'a "b"\tc', "été"]
     write_tsv(tmp_path / "t.tsv", ["dataset", "runs", "mean", "cv"], [[name, 7, -1e-7, None] for name in names])
-    assert read_tsv(tmp_path / "t.tsv") == [{"dataset": name, "runs": 7, "mean": -1e-7, "cv": None} for name in names]
+    assert read_typed(tmp_path / "t.tsv") == [{"dataset": name, "runs": 7, "mean": -1e-7, "cv": None} for name in names]
 
 
 def test_only_optional_tables_may_be_absent(tmp_path):

@@ -6,9 +6,9 @@ import numpy as np
 from numba import njit
 
 from clustrobust.algorithms.hierarchical.distances import row_offsets
+from clustrobust.algorithms.linkages import LINKAGES
 from clustrobust.arrays import Floats, Ints
 
-LINKAGES = ("average", "complete", "mcquitty", "ward")
 AVERAGE, COMPLETE, MCQUITTY = 0, 1, 2
 
 

@@ -24,16 +24,19 @@ METHOD = Method(
     setting_label="Soft-thresholding power",
     values=(2, 4, 6, 8, 10, 14, 18, 22, 26, 30),
     value_schema={"type": "integer", "minimum": 1, "maximum": 50},
-    implementation="Own, after blockwiseModules of R's WGCNA 1.72",
+    implementation="clustrobust (after blockwiseModules of R's WGCNA 1.72)",
     citation="Langfelder P, Horvath S (2008). WGCNA: an R package for weighted correlation network analysis. "
     "BMC Bioinformatics 9:559.",
     # Every block's correlations, and for each thread one block's links, distances and the linkage's copy of those.
     memory_mb=lambda shape: (
         20
-        + min(shape.items, 5000) * (8 * shape.items + 16 * min(shape.items, 5000) * shape.threads) / 1e6
-        + 100 * shape.items * shape.samples * shape.threads / 1e6
+        + (block := min(shape.items, shape.options.get("max_block_size", 5000))) * 8 * shape.items / 1e6
+        + shape.threads * (16 * block**2 + 100 * shape.items * shape.samples) / 1e6
     ),
-    cpu_seconds=lambda shape: 1 + shape.items * min(shape.items, 5000) * (min(shape.items, 5000) + 3000) / 1.2e10,
+    cpu_seconds=lambda shape: (
+        1
+        + shape.items * (block := min(shape.items, shape.options.get("max_block_size", 5000))) * (block + 3000) / 1.2e10
+    ),
     options={
         "max_block_size": {
             "type": "integer",

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from clustrobust.algorithms.linkages import LINKAGES
 from clustrobust.algorithms.registry import MODULES
-from clustrobust.metrics.summary import LINKAGES
 from clustrobust.report.figures.bars import MOST_PANELS, Bar, Panel, draw_key, draw_panels, with_published
 from clustrobust.report.figures.canvas import Canvas
 from clustrobust.report.figures.wording import STATUS, share

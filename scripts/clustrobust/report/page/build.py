@@ -11,7 +11,7 @@ from markupsafe import Markup
 from clustrobust.files import atomic, read_json
 from clustrobust.report.figures import wording
 from clustrobust.report.page import findings, methods, sweeps
-from clustrobust.report.results import Results, Row, read_tsv
+from clustrobust.report.results import Results, Row, read_typed
 
 HERE = Path(__file__).parent
 SCRIPTS = ("dom.js", "numbers.js", "plots.js", "details.js", "sorting.js")
@@ -30,7 +30,7 @@ def render(results: Path, *, scorecard: bool) -> None:
     provenance = read_json(results / "provenance.json")
     figures = FIGURES + (SCORECARD_FIGURES if scorecard else ())
     tables = {name: study.rows(name) for name in TABLES + (SCORECARD_TABLES if scorecard else ())}
-    tables |= {f"figures/{name}": read_tsv(study.figure(name, "tsv")) for name in figures}
+    tables |= {f"figures/{name}": read_typed(study.figure(name, "tsv")) for name in figures}
     by_dataset = sweeps.by_dataset(study)
     overview = sweeps.overview(study, by_dataset)
     page = (

@@ -1,0 +1,3 @@
+"""The four methods whose mean is reported as "hierarchical"."""
+
+LINKAGES = ("average", "complete", "mcquitty", "ward")
