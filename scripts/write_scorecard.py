@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clustrobust.report.columns import write_table
+from clustrobust.report.catalogue import write_table
 from clustrobust.report.figures import scorecard as figures
 from clustrobust.report.page import build as page
 from clustrobust.report.tables import robustness_of

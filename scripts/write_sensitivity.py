@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clustrobust.report.columns import write_table
+from clustrobust.report.catalogue import write_table
 from clustrobust.report.figures.sensitivity import render
 from clustrobust.report.tables import sensitivity_rows
 from clustrobust.study.layout import Layout

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clustrobust.report.columns import COLUMNS, write_table
+from clustrobust.report.catalogue import COLUMNS, write_table
 from clustrobust.report.provenance import write_provenance, write_usage
 from clustrobust.report.tables import gather
 from clustrobust.study.layout import Layout

@@ -10,13 +10,14 @@ LIBRARY = workflow.current_basedir.join("../../scripts")
 sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
 
 from clustrobust.errors import ClustrobustError
-from clustrobust.study import summary_jobs
+from clustrobust.report.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
 from clustrobust.study.bundle import ROOT
 from clustrobust.study.closing import closing_message
 from clustrobust.study.config import load_study
 from clustrobust.study.layout import KEY_PATTERN
 from clustrobust.study.opening import begin
 from clustrobust.study.plan import Plan
+from clustrobust.study.summary_jobs import table_names
 
 try:
     STUDY = load_study(config, str([*workflow.overwrite_configfiles, "config"][0]))

@@ -24,8 +24,8 @@ rule write_scorecard:
     input:
         SCORECARD.inputs,
     output:
-        tables(summary_jobs.SCORECARD_TABLES),
-        figures(summary_jobs.SCORECARD_FIGURES),
+        tables(SCORECARD_TABLES),
+        figures(SCORECARD_FIGURES),
         status=WORK / "write_scorecard.status.json",
     log:
         LOGS / "write_scorecard.log",

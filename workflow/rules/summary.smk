@@ -3,7 +3,7 @@ rule write_tables:
     input:
         TABLES.inputs,
     output:
-        [report(table, category="Tables") for table in tables(summary_jobs.table_names(STUDY))],
+        [report(table, category="Tables") for table in tables(table_names(STUDY))],
         RESULTS / "provenance.json",
         status=WORK / "write_tables.status.json",
     log:
@@ -26,8 +26,8 @@ rule draw_figures:
     input:
         FIGURES.inputs,
     output:
-        [report(picture, category="Figures") for picture in figures(summary_jobs.PAPER_FIGURES, ["png"])],
-        figures(summary_jobs.PAPER_FIGURES, ["pdf", "tsv"]),
+        [report(picture, category="Figures") for picture in figures(PAPER_FIGURES, ["png"])],
+        figures(PAPER_FIGURES, ["pdf", "tsv"]),
         status=WORK / "draw_figures.status.json",
     log:
         LOGS / "draw_figures.log",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from clustrobust.report.catalogue import PAPER_TABLES, STUDY_TABLES
 from clustrobust.report.published import PUBLISHED, published_rows
 from clustrobust.study import algorithm_jobs, dataset_jobs
 from clustrobust.study.config import Study
@@ -12,15 +13,6 @@ from clustrobust.study.datasets import Dataset
 from clustrobust.study.fingerprint import checksum
 from clustrobust.study.job import Demand, Job
 from clustrobust.study.listing import Algorithm
-
-STUDY_TABLES = (
-    *("datasets", "graphs", "thresholds", "cliques", "algorithms", "robustness", "summary", "ranking", "runs"),
-    *("agreement", "recommendations", "cluster_sizes", "item_spread", "core_profiles"),
-)
-PAPER_TABLES = ("published", "comparison", "claims")
-SCORECARD_TABLES = ("scorecard", "scorecard_totals", "perturbation")
-PAPER_FIGURES = ("table1", "table2", "figure1", "figure2", "figure3", "figure4", "figure5")
-SCORECARD_FIGURES = ("scorecard", "perturbation")
 
 
 def table_names(study: Study) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from clustrobust.files import write_json
-from clustrobust.report.columns import COLUMNS, write_table
+from clustrobust.report.catalogue import COLUMNS, write_table
 from clustrobust.study.layout import Layout
 
 LINKAGES = ["average", "complete", "mcquitty", "ward"]

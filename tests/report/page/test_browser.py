@@ -5,11 +5,10 @@ import os
 import shutil
 
 import pytest
+from selenium import webdriver
+from selenium.webdriver.support import wait
 
 from report.page.pages import make_page
-
-webdriver = pytest.importorskip("selenium.webdriver", reason="the browser tests need the selenium package")
-wait = pytest.importorskip("selenium.webdriver.support.wait")
 
 CSS = "css selector"
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"

@@ -1,7 +1,7 @@
 import html
 import re
 
-from clustrobust.report.columns import write_table
+from clustrobust.report.catalogue import write_table
 from clustrobust.report.page import build, methods
 from clustrobust.report.results import Results
 from clustrobust.study.layout import Layout

@@ -9,26 +9,21 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from clustrobust.files import atomic, read_json
+from clustrobust.report.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
 from clustrobust.report.figures import wording
 from clustrobust.report.page import findings, methods, sweeps
 from clustrobust.report.results import Results, Row, read_typed
 
 HERE = Path(__file__).parent
 SCRIPTS = ("dom.js", "numbers.js", "plots.js", "details.js", "sorting.js")
-FIGURES = ("figure1", "figure2", "figure3", "figure4", "figure5", "table1", "table2")
-SCORECARD_FIGURES = ("scorecard", "perturbation")
-TABLES = (
-    *("datasets", "graphs", "thresholds", "robustness", "summary", "ranking", "runs", "agreement", "recommendations"),
-    *("cluster_sizes", "item_spread", "core_profiles", "baseline", "comparison", "claims"),
-)
-SCORECARD_TABLES = ("scorecard", "scorecard_totals", "perturbation")
+TABLES = (*STUDY_TABLES, "baseline", "comparison", "claims")
 
 
 def render(results: Path, *, scorecard: bool) -> None:
     """Write report.html from tables/, provenance.json and figures/ (the scorecard's too, if `scorecard`)."""
     study = Results(results)
     provenance = read_json(results / "provenance.json")
-    figures = FIGURES + (SCORECARD_FIGURES if scorecard else ())
+    figures = PAPER_FIGURES + (SCORECARD_FIGURES if scorecard else ())
     tables = {name: study.rows(name) for name in TABLES + (SCORECARD_TABLES if scorecard else ())}
     tables |= {f"figures/{name}": read_typed(study.figure(name, "tsv")) for name in figures}
     by_dataset = sweeps.by_dataset(study)

@@ -1,4 +1,4 @@
-"""The columns of each table. Programs rely on them: add at the end, and never rename or remove."""
+"""The study's tables and figures. Programs rely on the columns: add at the end, and never rename or remove."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -33,6 +33,12 @@ COLUMNS = {
     "scorecard_totals": "dataset algorithm run total metrics rank robustness robustness_rank items",
     "perturbation": "dataset algorithm run status items samples runs robustness settings_robustness reason",
 }
+PAPER_TABLES = ("published", "comparison", "claims")
+SCORECARD_TABLES = ("scorecard", "scorecard_totals", "perturbation")
+OPTIONAL_TABLES = (*PAPER_TABLES, *SCORECARD_TABLES, "baseline", "sensitivity")
+STUDY_TABLES = tuple(name for name in COLUMNS if name not in OPTIONAL_TABLES)
+PAPER_FIGURES = ("figure1", "figure2", "figure3", "figure4", "figure5", "table1", "table2")
+SCORECARD_FIGURES = ("scorecard", "perturbation")
 
 
 def write_table(layout: Layout, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
