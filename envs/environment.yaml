@@ -6,7 +6,6 @@ dependencies:
   - pip
   - pip:
       - charset-normalizer==3.5.3
-      - fastcluster==1.3.0
       - jinja2==3.1.6
       - llvmlite==0.50.0
       - matplotlib==3.11.2

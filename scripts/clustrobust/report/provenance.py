@@ -10,7 +10,7 @@ from clustrobust.files import write_json, write_tsv
 from clustrobust.study.layout import Layout
 from clustrobust.study.status import Status
 
-PACKAGES = ("snakemake", "numpy", "scipy", "numba", "fastcluster", "scikit-learn", "pandas", "matplotlib")
+PACKAGES = ("snakemake", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib")
 USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
 
 

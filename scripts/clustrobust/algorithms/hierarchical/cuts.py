@@ -32,7 +32,7 @@ def sweep_cuts(task: Task, linkage: str, squared: bool = False) -> Iterator[Run]
         distances = euclidean_distances(matrix)
     if squared:
         distances *= distances
-    merges = agglomerate(distances, len(rows), linkage)
+    merges, _ = agglomerate(distances, len(rows), linkage)
     del distances
     for clusters in task.values:
         yield Run.from_labels(f"k={clusters}", cut(merges, int(clusters))).within(rows, len(task.matrix))

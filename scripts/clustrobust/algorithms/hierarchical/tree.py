@@ -12,16 +12,18 @@ from clustrobust.arrays import Floats, Ints
 AVERAGE, COMPLETE, MCQUITTY = 0, 1, 2
 
 
-def agglomerate(distances: Floats, count: int, linkage: str) -> Ints:
+def agglomerate(distances: Floats, count: int, linkage: str) -> tuple[Ints, Floats]:
     """Merge the closest two clusters until one is left, overwriting `distances`.
 
-    Returns the merges in order, each as the lowest rows of its two clusters, the lower first. Ties go to the lowest
-    rows. Each cluster keeps its nearest neighbour among the later ones; when that neighbour is merged, the distance
-    stays as a lower bound and the row is searched again only once the bound is the smallest of all (the generic
-    algorithm of Müllner 2011, arXiv:1109.2378). Searches thus read memory in order, which a nearest-neighbour chain
-    cannot. Costs O(count^2) in practice and O(count^3) at worst.
+    Returns the merges in order, each as the lowest rows of its two clusters, the lower first; and their heights.
+    Ties go to the lowest rows.
+
+    Each cluster keeps its nearest neighbour among the later ones; when that neighbour is merged, the distance stays
+    as a lower bound and the row is searched again only once the bound is the smallest of all (the generic algorithm
+    of Müllner 2011, arXiv:1109.2378). Searches thus read memory in order, which a nearest-neighbour chain cannot.
+    Costs O(count^2) in practice and O(count^3) at worst.
     """
-    merges = np.empty((count - 1, 2), np.int64)
+    merges, heights = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
     bounds = np.full(count, -np.inf)
     bounds[-1] = np.inf
     leaves = 1 << (count - 1).bit_length()
@@ -31,8 +33,20 @@ def agglomerate(distances: Floats, count: int, linkage: str) -> Ints:
     active, nearest = np.arange(count, dtype=np.uint32), np.full(count, count - 1)
     sizes, first, second = np.ones((3, count))
     offsets, code = row_offsets(count), LINKAGES.index(linkage)
-    _merge_all(distances, offsets, code, active, sizes, nearest, bounds, tournament, first, second, merges)
-    return merges
+    _merge_all(distances, offsets, code, active, sizes, nearest, bounds, tournament, first, second, merges, heights)
+    return merges, heights
+
+
+def average_tree(distances: Floats, count: int) -> Floats:
+    """Average linkage in SciPy's form: each merge's two nodes, its height and its size. `distances` is kept."""
+    merges, heights = agglomerate(distances.copy(), count, "average")
+    heights = np.maximum.accumulate(heights)  # only rounding can put a merge below an earlier one
+    nodes, sizes, tree = list(range(count)), [1] * count, []
+    for step, (kept, absorbed) in enumerate(merges.tolist()):
+        sizes[kept] += sizes[absorbed]
+        tree.append((*sorted((nodes[kept], nodes[absorbed])), heights[step], sizes[kept]))
+        nodes[kept] = count + step
+    return np.array(tree)
 
 
 def cut(merges: Ints, clusters: int) -> Ints:
@@ -59,6 +73,7 @@ def _merge_all(
     first: Floats,
     second: Floats,
     merges: Ints,
+    heights: Floats,
 ) -> None:
     """`active` lists the clusters in ascending order, and `tournament[1]` is the one with the smallest bound."""
     for step in range(len(merges)):
@@ -68,7 +83,7 @@ def _merge_all(
             _set_bound(bounds, tournament, kept, distances[offsets[kept] + nearest[kept]] if nearest[kept] else np.inf)
             kept = tournament[1]
         absorbed = nearest[kept]
-        merges[step, 0], merges[step, 1] = kept, absorbed
+        merges[step, 0], merges[step, 1], heights[step] = kept, absorbed, bounds[kept]
 
         kept_place, absorbed_place = _place(active, kept), _place(active, absorbed)
         _gather(distances, offsets, active, kept_place, first)

@@ -1,8 +1,8 @@
 """From one block's correlations to its modules: network, tree and cut."""
 
-import fastcluster
 import numpy as np
 
+from clustrobust.algorithms.hierarchical.tree import average_tree
 from clustrobust.algorithms.wgcna.overlap import Network
 from clustrobust.algorithms.wgcna.tree_cut import base_merge, hybrid_cut
 from clustrobust.arrays import Floats, Ints
@@ -23,7 +23,7 @@ def detect_modules(correlations: Floats, power: int, cut_height: float, min_size
         if len(genes) <= min_size:
             return labels
         distances = network.distances(genes)
-        tree = fastcluster.linkage(distances, method="average")
+        tree = average_tree(distances, len(genes))
         merges_below = np.count_nonzero(tree[:, 2] <= cut_height)
         if merges_below < min_size:
             return labels

@@ -3,10 +3,10 @@
 A gene's membership of a module, kME, is its absolute correlation with the module's eigengene.
 """
 
-import fastcluster
 import numpy as np
 from scipy.special import erfc
 
+from clustrobust.algorithms.hierarchical.tree import average_tree
 from clustrobust.algorithms.wgcna.gaps import impute
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.rows import unit_rows
@@ -72,7 +72,7 @@ def merge_close(matrix: Floats, labels: Ints, height: float) -> Ints:
     profiles = {label: eigengene(matrix[labels == label]) for label in np.unique(labels[labels >= 0])}
     while len(profiles) > 1:
         stacked = np.array(list(profiles.values()))
-        tree = fastcluster.linkage((1 - stacked @ stacked.T)[np.triu_indices(len(stacked), 1)], method="average")
+        tree = average_tree((1 - stacked @ stacked.T)[np.triu_indices(len(stacked), 1)], len(stacked))
         merges = tree[tree[:, 2] <= height, :2].astype(int)
         if not len(merges):
             break
