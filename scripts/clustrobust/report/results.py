@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.files import read_tsv
+from clustrobust.report.catalogue import OPTIONAL_TABLES
 from clustrobust.study.layout import Layout
 
 Row = dict[str, Any]
@@ -45,9 +46,10 @@ class Results:
         self._groups: dict[tuple[str, ...], dict[tuple[str, ...], list[Row]]] = {}
 
     def rows(self, table: str, **where: str) -> list[Row]:
-        """The rows whose columns equal `where`, in the table's order. An absent table has none."""
+        """The rows whose columns equal `where`, in the table's order. An absent optional table has none."""
         if table not in self._tables:
-            self._tables[table] = read_typed(Layout(self.root).table(table))
+            path = Layout(self.root).table(table)
+            self._tables[table] = read_typed(path.resolve(strict=table not in OPTIONAL_TABLES))
         index = (table, *where)
         if index not in self._groups:
             groups = self._groups[index] = {}
