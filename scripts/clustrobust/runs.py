@@ -53,4 +53,6 @@ class Run:
 
     def within(self, rows: Ints, item_count: int) -> "Run":
         """The same run, its items being the ascending `rows` of a table of `item_count` items."""
+        if self.item_count != len(rows):
+            raise ValueError(f"{self.name} is over {self.item_count} items, not {len(rows)}")
         return Run(self.name, item_count, rows[self.items], self.clusters)

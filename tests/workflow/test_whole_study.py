@@ -6,6 +6,7 @@ import pytest
 
 from clustrobust.algorithms.registry import MODULES
 from project import ESTIMATOR, Project, outputs, read_rows, write_matrix
+from support import shared_file
 
 NAME = 'it\'s "é" $(touch hacked) {x}, <script>'
 
@@ -81,3 +82,13 @@ def test_sensitivity_baseline_and_generated_data(tmp_path):
     assert (reading["default"], reading["robustness"]) == (default["robustness"], listed_twice["robustness"])
     real = [float(row["silhouette"]) for row in project.table("runs") if row["algorithm"] == "kmeans"]
     assert float(project.table("baseline")[0]["silhouette"]) < min(real)
+
+
+def test_a_table_full_of_gaps_and_rna_seq_counts_go_through_all_eleven(tmp_path):
+    project = Project(tmp_path)
+    files = {"gaps": "spellman-combined.txt.gz", "counts": "yeast_cellcycle_rnaseq_counts.tsv.gz"}
+    rows = ((name, shared_file(file), 400, "rows") for name, file in files.items())
+    project.list_datasets(*rows, columns=("dataset", "source", "top", "scale"))
+    project.run("write_tables")
+    assert [row["transform"] for row in project.table("datasets")] == ["none", "logcpm"]
+    assert list(project.statuses().values()) == ["ok"] * 22

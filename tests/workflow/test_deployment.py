@@ -1,0 +1,40 @@
+"""The same study on a SLURM cluster and in a conda environment."""
+
+import os
+import shutil
+
+import pytest
+
+from project import Project, outputs
+from support import ROOT
+
+SLURM = ["--profile", ROOT / "profiles" / "slurm", "--slurm-status-command", "squeue", "--slurm-no-account"]
+SLURM += ["--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "2"]
+
+
+def small_study(folder):
+    project = Project(folder, algorithms=["kmeans"])
+    project.generate_datasets("it's é")
+    return project
+
+
+def test_on_a_cluster_every_job_declares_its_needs(tmp_path):
+    project = Project(tmp_path, algorithms=["qt"], limits={"minutes_by_algorithm": {"qt": 600}})
+    project.list_datasets(("GDS1", "GDS1", ""))
+    jobs = project.run("--dry-run", *SLURM).split("rule ")[1:]
+    resources = {job.partition(":")[0]: job.partition("resources: ")[2].partition("\n")[0] for job in jobs}
+    assert all("mem_mb=" in line and "runtime=" in line for rule, line in resources.items() if rule != "all")
+    assert "runtime=605" in resources["sweep"]
+
+
+# These two submit jobs or install packages, so they run only when asked for.
+@pytest.mark.parametrize(
+    ("name", "program", "arguments"), [("slurm", "sbatch", SLURM), ("conda", "conda", ["--sdm", "conda"])]
+)
+def test_the_results_are_those_of_a_plain_run(tmp_path, name, program, arguments):
+    if os.environ.get("CLUSTROBUST_TEST_WITH") != name or not shutil.which(program):
+        pytest.skip(f"needs {program}, and CLUSTROBUST_TEST_WITH={name}")
+    plain, deployed = small_study(tmp_path / "plain"), small_study(tmp_path / name)
+    plain.run("write_tables")
+    deployed.run("write_tables", *arguments)
+    assert outputs(deployed.results) == outputs(plain.results) != {}
