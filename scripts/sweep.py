@@ -19,6 +19,7 @@ def sweep(work: Work) -> dict[str, Any]:
         values, notes = fit_values(params["setting"], values, len(data.matrix), scalable=params["scalable"])
     task = task_of(work, data, values)
     runs = []
+    progress(f"working on the first of {len(values)} runs")
     for run in import_module(params["module"]).sweep(task):
         runs.append(run.within(data.rows, len(data.items)))
         progress(f"{run.name} gave {len(run.sizes)} clusters, {len(runs)} of {len(values)}")

@@ -86,9 +86,10 @@ def test_jobs_together_never_ask_for_more_than_physical_memory(tmp_path):
     total_mb = psutil.virtual_memory().total / 1e6
     project.config["settings"]["greedy"]["memory_mb"] = total_mb
     project.generate_datasets("one")
-    output = project.run("write_tables", cores=16)
+    output = project.run("write_tables", "--verbose", cores=16)
     assert project.statuses() == {("one", "greedy"): "too_large"}
     assert re.search(f"Provided resources: mem_mb=.*{int(0.9 * total_mb)}", output)
+    assert "Submitting maximum" not in output  # the rate limiter, whose polling would take a core
 
 
 def test_no_usable_dataset_is_an_error(tmp_path):

@@ -46,7 +46,14 @@ def figures(names, suffixes=("png", "pdf", "tsv")):
     return [RESULTS / "figures" / f"{name}.{suffix}" for name in names for suffix in suffixes]
 
 
-def cap_local_memory():
+def configure_scheduler():
+    """Cap local memory, and lift the default limit of 100 jobs a second.
+
+    Under that limit Snakemake 9.27 wakes once a second for every job that has ever finished, which takes a whole core.
+    """
+    rate = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
+    if rate and (rate.max_jobs, rate.timespan) == (100, 1):
+        workflow.scheduling_settings.max_jobs_per_timespan = None
     if workflow.local_exec and workflow.is_main_process and "mem_mb" not in workflow.global_resources:
         workflow.register_resource("mem_mb", int(0.9 * psutil.virtual_memory().total / 1e6))
 
@@ -62,7 +69,7 @@ class Step:
 
     def inputs(self, wildcards):
         # Input functions run when the executor and the DAG exist, and the scheduler does not yet.
-        cap_local_memory()
+        configure_scheduler()
         job = self.job(wildcards)
         if PLAN.must_redo(job):
             workflow.dag.forcefiles.add(str(job.status))
