@@ -1,18 +1,36 @@
-"""How much a clustering algorithm's output changes as its settings change."""
+"""How much a clustering algorithm's output changes as its settings change.
 
-from importlib import import_module
+    data = clustrobust.read("my.tsv")         the prepared matrix, as a DataFrame
+    clustrobust.sweep(data, "qt")             one algorithm at each of its settings, scored
+    clustrobust.robustness(labels)            the score of runs that were made elsewhere
+    clustrobust.load("results/demo")          the tables and memberships of a finished study
+
+`clustrobust.estimators` has the algorithms as scikit-learn estimators, and `clustrobust.plot` the figures.
+"""
+
+import pkgutil
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["robustness"]
+__all__ = ["InputError", "load", "read", "robustness", "sweep"]
+
+# Imported on first use, so that no job depends on them by importing the package. `__init__.pyi` gives their types.
+_LAZY = {
+    "InputError": "clustrobust.errors:InputError",
+    "estimators": "clustrobust.estimators:",
+    "load": "clustrobust.api.loading:load",
+    "plot": "clustrobust.plot:",
+    "read": "clustrobust.api.reading:read",
+    "robustness": "clustrobust.metrics.labels:robustness",
+    "sweep": "clustrobust.api.sweeping:sweep",
+}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that no job depends on the metric by importing the package.
-    if name == "robustness":
-        return import_module("clustrobust.metrics.labels").robustness
+    if name in _LAZY:
+        return pkgutil.resolve_name(_LAZY[name])
     raise AttributeError(f"module 'clustrobust' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_LAZY)

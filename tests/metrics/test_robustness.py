@@ -63,11 +63,32 @@ def test_labels_that_only_look_alike_stay_apart():
     assert counts([["1.1"], ["1.10"], ["a"], ["A"], ["07"], ["7"]]) == (1, 0, 0)
 
 
-def test_a_data_frames_ids_are_not_a_run():
-    frame = pd.DataFrame(FIGURE_1, index=pd.Index(list("ABCDEF"), name="item"))
-    assert counts(frame.reset_index()) == (3, 13, 9)
-    with pytest.raises(InputError, match="'whatever' has too many different words"):
-        clustrobust.robustness(pd.DataFrame({"whatever": [f"g{row}" for row in range(50)], "a": 1}))
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("form", [int, "module{}".format])
+def test_every_column_is_a_run_whatever_its_name(form):
+    assert counts(pd.DataFrame(FIGURE_1, columns=["genes", "proteins", "methyl"]).map(form)) == (3, 13, 9)
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_words_are_labels_if_items_share_them():
+    frame = pd.DataFrame(
+        {"genes": [f"module{row // 3}" for row in range(90)], "b": [f"c{row % 60}" for row in range(90)]}
+    )
+    assert counts(frame) == (2, 120, 120)
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"), [("item", "ABCDEF"), ("Unnamed: 0", range(6)), ("entrez_id", range(7, 13)), ("symbol", "AACDEF")]
+)
+def test_a_column_with_an_ids_name_and_values_is_passed_over(name, ids):
+    frame = pd.DataFrame(FIGURE_1, index=pd.Index(list(ids), name=name))
+    with pytest.warns(UserWarning, match="Make it the index"):
+        assert counts(frame.reset_index()) == (3, 13, 9)
+
+
+def test_ids_under_another_name_are_a_run_with_a_warning():
+    with pytest.warns(UserWarning, match="'whatever' counts as a run"):
+        assert counts(pd.DataFrame({"whatever": [f"g{row}" for row in range(50)], "a": 1})) == (2, 1225, 1225)
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,8 @@ from typing import Any
 
 import click
 
+from clustrobust.api.summary import RUN_COLUMNS, headline, shown, summarise
 from clustrobust.errors import InputError
-
-_RUN_COLUMNS = ("run", "clusters", "largest", "unclustered", "pairs", "mean_agreement", "cautions")
-_ADVICE = ("basis", "stable_from", "stable_to", "cores")
 
 
 @click.command()
@@ -54,51 +52,19 @@ def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: P
             write_items(items_path, items, assessment, verbatim=False)
         except OSError as error:
             raise InputError(f"{items_path}: cannot be written ({error.strerror}). Check --items.") from error
-    result = _result(len(items), assessment.tables())
+    result = summarise(len(items), assessment.tables())
     click.echo(json.dumps(result, indent=2) if as_json else _as_text(result))
 
 
-def _result(item_count: int, tables: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
-    advice = tables["recommendations"][0]
-    return {
-        **tables["robustness"][0],
-        "items": item_count,
-        "cautions": advice["cautions"].split(" | ") if advice["cautions"] else [],
-        "recommended": advice["run"],
-        **{key: advice[key] for key in _ADVICE},
-        "by_run": [{key: row[key] for key in _RUN_COLUMNS} for row in tables["runs"]],
-        "agreement": tables["agreement"],
-    }
-
-
 def _as_text(result: dict[str, Any]) -> str:
-    stable = f"{result['stable_from']} to {result['stable_to']}" if result["stable_from"] else "none"
-    counts = f"t = {result['pairs_total']:,} pairs over all runs, d = {result['pairs_distinct']:,} distinct"
-    facts = [
-        ("Robustness R", f"{_shown(result['robustness'])} ({counts})"),
-        ("By chance", _shown(result["chance"])),
-        ("Adjusted", _shown(result["adjusted"])),
-        ("Runs", f"{result['runs']:,}"),
-        ("Items", f"{result['items']:,}"),
-        ("Cautions", "; ".join(result["cautions"]) or "none"),
-        ("Recommended", f"{result['recommended'] or 'none'} ({result['basis']})"),
-        ("Stable range", stable),
-        ("Cores", f"{result['cores']:,}"),
-    ]
-    table = [list(_RUN_COLUMNS), *([_shown(value) for value in row.values()] for row in result["by_run"])]
+    table = [list(RUN_COLUMNS), *([shown(value) for value in row.values()] for row in result["by_run"])]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join(
         [
-            *(f"{name:<14}{value}" for name, value in facts),
+            *(f"{name:<14}{value}" for name, value in headline(result)),
             "",
             *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
             "",
             "R says how stable the clusters are, not how good. `clustrobust run` also checks them against the data.",
         ]
     )
-
-
-def _shown(value: Any) -> str:
-    if value is None:
-        return "undefined"
-    return f"{value:.4f}" if isinstance(value, float) else str(value)

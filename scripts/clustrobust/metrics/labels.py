@@ -1,13 +1,15 @@
 """Robustness of a table of labels held in memory: `clustrobust.robustness`."""
 
-from collections.abc import Iterable
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from clustrobust.errors import InputError
-from clustrobust.memberships.cells import parse_run
-from clustrobust.memberships.columns import is_run
+from clustrobust.memberships.cells import cell_labels, is_word, parse_run
+from clustrobust.memberships.columns import FEW_LABELS, names_items
 from clustrobust.metrics.robustness import Score, score_runs
 
 
@@ -18,7 +20,7 @@ def robustness(labels: Any, *, unclustered: Any = ()) -> Score:
     ----------
     labels : array, nested list or DataFrame, items x runs
         Numbers or words. An empty cell, None, NaN, NA or -1 is unclustered; "3|7" is in two clusters.
-        A DataFrame's column of ids, named `item`, `gene` or the like, is passed over.
+        Every column is a run, so ids belong in a DataFrame's index.
     unclustered : label or list of labels
         Further labels that mean unclustered, such as WGCNA's "grey" or 0.
 
@@ -27,6 +29,20 @@ def robustness(labels: Any, *, unclustered: Any = ()) -> Score:
     Score
         With `runs`, `pairs_total`, `pairs_distinct`, `robustness` (None if no pair is ever together), `chance` and
         `adjusted`.
+
+    Warns
+    -----
+    UserWarning
+        If a column has both a name such as `item` or `gene` and values that are ids. It is passed over.
+
+    Notes
+    -----
+    R = t / (d r), for r runs in which t pairs of items share a cluster, d of them distinct [1]_. It is exact, and takes
+    at worst O(items^2 runs) time and O(items runs) memory.
+
+    References
+    ----------
+    .. [1] Lu, Phillips & Langston 2019, BMC Bioinformatics 20(Suppl 15):503.
 
     Examples
     --------
@@ -47,8 +63,20 @@ def robustness(labels: Any, *, unclustered: Any = ()) -> Score:
     runs = []
     for name, column in zip(map(str, names), table.T, strict=True):
         cells = list(map(str, column.tolist()))
-        if not hasattr(labels, "columns") or is_run(name, cells):
-            runs.append(parse_run(name, cells, ignored))
+        if (names_items(name) or name == "Unnamed: 0") and _are_ids(cells):
+            warnings.warn(f"Column {name!r} holds ids, and is passed over. Make it the index.", stacklevel=2)
+            continue
+        if len(cells) > FEW_LABELS and len(set(cells)) == len(cells) and all(map(is_word, cells)):
+            warnings.warn(f"Column {name!r} counts as a run. If it holds ids, make it the index.", stacklevel=2)
+        runs.append(parse_run(name, cells, ignored))
     if not runs:
         raise InputError("labels has no column of cluster labels, only ids and annotations.")
     return score_runs(runs)
+
+
+def _are_ids(cells: Sequence[str]) -> bool:
+    """Whether the cells are all distinct, or mostly distinct words."""
+    counts = Counter(filter(cell_labels, cells))
+    words = [count for cell, count in counts.items() if is_word(cell)]
+    mostly_words = words.count(1) > len(cells) / 2 or len(words) > max(FEW_LABELS, counts.total() / 2)
+    return len(counts) == len(cells) or mostly_words

@@ -1,37 +1,126 @@
-"""Any scikit-learn-style estimator, by import path."""
+"""Any scikit-learn-style estimator, a Pipeline included."""
 
 import inspect
 import pkgutil
 import random
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from clustrobust.algorithms.plugins.common import plugin_matrix, plugin_run
 from clustrobust.algorithms.task import Task
+from clustrobust.arrays import Floats
 from clustrobust.errors import InputError
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
+from clustrobust.schema import unknown
+
+NEGATIVE = re.compile(r"-[1-9]\d*(\.0*)?")  # HDBSCAN has three such labels, for noise, infinite and missing values
 
 
 def sweep(task: Task) -> Iterator[Run]:
-    path = task.options["estimator"]
-    sys.path.insert(0, str(task.plugin_folder))
-    try:
-        estimator = pkgutil.resolve_name(path)
-    except (ImportError, AttributeError) as error:
-        raise InputError(f"Cannot import the estimator {path}: {error}. Check the path, or install it.") from None
+    template = _imported(task.options["estimator"], task.plugin_folder)
+    configure = _made if inspect.isclass(template) or not _is_estimator(template) else _copied
     for value in task.values:
         seed = int(generator(task.seed, value).integers(2**31))
-        seeded = {"random_state": seed} if "random_state" in inspect.signature(estimator).parameters else {}
-        # An estimator without that parameter draws from the global generators.
-        random.seed(seed)
-        np.random.seed(seed)  # noqa: NPY002
-        model = estimator(**seeded | task.options["fixed"] | {task.options["vary"]: value})
-        if hasattr(model, "fit_predict"):
-            labels = model.fit_predict(plugin_matrix(task))
-        else:
-            model.fit(plugin_matrix(task))
-            labels = model.labels_
-        yield plugin_run(task, value, labels)
+        with _global_seed(seed):
+            model = configure(template, task.options["fixed"] | {task.options["vary"]: value}, seed)
+            with threadpool_limits(1):  # here, since making the model may load a library
+                labels = _fit_predict(model, plugin_matrix(task))
+        yield plugin_run(task, value, [None if NEGATIVE.fullmatch(str(label)) else label for label in labels])
+
+
+def _imported(estimator: Any, folder: Path) -> Any:
+    if isinstance(estimator, list):
+        from sklearn.pipeline import make_pipeline  # slow to import, and a plug-in may need none of scikit-learn
+
+        steps = [_imported(step, folder) for step in estimator]
+        return make_pipeline(*(step() if callable(step) else step for step in steps))
+    if not isinstance(estimator, str):
+        return estimator
+    if sys.path[:1] != [first := str(folder.absolute())]:
+        sys.path.insert(0, first)
+    try:
+        return pkgutil.resolve_name(estimator.replace(":", "."))
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"Cannot import the estimator {estimator}: {error}. Check the path, or install it.") from None
+
+
+def _is_estimator(thing: Any) -> bool:
+    return hasattr(thing, "fit") or hasattr(thing, "fit_predict")
+
+
+def _made(maker: Any, parameters: Mapping[str, Any], seed: int) -> Any:
+    """A new estimator from a class or function. A `step__parameter` that it does not take is set afterwards."""
+    accepted = inspect.signature(maker).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
+    direct = {name: value for name, value in parameters.items() if takes_any or name in accepted}
+    later = {name: value for name, value in parameters.items() if name not in direct}
+    _check_names([name for name in later if "__" not in name], accepted)
+    seeded = {"random_state": seed} if "random_state" in accepted else {}
+    model = maker(**seeded | direct)
+    return _set(model, later) if later else model
+
+
+def _copied(instance: Any, parameters: Mapping[str, Any], seed: int) -> Any:
+    """A new estimator like `instance`, which is left as it is. A `random_state` that it has is kept."""
+    from sklearn.base import clone
+
+    own = _parameters(instance)
+    unseeded = [name for name in own if name.rpartition("__")[2] == "random_state" and own[name] is None]
+    replaced = tuple(f"{name}__" for name in parameters)
+    seeds = {name: seed for name in unseeded if not name.startswith(replaced)}
+    return _set(clone(instance, safe=False), clone(seeds | dict(parameters), safe=False))
+
+
+def _set(model: Any, parameters: Mapping[str, Any]) -> Any:
+    # A step that is being replaced may have other parameters than the present one.
+    _check_names([name for name in parameters if name.rpartition("__")[0] not in parameters], _parameters(model))
+    if not hasattr(model, "set_params"):
+        for name, value in parameters.items():
+            setattr(model, name, value)
+    else:
+        model.set_params(**parameters)
+    return model
+
+
+def _parameters(model: Any) -> dict[str, Any]:
+    return model.get_params() if hasattr(model, "set_params") else getattr(model, "__dict__", {})
+
+
+def _check_names(names: list[str], known: Collection[str]) -> None:
+    for name in names:
+        if name == "seed" and name not in known and "random_state" in known:
+            raise InputError("The estimator calls its seed random_state. Vary that instead.")
+        if name not in known:
+            raise InputError(f"The estimator: {unknown('parameter', name, known)}")
+
+
+def _fit_predict(model: Any, matrix: Floats) -> Any:
+    if hasattr(model, "fit_predict"):
+        return model.fit_predict(matrix)
+    if hasattr(model, "fit"):
+        model.fit(matrix)
+    last = model.steps[-1][1] if type(model).__name__ == "Pipeline" else model
+    if not hasattr(last, "labels_"):
+        raise InputError(f"{type(last).__name__} gives no clusters. Use one with fit_predict, or fit and labels_.")
+    return last.labels_
+
+
+@contextmanager
+def _global_seed(seed: int) -> Iterator[None]:
+    """An estimator without `random_state` draws from the global generators. The caller gets them back unchanged."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002

@@ -1,0 +1,118 @@
+"""From a name and its settings, as a config or `clustrobust.sweep` gives them, to a checked algorithm."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.plan import Plan
+from clustrobust.algorithms.plugins.declaration import declare_plugin, plugin_kind
+from clustrobust.algorithms.registry import MODULES, declaration
+from clustrobust.errors import InputError
+from clustrobust.schema import unknown, validated
+
+MAX_RUNS = 1000  # of a grid
+SEED = {"type": "integer", "minimum": 0}
+VALUES = {"type": "array", "minItems": 1, "uniqueItems": True}
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    label: str
+    method_name: str  # the built-in behind it, or the kind of plug-in
+    method: Method
+    plan: Plan
+
+    @property
+    def run_count(self) -> int:
+        return prod(len(self.plan.values_of(name)) for name in self.plan.varied)
+
+    @property
+    def nested(self) -> bool:
+        """Whether the runs are cuts of one tree."""
+        return self.method.nested and not self.plan.others
+
+    @property
+    def ordered(self) -> bool:
+        """Whether the runs lie along one scale, so that a range of them means something."""
+        name, *more = self.plan.varied
+        if more or name.rpartition("__")[2] in ("seed", "random_state"):
+            return False
+        if name == self.plan.setting and not self.plan.plugin:
+            return self.method.ordered
+        values = self.plan.values_of(name)
+        return _are_numbers(values) and values in (sorted(values), sorted(values, reverse=True))
+
+
+def define(name: str, settings: Mapping[str, Any], place: str) -> Algorithm:
+    """`place` says where the settings came from, for messages."""
+    kind = plugin_kind(settings)
+    if name in MODULES and (kind or settings.get("method", name) != name):
+        raise InputError(f"{place}: the name collides with a built-in algorithm. Choose another.")
+    algorithm = _plugin(name, kind, settings, place) if kind else _built_in(name, settings, place)
+    if len(algorithm.plan.varied) > 1 and algorithm.run_count > MAX_RUNS:
+        raise InputError(f"{place}: the grid has {algorithm.run_count:,} runs, and the limit is {MAX_RUNS:,}. Thin it.")
+    return algorithm
+
+
+def _built_in(name: str, settings: Mapping[str, Any], place: str) -> Algorithm:
+    method_name = settings.get("method", name)
+    if not isinstance(method_name, str) or method_name not in MODULES:
+        advice = "" if "method" in settings else " A new name needs a `method`, an `estimator` or a `command`."
+        raise InputError(f"{place}: {unknown('algorithm', method_name, MODULES)}{advice}")
+    method = declaration(method_name)
+    fields = {method.setting: method.value_schema, **method.options}
+    label = {"type": "string", "default": method.label if name == method_name else name}
+    keys = {"method": {}, "label": label, "vary": {}, "values": {}, **fields}
+    given = validated(settings, {"additionalProperties": False, "properties": keys}, place)
+
+    varied = _varied(settings, fields | {"seed": SEED}, method.setting, place)
+    if both := varied.keys() & settings.keys():
+        raise InputError(f"{place}: {both.pop()} is varied, so it cannot be fixed too. Give it only in `values`.")
+    if method.setting in varied:
+        values, scalable = varied[method.setting] or list(method.values), "values" not in settings
+    else:
+        values, scalable = [given.get(method.setting, method.default_value)], method.setting not in given
+    others = {field: listed for field, listed in varied.items() if field != method.setting}
+    options = {option: given[option] for option in method.options if option not in varied}
+    plan = Plan(
+        method.sweep, method.setting, values, others, list(varied), options, False, method.counts_clusters, scalable
+    )
+    return Algorithm(name, given["label"], method_name, method, plan)
+
+
+def _plugin(name: str, kind: str, settings: Mapping[str, Any], place: str) -> Algorithm:
+    if kind == "estimator" and "vary" not in settings and not isinstance(settings.get("values"), Mapping):
+        raise InputError(f"{place}: 'vary' is a required key. Name the parameter that `values` are for.")
+    varied = _varied(settings, None, "value", place)
+    counters = [field for field in varied if field.rpartition("__")[2] == "n_clusters"]
+    setting = next(iter(counters or varied))
+    values = varied[setting]
+    method, options = declare_plugin(name, kind, settings, setting, values, place)
+    counts_clusters = _are_numbers(values) and settings.get("counts_clusters", bool(counters))
+    others = {field: listed for field, listed in varied.items() if field != setting}
+    plan = Plan(method.sweep, setting, values, others, list(varied), options, True, counts_clusters)
+    return Algorithm(name, method.label, kind, method, plan)
+
+
+def _varied(
+    settings: Mapping[str, Any], fields: Mapping[str, Any] | None, usual: str, place: str
+) -> dict[str, list[Any]]:
+    """The values of all that is varied; none for a built-in's defaults. A plug-in's `fields` are not known."""
+    if isinstance(grid := settings.get("values"), Mapping):
+        if "vary" in settings or not grid:
+            raise InputError(f"{place}: a grid in `values` names one or more things to vary, and takes no `vary`.")
+        known = fields or {str(name): {} for name in grid}
+        lists = {name: VALUES | {"items": schema} for name, schema in known.items()}
+        return validated(grid, {"additionalProperties": False, "properties": lists}, f"{place}: values")
+    vary = {"enum": list(fields)} if fields else {"type": "string", "minLength": 1}
+    name = validated(settings, {"properties": {"vary": vary}}, place).get("vary", usual)
+    required = [] if fields and name == usual else ["values"]
+    schema = {"required": required, "properties": {"values": VALUES | {"items": fields[name] if fields else {}}}}
+    return {name: validated(settings, schema, place).get("values", [])}
+
+
+def _are_numbers(values: list[Any]) -> bool:
+    return all(type(value) in (int, float) for value in values)

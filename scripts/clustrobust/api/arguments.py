@@ -1,0 +1,46 @@
+"""From a caller's arguments to the plain values that a config would hold."""
+
+from collections.abc import Iterable, Mapping
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from clustrobust.errors import InputError
+from clustrobust.schema import validated
+
+SCHEMAS = {
+    "seed": {"type": "integer", "minimum": 0},
+    "threads": {"type": "integer", "minimum": 1},
+    "top": {"type": "integer"},
+    "min_samples": {"type": "integer", "minimum": 2},
+    "threshold": {"type": "number", "exclusiveMinimum": 0, "maximum": 1},
+    "signed": {"type": "boolean"},
+    "transpose": {"type": "boolean"},
+}
+
+
+def checked(place: str, **arguments: Any) -> dict[str, Any]:
+    """The arguments that are not None, as plain values that fit their schemas."""
+    given = {name: plain(value) for name, value in arguments.items() if value is not None}
+    return validated(given, {"properties": SCHEMAS}, place)
+
+
+def listed(values: Any) -> Any:
+    """A range, array or the like as a list, and a grid as a dict of lists. Anything else is for a schema to refuse."""
+    if isinstance(values, Mapping):
+        return {name: listed(inner) for name, inner in values.items()}
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return plain(values)
+    return [value.tolist() if isinstance(value, np.ndarray) else plain(value) for value in values]
+
+
+def plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def refuse_nan(place: str, settings: Mapping[str, Any]) -> None:
+    """NaN passes every bound of a schema."""
+    for name, given in settings.items():
+        if any(isinstance(value, float) and isnan(value) for value in (given if isinstance(given, list) else [given])):
+            raise InputError(f"{place}: {name} is NaN. Give a number.")

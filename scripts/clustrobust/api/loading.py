@@ -1,0 +1,159 @@
+"""`clustrobust.load`: a results folder, from Python."""
+
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import NoReturn
+
+import pandas as pd
+
+from clustrobust.api.display import Display
+from clustrobust.api.runs import label_frame, membership_frame, settings_frame
+from clustrobust.errors import InputError
+from clustrobust.files import read_json
+from clustrobust.folder.frames import read_frame
+from clustrobust.folder.layout import Layout, key
+from clustrobust.memberships.cells import parse_run
+from clustrobust.memberships.stored import load_runs
+from clustrobust.runs import Run
+from clustrobust.schema import unknown
+
+
+def load(folder: str | os.PathLike[str]) -> "Results":
+    """Open the results folder of a study.
+
+    Parameters
+    ----------
+    folder : str or path
+        The folder that holds `tables/` and `memberships/`: the `--out` of `clustrobust run`.
+
+    Returns
+    -------
+    Results
+
+    Notes
+    -----
+    The tables are read at once, and memberships when they are asked for. Nothing is written or clustered.
+    docs/outputs.md describes the folder.
+    """
+    root = Path(folder).expanduser()
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. Give the results folder of a study.")
+    results = Results(root)
+    if not results.sweeps and "robustness" not in results.tables:
+        near = [table.parents[1] for top in (root, root.parent) for table in top.glob("tables/robustness.tsv")]
+        near += sorted(table.parents[1] for table in root.glob("*/tables/robustness.tsv"))
+        remedy = f"Did you mean {near[0]}?" if near else "Give the results folder of a finished study."
+        raise InputError(f"{root} holds no tables or memberships. {remedy}")
+    return results
+
+
+class Tables(dict[str, pd.DataFrame]):
+    def __missing__(self, name: str) -> NoReturn:
+        raise KeyError(unknown("table", name, self) if self else "The study has no tables yet. Let it finish.")
+
+    def __repr__(self) -> str:
+        return f"Tables: {', '.join(self)}"
+
+
+class Results:
+    """A study's results, from `load`.
+
+    Attributes
+    ----------
+    folder : Path
+    tables : dict of DataFrames
+        Each file of `tables/`, by its name without ".tsv". A blank is NaN among numbers, and "" among text.
+    sweeps : list of (str, str)
+        Each dataset and algorithm that has memberships.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        self._layout = Layout(self.folder)
+        self.tables = Tables({path.stem: _read_table(path) for path in sorted(folder.glob("tables/[!.]*.tsv"))})
+        files = sorted(file for file in folder.glob("memberships/*/*.tsv.gz") if not file.name.startswith(".partial-"))
+        self.sweeps = [(file.parent.name, file.name.removesuffix(".tsv.gz")) for file in files]
+
+    def memberships(self, dataset: str, algorithm: str) -> pd.DataFrame:
+        """Every input item x runs, as in `SweepResult.memberships`.
+
+        Clusters count from 0, which is one less than in the file. -1 is unclustered or set aside, and an item in two
+        clusters has both, as "3|7".
+        """
+        return membership_frame(*self._runs(dataset, algorithm))
+
+    def labels(self, dataset: str, algorithm: str) -> pd.DataFrame:
+        """The memberships as integers, as in `SweepResult.labels`: an item in two clusters has the first."""
+        return label_frame(*self._runs(dataset, algorithm))
+
+    def settings(self, dataset: str, algorithm: str) -> pd.DataFrame:
+        """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""
+        self._check(dataset, algorithm)
+        stored = self._layout.work / key(dataset) / "sweep" / f"{key(algorithm)}.npz"
+        if not stored.exists():
+            raise InputError(f"{stored} is missing. Run the study again, or read the settings from the runs' names.")
+        return settings_frame([run if run.settings else self._with_fields(run, stored) for run in load_runs(stored)])
+
+    def _with_fields(self, run: Run, stored: Path) -> Run:
+        """An older folder has the values in the sweep's status, where paraclique's may stand under the wrong names."""
+        setting, _, text = run.name.partition("=")
+        values = {str(value): value for value in read_json(stored.with_suffix(".json"))["facts"]["values"].values()}
+        provenance = self.folder / "provenance.json"
+        seed = read_json(provenance)["seed"] if provenance.exists() else None
+        return replace(run, settings={setting: values[text] if text in values else int(text)}, seed=seed)
+
+    def _runs(self, dataset: str, algorithm: str) -> tuple[list[Run], pd.Index]:
+        self._check(dataset, algorithm)
+        path = self._layout.memberships(dataset, algorithm)
+        try:
+            cells = pd.read_csv(path, sep="\t", header=None, dtype=str, na_filter=False)
+        except (OSError, EOFError, ValueError) as error:
+            raise InputError(f"{path} cannot be read ({error}). Delete it, and run the study again.") from None
+        (_, *items), *columns = cells.T.to_numpy().tolist()
+        return [parse_run(name, labels) for name, *labels in columns], pd.Index(items, name="item")
+
+    def _check(self, dataset: str, algorithm: str) -> None:
+        rows = self.tables["robustness"].itertuples() if "robustness" in self.tables else ()
+        failed = {(row.dataset, row.algorithm): row for row in rows if row.status != "ok"}
+        if row := failed.get((dataset, algorithm)):
+            raise InputError(f"{algorithm} has no result on {dataset} ({row.status}): {row.reason}")
+        known = sorted({*self.sweeps, *failed})
+        _check_known("dataset", dataset, dict.fromkeys(name for name, _ in known))
+        _check_known("algorithm", algorithm, [name for on, name in known if on == dataset])
+
+    def __repr__(self) -> str:
+        return self._display().text()
+
+    def _repr_html_(self) -> str:
+        return self._display().html()
+
+    def _display(self) -> Display:
+        facts = [("Tables", ", ".join(self.tables) or "none yet")]
+        if "robustness" in self.tables:
+            scores = self.tables["robustness"]
+            facts.insert(0, ("Sweeps", ", ".join(f"{n} {word}" for word, n in scores["status"].value_counts().items())))
+            cells = scores.assign(
+                cell=scores["robustness"].astype(object).where(scores["status"] == "ok", scores.status)
+            )
+            table = cells.pivot(index="dataset", columns="algorithm", values="cell").rename_axis(columns=None)
+            table = table.loc[scores["dataset"].unique(), scores["algorithm"].unique()].reset_index(
+                names="R on dataset"
+            )
+        else:
+            table = pd.DataFrame(self.sweeps, columns=["dataset", "algorithm"])
+        footer = "See .tables[name], and .memberships, .labels and .settings(dataset, algorithm)."
+        return Display(f"Results in {self.folder}", facts, table, footer)
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    try:
+        return read_frame(path)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read ({error}). Delete it, and run the study again.") from None
+
+
+def _check_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(unknown(kind, name, known))
