@@ -1,1 +1,1 @@
-"""Tables, figures and the report page."""
+"""Figures and the report page, from a results folder's tables."""

@@ -1,40 +1,33 @@
 """Reads a results folder's tables for the figures and the page."""
 
-import re
-from collections import Counter
+import math
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from clustrobust.files import read_tsv
-from clustrobust.report.catalogue import OPTIONAL_TABLES
-from clustrobust.study.layout import Layout
+import pandas as pd
+
+from clustrobust.folder.catalogue import OPTIONAL_TABLES
+from clustrobust.folder.frames import frame_of, read_frame
+from clustrobust.folder.layout import Layout
+from clustrobust.plot.inputs import labels_of
+from clustrobust.plot.wording import share
 
 Row = dict[str, Any]
 
-HIERARCHICAL = "hierarchical"
 
-# Columns that can hold a user's words, so that "NA", "007" and "1e5" stay as written.
-TEXT = {
-    *("dataset", "algorithm", "method", "label", "family", "setting", "values", "options", "implementation"),
-    *("citation", "organism", "source", "sha256", "sample", "quantity", "reading", "status", "reason", "notes"),
-    *("run", "run_a", "run_b", "stable_from", "stable_to", "basis", "cautions", "warnings", "flag", "detail"),
-}
-NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
+def records(frame: pd.DataFrame) -> list[Row]:
+    """Rows for templates and JSON, in which a blank is None and a whole number is an int."""
 
+    def plain(cell: Any) -> Any:
+        if not isinstance(cell, float):
+            return cell
+        if not math.isfinite(cell):
+            return None if math.isnan(cell) else str(cell)  # JSON has no infinity
+        return int(cell) if cell.is_integer() else cell
 
-def read_typed(path: Path) -> list[Row]:
-    """A table's rows. A blank is "" in a text column and None in any other."""
-    return [
-        {column: cell if column in TEXT else _number(cell) for column, cell in row.items()} for row in read_tsv(path)
-    ]
-
-
-def _number(cell: str) -> Any:
-    match = NUMBER.fullmatch(cell)
-    if match:
-        return float(cell) if match.lastindex else int(cell)
-    return None if cell in ("", "NA") else cell
+    names = list(frame)
+    return [dict(zip(names, map(plain, row), strict=True)) for row in frame.to_numpy(object).tolist()]
 
 
 class Results:
@@ -42,18 +35,26 @@ class Results:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._tables: dict[str, list[Row]] = {}
+        self._tables: dict[str, pd.DataFrame] = {}
+        self._records: dict[str, list[Row]] = {}
         self._groups: dict[tuple[str, ...], dict[tuple[str, ...], list[Row]]] = {}
 
+    def table(self, name: str) -> pd.DataFrame:
+        """An absent optional table has no rows."""
+        if name not in self._tables:
+            path = Layout(self.root).table(name)
+            absent = name in OPTIONAL_TABLES and not path.exists()
+            self._tables[name] = frame_of(name, []) if absent else read_frame(path)
+        return self._tables[name]
+
     def rows(self, table: str, **where: str) -> list[Row]:
-        """The rows whose columns equal `where`, in the table's order. An absent optional table has none."""
-        if table not in self._tables:
-            path = Layout(self.root).table(table)
-            self._tables[table] = read_typed(path.resolve(strict=table not in OPTIONAL_TABLES))
+        """The rows whose columns equal `where`. The page asks thousands of times, too often to filter a frame."""
+        if table not in self._records:
+            self._records[table] = records(self.table(table))
         index = (table, *where)
         if index not in self._groups:
             groups = self._groups[index] = {}
-            for row in self._tables[table]:
+            for row in self._records[table]:
                 groups.setdefault(tuple(row[column] for column in where), []).append(row)
         return self._groups[index].get(tuple(where.values()), [])
 
@@ -66,7 +67,7 @@ class Results:
 
     @cached_property
     def datasets(self) -> list[str]:
-        return [row["dataset"] for row in self.rows("datasets")]
+        return self.table("datasets").dataset.tolist()
 
     @cached_property
     def usable_datasets(self) -> list[str]:
@@ -74,15 +75,15 @@ class Results:
 
     @cached_property
     def algorithms(self) -> list[str]:
-        return [row["algorithm"] for row in self.rows("algorithms")]
+        return self.table("algorithms").algorithm.tolist()
 
     @cached_property
-    def _labels(self) -> dict[str, str]:
-        labels = {row["algorithm"]: row["label"] for row in self.rows("algorithms")}
-        uses = Counter(labels.values())
-        distinct = {name: label if uses[label] == 1 else f"{label} ({name})" for name, label in labels.items()}
-        return {HIERARCHICAL: "Hierarchical"} | distinct
+    def labels(self) -> dict[str, str]:
+        return labels_of(self.table("algorithms"))
 
     def label(self, algorithm: str) -> str:
-        """The name to show, which differs between two listings of one method."""
-        return self._labels.get(algorithm, algorithm)
+        return self.labels.get(algorithm, algorithm)
+
+    @property
+    def coverage(self) -> str:
+        return share(len(self.usable_datasets), len(self.datasets), "dataset")

@@ -5,8 +5,9 @@ from itertools import combinations
 import numpy as np
 
 from clustrobust.files import write_json
-from clustrobust.report.catalogue import COLUMNS, write_table
-from clustrobust.study.layout import Layout
+from clustrobust.folder.catalogue import COLUMNS
+from clustrobust.folder.frames import frame_of, write_frame
+from clustrobust.folder.layout import Layout
 
 LINKAGES = ["average", "complete", "mcquitty", "ward"]
 ELEVEN = [*LINKAGES, "kmeans", "som", "qt", "wgcna", "paraclique", "nnn", "click"]
@@ -14,6 +15,7 @@ LABELS = {"mcquitty": "McQuitty", "kmeans": "k-means"} | {
     name: name.upper() for name in ("som", "qt", "wgcna", "nnn", "click")
 }
 METRICS = ["stability", "noise", "complexity", "homogeneity", "distance", "covolume", "shape"]
+NO_GRAPH = "The graph was turned off."
 CAUTION = "one cluster holds most items"
 
 
@@ -46,10 +48,21 @@ def make_results(
     absent = ([] if baseline else ["baseline"]) + ([] if in_paper else ["published", "comparison", "claims"])
     for name, rows in tables.items():
         if name not in absent:
-            write_table(Layout(root), name, rows)
+            write_table(root, name, rows)
     provenance = {"versions": {"clustrobust": "9.9"}, "config": {"datasets": list(datasets)}, "seed": 42}
     write_json(root / "provenance.json", provenance)
     return root
+
+
+def write_table(root, name, rows):
+    write_frame(Layout(root).table(name), frame_of(name, rows))
+
+
+def skip_graphs(root, datasets):
+    """As a study that was run with no graph."""
+    write_table(root, "graphs", [{"dataset": name, "status": "skipped", "reason": NO_GRAPH} for name in datasets])
+    write_table(root, "thresholds", [])
+    write_table(root, "cliques", [])
 
 
 def _dataset(add, rng, dataset, samples, lost):

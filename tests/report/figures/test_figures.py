@@ -3,41 +3,52 @@ from itertools import combinations
 import numpy as np
 import pytest
 from matplotlib import style
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-from clustrobust.report.figures import example, paper, scorecard, sensitivity
-from clustrobust.report.figures.canvas import STYLE
-from clustrobust.report.results import Results, read_typed
-from report.figures.made_up import LINKAGES, make_results
+from clustrobust.folder.frames import read_frame
+from clustrobust.report.figures import paper, scorecard, sensitivity
+from clustrobust.report.figures.sheet import STYLE
+from clustrobust.report.results import Results, records
+from report.figures.made_up import LINKAGES, NO_GRAPH, make_results, skip_graphs, write_table
 
 
 @pytest.fixture
 def drawn(monkeypatch):
-    """Each figure by name. Writing PNG and PDF is slow, and has a test of its own."""
-    figures = {}
+    """By figure, each text that is drawn and its box in inches. Writing files is slow, and has a test of its own."""
+    figures, draw = {}, Text.draw
 
     def keep(figure, path, **_):
-        figures[path.stem.rpartition("-")[2]] = figure
         path.touch()
+        if path.suffix == ".png":
+            figures[path.stem.rpartition("-")[2]] = []
+            figure.set_dpi(300)
+            figure.draw_without_rendering()
+
+    def note(text, renderer):
+        draw(text, renderer)
+        if text.get_visible() and text.get_text():
+            box = Text.get_window_extent(text, renderer).padded(-2).extents / 300
+            [*figures.values()][-1].append((text.get_text(), box.tolist()))
 
     monkeypatch.setattr(Figure, "savefig", keep)
+    monkeypatch.setattr(Text, "draw", note)
     return figures
 
 
 def words(figure):
-    return " ".join(text.get_text() for text in figure.texts)
+    return " ".join(text for text, _ in figure).replace("\n", " ")
 
 
 def numbers(root, name):
-    return read_typed(root / "figures" / f"{name}.tsv")
+    return records(read_frame(root / "figures" / f"{name}.tsv"))
 
 
 def test_figure_1_is_the_papers_example_and_the_same_bytes_each_time(tmp_path, monkeypatch):
     for folder, clock in (("a", "0"), ("b", "1700000000")):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", clock)
         with style.context(STYLE):
-            example.draw_example(Results(tmp_path / folder))
+            paper.draw_example(Results(tmp_path / folder))
     (row,) = numbers(tmp_path / "a", "figure1")
     assert (row["pairs_total"], row["pairs_distinct"], row["robustness"]) == (13, 9, pytest.approx(13 / 27))
     for suffix, start in (("png", b"\x89PNG"), ("pdf", b"%PDF")):
@@ -95,6 +106,23 @@ def test_empty_figures_say_why(tmp_path, drawn):
     assert len(list((tmp_path / "figures").iterdir())) == 21
 
 
+def test_table_2_shows_a_study_with_no_graph_calmly(tmp_path, drawn):
+    skip_graphs(make_results(tmp_path, "ab", ["kmeans"], in_paper="a"), "ab")
+    paper.render(tmp_path)
+    table = words(drawn["table2"])
+    assert (table.count("not built"), table.count(NO_GRAPH)) == (2, 1)
+    assert "This study built no graph." in table
+    assert "\N{MULTIPLICATION SIGN}" not in table
+    assert [row["status"] for row in numbers(tmp_path, "table2")] == ["skipped", "skipped"]
+
+
+def test_table_2_marks_a_graph_that_failed(tmp_path, drawn):
+    write_table(make_results(tmp_path, "a", ["kmeans"]), "graphs", [{"dataset": "a", "status": "too_large"}])
+    paper.render(tmp_path)
+    assert "\N{MULTIPLICATION SIGN} too large" in words(drawn["table2"])
+    assert "built no graph" not in words(drawn["table2"])
+
+
 def test_a_study_in_which_every_sweep_failed_is_still_drawn(tmp_path, drawn):
     make_results(tmp_path, ["a"], ["ward"], outcomes={("a", "ward"): "too_large"})
     for module in (paper, sensitivity, scorecard):
@@ -119,13 +147,8 @@ def test_long_and_odd_names_neither_collide_nor_leave_the_page(tmp_path, drawn, 
     for module in (paper, sensitivity, scorecard):
         module.render(tmp_path)
     assert r"$\oops$" in words(drawn["figure3"])
-    for name, figure in drawn.items():
-        figure.set_dpi(300)
-        renderer = FigureCanvasAgg(figure).get_renderer()
-        boxes = [
-            (text.get_text(), text.get_window_extent(renderer).padded(-2).extents.tolist()) for text in figure.texts
-        ]
-        assert not [text for text, box in boxes if min(box) < 0 or box[2] > figure.bbox.x1], name
+    for name, boxes in drawn.items():
+        assert not [text for text, box in boxes if min(box) < 0 or box[2] > 7.2], name
         collisions = [
             (first, second)
             for (first, a), (second, b) in combinations(boxes, 2)

@@ -3,7 +3,7 @@
 from PIL import Image
 
 from clustrobust.files import write_tsv
-from clustrobust.report.catalogue import PAPER_FIGURES, SCORECARD_FIGURES
+from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES
 from clustrobust.report.page import build
 from report.figures.made_up import make_results
 

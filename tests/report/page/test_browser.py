@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.support import wait
 
+from clustrobust.report.page import build
 from report.page.pages import make_page
 
 CSS = "css selector"
@@ -88,6 +90,23 @@ def test_sorting_keeps_failures_last(browser):
     click(browser, "input[value=silhouette]")
     assert browser.find_element(CSS, "[data-measure=silhouette]").is_displayed()
     assert not browser.find_element(CSS, table).is_displayed()
+
+
+def test_runs_of_a_grid_are_labelled_by_all_their_fields(chromium, tmp_path):
+    page = make_page(tmp_path, ["a"], ["wgcna"])
+    for table in (tmp_path / "tables").iterdir():
+        table.write_text(
+            re.sub(r"k=2?(\d)(\d)0?\b", r"power=\1,deep_split=\2", table.read_text().replace("k=300", "k=11"))
+        )
+    build.render(tmp_path, scorecard=False)
+    chromium.get(f"{page.as_uri()}#sweep-0-0")
+    chromium.implicitly_wait(10)
+    chromium.find_element(CSS, ".plots svg")
+    for plot in ("Agreement between runs", "Cluster sizes by setting"):
+        labels = texts(chromium, f"svg[aria-label='{plot}'] > text")
+        assert labels[-1] == "power, deep_split"
+        assert {"1, 0", "1, 1"} <= set(labels)
+    assert chromium.get_log("browser") == []
 
 
 def test_a_score_leads_to_its_plots_and_their_numbers(browser, tmp_path):

@@ -1,11 +1,13 @@
 import html
 import re
+import subprocess
+import sys
 
-from clustrobust.report.catalogue import write_table
+import pytest
+
 from clustrobust.report.page import build, methods
 from clustrobust.report.results import Results
-from clustrobust.study.layout import Layout
-from report.figures.made_up import CAUTION, make_results
+from report.figures.made_up import CAUTION, NO_GRAPH, make_results, skip_graphs, write_table
 from report.page.pages import make_page
 
 
@@ -65,11 +67,48 @@ def test_the_methods_give_the_settings_that_ran(tmp_path):
     make_results(tmp_path, "abc", ["ward", "qt"])
     made = {"a": [200, 210], "b": [20, 21], "c": [200, 210]}
     runs = [{"dataset": name, "algorithm": "ward", "run": f"k={k}"} for name, counts in made.items() for k in counts]
-    write_table(Layout(tmp_path), "runs", runs)
+    write_table(tmp_path, "runs", runs)
     paragraph = methods.paragraph(Results(tmp_path), {"versions": {"clustrobust": "9.9"}, "seed": 42}, scorecard=False)
     assert "clustrobust 9.9 (seed 42)" in paragraph
     assert "Ward (k = 200, 210; on b, k = 20, 21)." in paragraph
     assert "QT" not in paragraph
+
+
+@pytest.mark.parametrize(
+    ("runs", "words"),
+    [
+        (["seed=1", "seed=3"], "seed = 1, 3"),
+        (
+            [f"power={power},deep_split={split}" for power in (4, 6) for split in (1, 2)],
+            "every combination of power = 4, 6 and deep_split = 1, 2",
+        ),
+        (
+            ["start=1,glom=1", "start=2,glom=1", "start=1,glom=2"],
+            "(start = 1, glom = 1), (start = 2, glom = 1) and (start = 1, glom = 2)",
+        ),
+        (["net__layers=[8, 4]", "net__layers=[8,2]"], "net__layers = [8, 4], [8,2]"),
+    ],
+)
+def test_the_methods_describe_whatever_was_varied(tmp_path, runs, words):
+    make_results(tmp_path, "a", ["wgcna"])
+    write_table(tmp_path, "runs", [{"dataset": "a", "algorithm": "wgcna", "run": run} for run in runs])
+    assert f"WGCNA ({words})." in methods.paragraph(Results(tmp_path), {"versions": {}, "seed": 1}, scorecard=False)
+
+
+def test_a_study_with_no_graph_shows_no_failure(tmp_path):
+    page = make_page(tmp_path, "ab", ["ward", "qt"])
+    skip_graphs(tmp_path, "ab")
+    build.render(tmp_path, scorecard=False)
+    assert section(page, "datasets").count(f"Graph Not built. {NO_GRAPH}") == 2
+    assert "Every sweep finished (4 of 4)" in section(page, "findings")
+    assert "correlation graph" not in section(page, "methods")
+    for markup in ('class="failed"', 'class="attention"', 'class="scan"'):
+        assert markup not in page.read_text(encoding="utf-8")
+
+
+def test_the_page_is_built_without_matplotlib():
+    code = "import sys, clustrobust.report.page.build; print('matplotlib' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
 def test_names_are_escaped_and_the_bytes_repeat(tmp_path):

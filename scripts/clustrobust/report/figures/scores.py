@@ -1,101 +1,129 @@
-"""Figures 2 and 3: R of each algorithm on each dataset."""
+"""Figures 2 to 5: R of each algorithm on each dataset, its mean over datasets, and its variation."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
-from clustrobust.algorithms.linkages import LINKAGES
-from clustrobust.algorithms.registry import MODULES
-from clustrobust.report.figures.bars import MOST_PANELS, Bar, Panel, draw_key, draw_panels, with_published
-from clustrobust.report.figures.canvas import Canvas
-from clustrobust.report.figures.wording import STATUS, share
-from clustrobust.report.results import HIERARCHICAL, Results, Row
+import pandas as pd
 
-COLUMNS = ["dataset", "algorithm", "status", "single_run", "robustness", "published_digitised"]
+from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.plot.averages import SHARED, THEIRS, compared, mean_robustness, on_same_datasets, robustness_variation
+from clustrobust.plot.inputs import HIERARCHICAL
+from clustrobust.plot.scores import PUBLISHED, robustness, scores_of
+from clustrobust.plot.wording import CROSS, share
+from clustrobust.report.figures.sheet import MOST_PANELS, Sheet
+from clustrobust.report.results import Results
 
-
-def has_all_linkages(results: Results) -> bool:
-    return set(LINKAGES) <= set(results.algorithms)
-
-
-def headline_algorithms(results: Results) -> list[str]:
-    """The algorithms of Figures 3 to 5, in which one mean stands for the four linkages."""
-    if not has_all_linkages(results):
-        return results.algorithms
-    return [HIERARCHICAL, *(name for name in results.algorithms if name not in LINKAGES)]
+COLUMNS = ["dataset", "algorithm", "status", "single_run", "robustness", PUBLISHED]
+PAPER_DATASETS = 24
 
 
-def score(results: Results, dataset: str, algorithm: str) -> Row:
-    """One dataset's row of COLUMNS, for an algorithm or for the mean of the linkages."""
-    names = LINKAGES if algorithm == HIERARCHICAL else (algorithm,)
-    sweeps = [results.row("robustness", dataset=dataset, algorithm=name) for name in names]
-    values = [sweep["robustness"] for sweep in sweeps]
-    value = None if None in values else fmean(values)
-    column = "hierarchical_mean" if algorithm == HIERARCHICAL else algorithm
-    in_paper = all(name in MODULES and results.row("algorithms", algorithm=name)["method"] == name for name in names)
-    return {
-        "dataset": dataset,
-        "algorithm": algorithm,
-        "status": next((sweep["status"] for sweep in sweeps if sweep["status"] != "ok"), "ok"),
-        "single_run": "yes" if value is not None and any(sweep["runs"] == 1 for sweep in sweeps) else "",
-        "robustness": value,
-        "published_digitised": results.row("published", dataset=dataset).get(column) if in_paper else None,
-    }
+def draw_all(results: Results) -> None:
+    published = results.table("published")
+    scores = scores_of(results.table("robustness"), published if len(published) else None, pooled=True)[COLUMNS]
+    algorithms = results.algorithms
+    if set(LINKAGES) <= set(algorithms):  # in Figures 3 to 5, one mean stands for the four
+        algorithms = [HIERARCHICAL, *(name for name in algorithms if name not in LINKAGES)]
+    _draw_linkages(results, scores)
+    _draw_algorithms(results, scores, algorithms)
+    summary = results.table("summary").set_index("algorithm").reindex(algorithms).fillna({"datasets": 0}).reset_index()
+    summary = summary.sort_values("mean", ascending=False, kind="stable")
+    _draw_means(results, scores, compared(summary, scores, "mean"))
+    _draw_variation(results, scores, compared(summary, scores, "cv"))
 
 
-def coverage(results: Results) -> str:
-    return share(len(results.usable_datasets), len(results.datasets), "dataset")
-
-
-def draw_linkages(results: Results) -> None:
-    linkages = [row["algorithm"] for row in results.rows("algorithms") if row["method"] in LINKAGES]
-    title = "Figure 2. Robustness of the hierarchical linkages"
-    if linkages:
-        _draw(results, "figure2", title, results.datasets, linkages, [])
+def _draw_linkages(results: Results, scores: pd.DataFrame) -> None:
+    algorithms, title = results.table("algorithms"), "Figure 2. Robustness of the hierarchical linkages"
+    if linkages := algorithms.algorithm[algorithms.method.isin(LINKAGES)].tolist():
+        _draw_scores(results, "figure2", title, _grid(scores, results.datasets, linkages), [])
     else:
-        Canvas(title, "This study includes no hierarchical linkage.").save(results, "figure2", COLUMNS, [])
+        Sheet(title, "This study includes no hierarchical linkage.").save(results, "figure2", scores[:0])
 
 
-def draw_all_algorithms(results: Results) -> None:
+def _draw_algorithms(results: Results, scores: pd.DataFrame, algorithms: list[str]) -> None:
     datasets, notes = results.datasets, []
-    if has_all_linkages(results):
+    if HIERARCHICAL in algorithms:
         notes.append("Hierarchical is the mean of the four linkages, where all four have an R.")
-    if "paraclique" in results.algorithms and len(datasets) > 1:
-        datasets = sorted(datasets, key=lambda dataset: -(score(results, dataset, "paraclique")["robustness"] or 0))
+    if "paraclique" in algorithms and len(datasets) > 1:
+        datasets = (
+            _grid(scores, datasets, ["paraclique"]).sort_values("robustness", ascending=False, kind="stable").dataset
+        )
         notes.append("Datasets are in order of paraclique's R.")
     title = "Figure 3. Robustness of each algorithm on each dataset"
-    _draw(results, "figure3", title, datasets, headline_algorithms(results), notes)
+    _draw_scores(results, "figure3", title, _grid(scores, datasets, algorithms), notes)
 
 
-def _draw(
-    results: Results, name: str, title: str, datasets: Sequence[str], algorithms: Sequence[str], notes: list[str]
-) -> None:
-    scores = {
-        (dataset, algorithm): score(results, dataset, algorithm) for dataset in datasets for algorithm in algorithms
-    }
-    bars = {key: _bar(results, row) for key, row in scores.items()}
-    if len(datasets) <= min(len(algorithms), MOST_PANELS):  # whichever are fewer get the panels
-        rows = [results.label(algorithm) for algorithm in algorithms]
-        panels = [Panel(d, [bars[d, a] for a in algorithms], caption="R") for d in datasets]
+def _grid(scores: pd.DataFrame, datasets: Sequence[str], algorithms: Sequence[str]) -> pd.DataFrame:
+    return (
+        pd.MultiIndex.from_product([datasets, algorithms], names=COLUMNS[:2])
+        .to_frame(index=False)
+        .merge(scores, how="left")
+    )
+
+
+def _as_drawn(results: Results, scores: pd.DataFrame) -> pd.DataFrame:
+    scores = scores.assign(status=scores.status.where(scores.dataset.isin(results.usable_datasets), "no data"))
+    return scores if len(results.table("published")) else scores.drop(columns=PUBLISHED)
+
+
+def _draw_scores(results: Results, name: str, title: str, scores: pd.DataFrame, notes: list[str]) -> None:
+    sheet = Sheet(title, f"R is 1 when every setting puts the same pairs of items together. {results.coverage}.")
+    drawn = _as_drawn(results, scores)
+    if scores.dataset.nunique() <= min(scores.algorithm.nunique(), MOST_PANELS):  # whichever are fewer get the panels
+        groups = drawn.groupby("dataset", sort=False)
+        panels = [robustness(rows, labels=results.labels, ax=sheet.axes(dataset)) for dataset, rows in groups]
     else:
-        rows = list(datasets)
-        panels = [Panel(results.label(a), [bars[d, a] for d in datasets], caption="R") for a in algorithms]
-    canvas = Canvas(title, f"R is 1 when every setting puts the same pairs of items together. {coverage(results)}.")
-    draw_panels(canvas, rows, panels)
-    draw_key(canvas, panels, "this study")
-    if any(bar.failed for bar in bars.values()):
-        notes.append("\N{MULTIPLICATION SIGN} marks a sweep with no result, which is left out of means.")
-    if any(bar.missing == "undefined" for bar in bars.values()):
+        groups = drawn.groupby(drawn.algorithm.map(results.label), sort=False)
+        panels = [robustness(rows, by="dataset", ax=sheet.axes(label)) for label, rows in groups]
+    sheet.place_bars(panels)
+    sheet.key(panels)
+    if (drawn.status != "ok").any():
+        notes.append(f"{CROSS} marks a sweep with no result, which is left out of means.")
+    if ((drawn.status == "ok") & drawn.robustness.isna()).any():
         notes.append("R is undefined when no run puts any two items together.")
-    canvas.notes([" ".join(notes)])
-    canvas.save(results, name, COLUMNS, scores.values())
+    sheet.notes([" ".join(notes)])
+    sheet.save(results, name, scores)
 
 
-def _bar(results: Results, row: Row) -> Bar:
-    value, published, failed = row["robustness"], row["published_digitised"], row["status"] != "ok"
-    if row["dataset"] not in results.usable_datasets:
-        missing = "no data"
+def _draw_means(results: Results, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
+    numbers = summary[["algorithm", "datasets", "mean", "ci_low", "ci_high", *SHARED]]
+    sheet = Sheet("Figure 4. Mean robustness of each algorithm", f"Mean R over {results.coverage}.")
+    _draw_summary(sheet, results, scores, numbers)
+    sheet.save(results, "figure4", numbers)
+
+
+def _draw_variation(results: Results, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
+    numbers, title = (
+        summary[["algorithm", "datasets", "cv", *SHARED]],
+        "Figure 5. Variation of robustness between datasets",
+    )
+    if numbers.cv.isna().all():
+        reason = "A coefficient of variation (CV) needs an algorithm's R on two datasets or more."
+        sheet = Sheet(title, f"{reason} With {results.coverage}, no algorithm has that, so every CV is blank.")
     else:
-        missing = STATUS[row["status"]] if failed else "undefined" if value is None else ""
-    # The paper's values have three places; with two, equal ones can round apart.
-    text = with_published(value, published, 3 if results.rows("published") else 2)
-    return Bar(value, text, missing, failed, bool(row["single_run"]), published)
+        meaning = "Coefficient of variation (CV): the population standard deviation of R divided by its mean"
+        sheet = Sheet(title, f"{meaning}, over {results.coverage}. Lower is more consistent.")
+        _draw_summary(sheet, results, scores, numbers)
+    sheet.save(results, "figure5", numbers)
+
+
+def _draw_summary(sheet: Sheet, results: Results, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
+    """One panel where our summary already covers the shared datasets and no others; else a second for those."""
+    plot, drawn = robustness_variation if "cv" in summary else mean_robustness, _as_drawn(results, scores)
+    titles = [""] if on_same_datasets(summary) else ["This study's datasets", "Datasets on which both have an R"]
+    panels = [
+        plot(summary, scores=drawn, shared=number == 1, labels=results.labels, ax=sheet.axes(title))
+        for number, title in enumerate(titles)
+    ]
+    sheet.place_bars(panels)
+    sheet.key(panels)
+    notes = []
+    if HIERARCHICAL in set(summary.algorithm):
+        notes.append("Hierarchical is the mean of the four linkages on each dataset.")
+    if (summary.datasets < len(results.datasets)).any():
+        notes.append("In brackets: the datasets counted, since failed and undefined sweeps are left out.")
+    if summary[THEIRS].notna().any():
+        shared = results.table("published").dataset.isin(results.usable_datasets).sum()
+        notes.append(
+            "Published values and ours are compared over the same datasets on both sides: "
+            f"{share(shared, PAPER_DATASETS, 'dataset')} of the paper, less any that either side lacks."
+        )
+    sheet.notes([" ".join(notes)])

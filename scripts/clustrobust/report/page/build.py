@@ -9,10 +9,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from clustrobust.files import atomic, read_json
-from clustrobust.report.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
-from clustrobust.report.figures import wording
+from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
+from clustrobust.folder.frames import read_frame
+from clustrobust.plot import wording
 from clustrobust.report.page import findings, methods, sweeps
-from clustrobust.report.results import Results, Row, read_typed
+from clustrobust.report.results import Results, Row, records
 
 HERE = Path(__file__).parent
 SCRIPTS = ("dom.js", "numbers.js", "plots.js", "details.js", "sorting.js")
@@ -25,7 +26,7 @@ def render(results: Path, *, scorecard: bool) -> None:
     provenance = read_json(results / "provenance.json")
     figures = PAPER_FIGURES + (SCORECARD_FIGURES if scorecard else ())
     tables = {name: study.rows(name) for name in TABLES + (SCORECARD_TABLES if scorecard else ())}
-    tables |= {f"figures/{name}": read_typed(study.figure(name, "tsv")) for name in figures}
+    tables |= {f"figures/{name}": records(read_frame(study.figure(name, "tsv"))) for name in figures}
     by_dataset = sweeps.by_dataset(study)
     overview = sweeps.overview(study, by_dataset)
     page = (
@@ -61,7 +62,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    for function in (wording.decimal, wording.whole, wording.counted, wording.share, wording.span, wording.parts):
+    for function in (wording.decimal, wording.whole, wording.counted, wording.share, wording.span, sweeps.parts):
         environment.filters[function.__name__] = function
     environment.globals["STATUS"] = wording.STATUS
     return environment

@@ -5,7 +5,8 @@ from statistics import median
 from typing import NamedTuple
 
 from clustrobust.metrics.cautions import FOLLOWS_LEVEL
-from clustrobust.report.figures.wording import STATUS, counted, decimal, listed, parts, share
+from clustrobust.plot.wording import STATUS, counted, decimal, listed, share
+from clustrobust.report.page.sweeps import parts
 from clustrobust.report.results import Results, Row
 
 NEAR_SHUFFLED = 0.05  # an R that exceeds the shuffled data's by less than this is called about the same

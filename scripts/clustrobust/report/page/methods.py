@@ -1,9 +1,10 @@
 """A methods paragraph and its citations, from what the study really ran."""
 
 from collections.abc import Iterable
+from math import prod
 from typing import Any
 
-from clustrobust.report.figures.wording import STATUS, counted, listed, span
+from clustrobust.plot.wording import STATUS, counted, fields_of, listed, span
 from clustrobust.report.page.findings import failures
 from clustrobust.report.results import Results, Row
 
@@ -92,18 +93,23 @@ def _algorithms(results: Results) -> list[str]:
 
 def _settings(results: Results, algorithm: Row) -> str:
     """The settings of the runs that were made, which on a small dataset need not be those asked for."""
-
-    def made(dataset: str) -> str:
-        runs = [row["run"] for row in results.rows("runs", dataset=dataset, algorithm=algorithm["algorithm"])]
-        values = ", ".join(run.split("=", 1)[-1] for run in runs)
-        return f"{runs[0].split('=')[0]} = {values}" if runs else ""
-
-    groups = _grouped((made(dataset), dataset) for dataset in results.datasets if made(dataset))
+    made = {name: results.rows("runs", dataset=name, algorithm=algorithm["algorithm"]) for name in results.datasets}
+    groups = _grouped((_varied([row["run"] for row in rows]), name) for name, rows in made.items() if rows)
     if not groups:
         return ""
     usual, *others = sorted(groups, key=lambda settings: -len(groups[settings]))
     exceptions = [f"on {listed(groups[settings])}, {settings}" for settings in others]
     return "; ".join(filter(None, [usual, algorithm["options"], *exceptions]))
+
+
+def _varied(runs: list[str]) -> str:
+    """Such as "k = 200, 210", or "every combination of power = 4, 6 and deep_split = 1, 2"."""
+    fields = _grouped(field for run in runs for field in fields_of(run).items())
+    values = {name: dict.fromkeys(found) for name, found in fields.items()}
+    if prod(map(len, values.values())) != len(runs):  # a method passed over some combinations
+        return listed(f"({run.replace(',', ', ').replace('=', ' = ')})" for run in runs)
+    ranges = listed(f"{name} = {', '.join(found)}" for name, found in values.items())
+    return f"every combination of {ranges}" if len(values) > 1 else ranges
 
 
 def _graphs(results: Results) -> list[str]:

@@ -1,9 +1,21 @@
 """What the page shows of each sweep, and of each algorithm over all datasets."""
 
 from collections import Counter
+from collections.abc import Iterable
+from statistics import fmean
 
-from clustrobust.report.figures.wording import mean, parts
 from clustrobust.report.results import Results, Row
+
+
+def parts(cell: str | None) -> list[str]:
+    """The warnings, notes or cautions that share one cell."""
+    return cell.split(" | ") if cell else []
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    """The mean of the values that are defined."""
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
 
 
 def by_dataset(results: Results) -> dict[str, list[Row]]:
@@ -19,9 +31,9 @@ def _sweep(results: Results, dataset: str, algorithm: str) -> Row:
     return results.row("robustness", **where) | {
         "anchor": f"sweep-{results.datasets.index(dataset)}-{results.algorithms.index(algorithm)}",
         "label": results.label(algorithm),
-        "within_correlation": mean(run["within_correlation"] for run in runs),
-        "silhouette": mean(run["silhouette"] for run in runs),
-        "clustered": mean(1 - run["unclustered"] / usable for run in runs),
+        "within_correlation": _mean(run["within_correlation"] for run in runs),
+        "silhouette": _mean(run["silhouette"] for run in runs),
+        "clustered": _mean(1 - run["unclustered"] / usable for run in runs),
         "shuffled": results.row("baseline", **where).get("robustness"),
         "baseline": results.row("baseline", **where),
         "advice": advice,
@@ -41,15 +53,15 @@ def overview(results: Results, sweeps: dict[str, list[Row]]) -> list[Row]:
         rows.append(
             {name: summary.get(name) for name in ("mean", "ci_low", "ci_high")}
             | {
-                name: mean(sweep[name] for sweep in scored)
+                name: _mean(sweep[name] for sweep in scored)
                 for name in ("adjusted", "within_correlation", "silhouette", "clustered", "shuffled")
             }
             | {
                 "label": results.label(algorithm),
                 "datasets": len(scored),
                 "mean_rank": results.row("ranking", algorithm=algorithm).get("mean_rank"),
-                "gain_over_shuffled": mean(sweep["robustness"] - sweep["shuffled"] for sweep in paired),
-                "varied_mean": mean(sweep["robustness"] for sweep in scored if sweep["runs"] > 1),
+                "gain_over_shuffled": _mean(sweep["robustness"] - sweep["shuffled"] for sweep in paired),
+                "varied_mean": _mean(sweep["robustness"] for sweep in scored if sweep["runs"] > 1),
                 "single_runs": sum(sweep["runs"] == 1 for sweep in scored),
                 "cautions": Counter(caution for sweep in scored for caution in sweep["run_cautions"]),
                 "runs": sum(sweep["runs"] for sweep in scored),

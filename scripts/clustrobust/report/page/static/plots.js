@@ -4,7 +4,9 @@ const WIDTH = 400;
 const CHARACTER = 6.6; // about the width of one character of a label
 
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
-const settingOf = (run) => run.slice(run.indexOf("=") + 1);
+const fieldsOf = (run) => run.split(/,(?=[\w.-]+=)/); // of "power=6,deep_split=2"; a value may hold commas of its own
+const settingOf = (run) => fieldsOf(run).map((field) => field.slice(field.indexOf("=") + 1)).join(", ");
+const variedIn = (run) => fieldsOf(run).map((field) => field.split("=")[0]).join(", ");
 const tip = (text) => svg("title", {}, text);
 const label = (x, y, text, anchor = "middle", more = {}) => svg("text", { x, y, "text-anchor": anchor, ...more }, text);
 const picture = (height, description, ...marks) =>
@@ -72,7 +74,7 @@ function agreementPlot(runs, rows) {
   for (const row of rows) {
     jaccard.set(`${row.run_a}\t${row.run_b}`, row.jaccard).set(`${row.run_b}\t${row.run_a}`, row.jaccard);
   }
-  return heatMap("Agreement between runs", names.map(settingOf), names.map(settingOf), names[0].split("=")[0], (a, b) => {
+  return heatMap("Agreement between runs", names.map(settingOf), names.map(settingOf), variedIn(names[0]), (a, b) => {
     const level = jaccard.get(`${names[a]}\t${names[b]}`) ?? null;
     if (a === b) return { level: 1 };
     const title = `${names[a]} and ${names[b]}: ${level === null ? "undefined" : decimal(level)}`;
@@ -85,7 +87,7 @@ function sizesPlot(runs, rows) {
   const bins = starts.map((start) => rows.find((row) => row.size_from === start));
   const names = bins.map((bin) => (bin.size_from === bin.size_to ? `${bin.size_from}` : `${bin.size_from}–${bin.size_to}`));
   const most = Math.max(...rows.map((row) => row.clusters));
-  return heatMap("Cluster sizes by setting", names, runs.map((row) => settingOf(row.run)), runs[0].run.split("=")[0], (bin, at) => {
+  return heatMap("Cluster sizes by setting", names, runs.map((row) => settingOf(row.run)), variedIn(runs[0].run), (bin, at) => {
     const row = rows.find(({ run, size_from }) => run === runs[at].run && size_from === starts[bin]);
     return row && { level: 0.1 + 0.9 * Math.sqrt(row.clusters / most), text: `${row.clusters}`, title: `${row.run}: ${row.clusters} of size ${names[bin]}` };
   });

@@ -1,18 +1,20 @@
-"""Numbers and lists as the figures and the page write them."""
+"""Numbers, lists and names as the figures and the page write them."""
 
+import re
 from collections.abc import Iterable
-from statistics import fmean
 
-BLANK = "\N{EN DASH}"
+import pandas as pd
+
+BLANK, CROSS = "\N{EN DASH}", "\N{MULTIPLICATION SIGN}"
 STATUS = {"failed": "failed", "timeout": "timed out", "too_large": "too large", "skipped": "skipped"}
 
 
 def decimal(value: float | None, places: int = 2, sign: str = "") -> str:
-    return BLANK if value is None else f"{value:{sign}z.{places}f}".replace("-", "\N{MINUS SIGN}")
+    return BLANK if pd.isna(value) else f"{value:{sign}z.{places}f}".replace("-", "\N{MINUS SIGN}")
 
 
 def whole(value: float | None) -> str:
-    return BLANK if value is None else f"{value:,.0f}"
+    return BLANK if pd.isna(value) else f"{value:,.0f}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -24,9 +26,9 @@ def share(count: int, total: int, noun: str) -> str:
     return counted(total, noun) if count == total else f"{count:,} of {counted(total, noun)}"
 
 
-def span(values: Iterable[float | None]) -> str:
+def span(values: Iterable[float]) -> str:
     """Such as "1,000", or "300 to 1,000" when the whole numbers differ."""
-    known = sorted({value for value in values if value is not None})
+    known = sorted(set(filter(pd.notna, values)))
     return " to ".join(whole(value) for value in known[:1] + known[1:][-1:]) or BLANK
 
 
@@ -35,12 +37,11 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def parts(cell: str | None) -> list[str]:
-    """The warnings, notes or cautions that share one cell."""
-    return cell.split(" | ") if cell else []
+def failures(statuses: Iterable[str]) -> str:
+    return ", ".join(sorted({STATUS.get(status, status) for status in statuses} - {"ok"}))
 
 
-def mean(values: Iterable[float | None]) -> float | None:
-    """The mean of the values that are defined."""
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None
+def fields_of(run: str) -> dict[str, str]:
+    """What a name such as "power=6,deep_split=2" sets. A value may hold commas of its own."""
+    fields = [field.partition("=") for field in re.split(r",(?=[\w.-]+=)", run)]
+    return {name: value for name, _, value in fields} if "=" in run else {"run": run}

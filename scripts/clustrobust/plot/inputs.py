@@ -1,0 +1,44 @@
+"""Checking the tables that a plot is given."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from clustrobust.errors import InputError
+from clustrobust.folder.catalogue import TEXT_COLUMNS
+
+Labels: TypeAlias = pd.DataFrame | Mapping[str, str] | None
+HIERARCHICAL = "hierarchical"  # the mean of the four linkages
+WORDS = {*TEXT_COLUMNS, "single_run", "run_1"}
+
+
+def checked(frame: pd.DataFrame, table: str, required: str, **optional: Any) -> pd.DataFrame:
+    """A copy of the named columns, each as words or as floats. An absent `optional` one has the value given here."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Expected a DataFrame like the {table} table; got {type(frame).__name__}.")
+    if missing := [column for column in required.split() if column not in frame]:
+        raise InputError(f"The table has no column {', '.join(map(repr, missing))}. Pass one like the {table} table.")
+    if frame.empty:
+        raise InputError(f"The {table} table has no rows, so there is nothing to draw.")
+    columns = {}
+    for name in [*required.split(), *optional]:
+        cells = frame[name].array if name in frame else [optional[name]] * len(frame)
+        try:
+            read: Any = str if name in WORDS else float
+            columns[name] = [read(cell) if pd.notna(cell) else "" if read is str else read("nan") for cell in cells]
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The column {name!r} must hold numbers: {error}.") from None
+    return pd.DataFrame(columns)
+
+
+def labels_of(algorithms: pd.DataFrame) -> dict[str, str]:
+    """The name to show for each algorithm, which differs between two listings of one method."""
+    table = checked(algorithms, "algorithms", "algorithm label")
+    distinct = table.label.mask(table.label.duplicated(keep=False), table.label + " (" + table.algorithm + ")")
+    return {HIERARCHICAL: "Hierarchical", **dict(zip(table.algorithm, distinct, strict=True))}
+
+
+def labeller(labels: Labels) -> Callable[[str], str]:
+    known = labels_of(labels) if isinstance(labels, pd.DataFrame) else {} if labels is None else labels
+    return lambda name: known.get(name, name)

@@ -1,0 +1,27 @@
+import pytest
+from matplotlib.figure import Figure
+
+from clustrobust.folder.frames import read_frame
+from clustrobust.report.figures import paper, scorecard, sensitivity
+from report.figures.made_up import LINKAGES, make_results
+
+OUTCOMES = {("a", "qt"): 0.2, ("b", "qt"): 0.4, ("mine", "qt"): 0.9, ("a", "nnn"): "timeout", ("b", "nnn"): "single"}
+
+
+@pytest.fixture(scope="session")
+def tables(tmp_path_factory):
+    """A made-up study's tables by name, and its figures' own as "figure3.tsv" and so on."""
+    root = tmp_path_factory.mktemp("results")
+    make_results(root, ["a", "b", "mine"], [*LINKAGES, "qt", "nnn"], outcomes=OUTCOMES, in_paper="ab")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Figure, "savefig", lambda figure, path, **_: path.touch())
+        for module in (paper, sensitivity, scorecard):
+            module.render(root)
+    tables = {path.stem: read_frame(path) for path in root.glob("tables/*.tsv")}
+    tables["one sweep"] = tables["agreement"].query("dataset == 'a' and algorithm == 'qt'")
+    return tables | {path.name: read_frame(path) for path in root.glob("figures/*.tsv")}
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
