@@ -11,12 +11,11 @@ import numpy as np
 
 from benchmarks.resample import resample
 from clustrobust.algorithms.fitting import fit_values
-from clustrobust.algorithms.method import Method, Shape
-from clustrobust.algorithms.registry import MODULES
+from clustrobust.algorithms.method import Shape
+from clustrobust.algorithms.registry import declaration
 from clustrobust.arrays import Floats
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.adjacency import Graph
-from clustrobust.study.declarations import declaration
 from validation.sweeps import run_sweep
 
 SCAN_GRID = [hundredths / 100 for hundredths in range(80, 96)]
@@ -24,13 +23,9 @@ WARM_UP_ROWS = 400
 WARM_UP_EDGES = 4000
 
 
-def declared(algorithm: str) -> Method:
-    return declaration(MODULES[algorithm])
-
-
 def default_values(algorithm: str, items: int) -> Sequence[Any]:
     """The values that the workflow would run."""
-    method = declared(algorithm)
+    method = declaration(algorithm)
     return (
         fit_values(method.setting, method.values, items, scalable=True)[0] if method.counts_clusters else method.values
     )
@@ -90,7 +85,7 @@ def scan_edges(folder: Path, cores: int) -> int:
 
 
 def sweep_case(folder: Path, algorithm: str, cores: int, warm_up: bool) -> Callable[[], object]:
-    method = declared(algorithm)
+    method = declaration(algorithm)
     matrix, min_samples = load_matrix(folder, warm_up)
     values = default_values(algorithm, len(matrix))
     fields = {

@@ -12,6 +12,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
+from clustrobust.installation import CACHE
+
 Result = TypeVar("Result")
 # Given whether this is only a warm-up, a case sets up its input and returns the work to time.
 Case = Callable[[bool], Callable[[], object]]
@@ -51,7 +53,7 @@ def measure(case: Case) -> Usage:
     for _ in range(ATTEMPTS):
         if usage := in_child(_unless_compiling, case):
             return usage
-    raise SystemExit("numba compiles anew in every process. Set NUMBA_CACHE_DIR to a folder that it can write to.")
+    raise SystemExit(f"numba compiles anew in every process. Make {CACHE} writable.")
 
 
 def peak_mb(who: int) -> float:

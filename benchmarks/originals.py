@@ -37,7 +37,7 @@ def networkx_case(folder: Path, warm_up: bool) -> Callable[[], object]:
 
 
 def _r_inputs(folder: Path, script: str) -> dict[str, Floats]:
-    from clustrobust.algorithms.som import Grid
+    from clustrobust.algorithms.som.sweep import Grid
     from validation.kmeans import default_starts
 
     matrix = load_matrix(folder)[0]

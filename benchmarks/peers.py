@@ -9,7 +9,7 @@ import click
 from benchmarks.cases import cliques_case, spectral_threshold, sweep_case, write_graph, write_matrix
 from benchmarks.measure import METHOD_NOTE, Usage, in_child, measure
 from benchmarks.originals import R_PACKAGES, measure_r, networkx_case
-from clustrobust.algorithms.linkages import LINKAGES
+from clustrobust.algorithms.hierarchical import LINKAGES
 from validation.console import only_option, print_header, print_row, require_r, short_errors
 
 # Each part's title and peer.

@@ -2,8 +2,9 @@
 
 import os
 
-# Set before numpy loads, and inherited by R.
-os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+from clustrobust.installation import ONE_THREAD
+
+os.environ.update(ONE_THREAD)  # before numpy loads, and inherited by R
 
 from collections.abc import Iterable
 from importlib import import_module

@@ -6,14 +6,12 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from clustrobust.algorithms import paraclique
-from clustrobust.algorithms.task import Task
 from clustrobust.arrays import Floats, Ints
 from clustrobust.graph.adjacency import Graph
 from clustrobust.graph.cliques.solver import CliqueSolver
 from clustrobust.graph.edges import build_graph, densest_graph
-from clustrobust.runs import Run
 from validation.harness import Check
+from validation.sweeps import clusters_of, default_options, run_sweep
 
 R_PACKAGES: list[str] = []
 
@@ -43,8 +41,8 @@ def _against_networkx(case: str, graph: Graph) -> Iterator[Check]:
     measured = f"{len(ours)} of size {len(ours[0])}; networkx {len(theirs)} of size {len(theirs[0])}"
     yield Check("maximum cliques", case, "identical to networkx", measured, ours == theirs)
 
-    options = {name: schema["default"] for name, schema in paraclique.METHOD.options.items()} | {"starts": "first"}
-    runs = paraclique.sweep(Task(np.zeros((len(graph.degrees), 3)), [1, 2, 3], options, graph=graph))
+    options = default_options("paraclique") | {"starts": "first"}
+    runs = run_sweep("paraclique", np.zeros((len(graph.degrees), 3)), [1, 2, 3], options, graph=graph)
     same = [
         clusters_of(run) == plain_paracliques(network, start, options)
         for run, start in zip(runs, theirs[:3], strict=True)
@@ -85,10 +83,6 @@ def networkx_maximum_cliques(network: nx.Graph) -> list[list[int]]:
 
 def our_maximum_cliques(graph: Graph) -> list[list[int]]:
     return sorted(clique for batch in CliqueSolver(graph).maximum_cliques() for clique in batch.tolist())
-
-
-def clusters_of(run: Run) -> list[list[int]]:
-    return [run.items[run.clusters == number].tolist() for number in range(len(run.sizes))]
 
 
 def to_networkx(graph: Graph) -> nx.Graph:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-import clustrobust
-from clustrobust.algorithms.kmeans import METHOD, distinct_rows, starting_rows
+from clustrobust.algorithms.kmeans import METHOD
+from clustrobust.algorithms.kmeans.sweep import distinct_rows, starting_rows
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.rows import fill_gaps
 from validation.harness import Check, run_r
@@ -15,6 +15,7 @@ from validation.sweeps import (
     identical_runs,
     label_table,
     random_matrices,
+    robustness_of,
     run_sweep,
     store_reference,
     subset,
@@ -78,7 +79,7 @@ def _against_hartigan_wong(case: str, matrix: Floats, ours: Ints) -> Check:
     pairs, filled = list(zip(ours.T, theirs.T, strict=True)), fill_gaps(matrix)
     rand = np.mean([adjusted_rand_score(a, b) for a, b in pairs])
     excess = np.mean([_sum_of_squares(filled, a) / _sum_of_squares(filled, b) - 1 for a, b in pairs])
-    our_r, their_r = (clustrobust.robustness(labels).robustness for labels in (ours, theirs))
+    our_r, their_r = robustness_of(ours), robustness_of(theirs)
     measured = f"R {our_r:.3f} against {their_r:.3f}; sum of squares {excess:+.1%}; adjusted Rand {rand:.2f}"
     return Check("kmeans", case, "difference from R's default, Hartigan-Wong", measured, None)
 

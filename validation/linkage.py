@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from clustrobust.algorithms.hierarchical import AVERAGE
 from clustrobust.arrays import Floats, Ints
 from validation.harness import Check, run_r
 from validation.sweeps import (
     demo_matrix,
     identical_runs,
     label_table,
-    method_of,
     random_matrices,
     run_sweep,
     store_reference,
@@ -25,7 +25,7 @@ STORED_CLUSTERS = (20, 250)
 
 
 def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
-    default_clusters = method_of("average").values
+    default_clusters = AVERAGE.values
     for name, matrix in datasets.items():
         # The study's own dataset is compared whole.
         yield _check(*subset(name, matrix, len(matrix) if name == "GDS2267" else 3000), default_clusters)

@@ -11,14 +11,11 @@ from clustrobust.data.rows import unit_rows
 from clustrobust.metrics.robustness import count_pairs
 from clustrobust.runs import Run
 from validation.harness import Check
+from validation.sweeps import clusters_of
 
 R_PACKAGES: list[str] = []
 RANDOM_CASES = 200
 REQUIREMENT = "t, d and every item's counts identical to brute force"
-
-
-def clusters_of(run: Run) -> list[list[int]]:
-    return [run.items[run.clusters == cluster].tolist() for cluster in range(len(run.sizes))]
 
 
 def pairs_of(run: Run) -> set[tuple[int, int]]:

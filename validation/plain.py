@@ -1,18 +1,16 @@
 """The algorithms with no R original: QT and NNN against brute force, and CLICK on planted clusters."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from importlib import import_module
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from clustrobust.algorithms.registry import MODULES
-from clustrobust.algorithms.task import Task
 from clustrobust.arrays import Floats
 from clustrobust.data.rows import usable_rows
 from validation import brute_force
 from validation.harness import Check
+from validation.sweeps import clusters_of, run_sweep
 
 R_PACKAGES: list[str] = []
 SUBSET = 300
@@ -49,10 +47,7 @@ def awkward_matrix(seed: int, items: int = 90) -> Floats:
 
 def clusters_by_run(algorithm: str, matrix: Floats, values: Sequence[Any], **options: Any) -> list[list[set[int]]]:
     """Each run's clusters, in the order of their numbers."""
-    module = import_module(MODULES[algorithm])
-    defaults = {name: schema["default"] for name, schema in module.METHOD.options.items()}
-    runs = module.sweep(Task(matrix, values, defaults | options))
-    return [[set(run.items[run.clusters == number].tolist()) for number in range(len(run.sizes))] for run in runs]
+    return [list(map(set, clusters_of(run))) for run in run_sweep(algorithm, matrix, values, options)]
 
 
 def _subset(matrix: Floats) -> Floats:

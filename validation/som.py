@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-import clustrobust
-from clustrobust.algorithms.som import METHOD, Grid, principal_axes, train
+from clustrobust.algorithms.som import METHOD
+from clustrobust.algorithms.som.sweep import Grid, principal_axes, train
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.rows import fill_gaps
 from validation.harness import Check, run_r
-from validation.sweeps import demo_matrix, identical_runs, random_matrices, store_reference, subset
+from validation.sweeps import demo_matrix, identical_runs, random_matrices, robustness_of, store_reference, subset
 
 R_PACKAGES = ["som"]
 ERROR_TOLERANCE = 0.02
@@ -48,7 +48,7 @@ def _checks(case: str, matrix: Floats, grids: Sequence[str]) -> Iterator[Check]:
     worst = float(np.abs(our_errors / their_errors - 1).max())
     requirement = f"quantisation error within {ERROR_TOLERANCE:.0%}"
     yield Check("som", case, requirement, f"largest relative difference {worst:.1e}", worst <= ERROR_TOLERANCE)
-    our_r, their_r = (clustrobust.robustness(labels.astype(int)).robustness for labels in (ours, theirs))
+    our_r, their_r = robustness_of(ours), robustness_of(theirs)
     measured = f"{our_r:.3f} against {their_r:.3f}; {identical_runs(ours, theirs)} of {len(grids)} partitions identical"
     holds = abs(our_r - their_r) <= ROBUSTNESS_TOLERANCE
     yield Check("som", case, f"R within {ROBUSTNESS_TOLERANCE}", measured, holds)

@@ -2,13 +2,13 @@
 
 import gzip
 from collections.abc import Iterator, Mapping, Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from clustrobust.algorithms.method import Method
-from clustrobust.algorithms.registry import MODULES
+import clustrobust
+from clustrobust.algorithms.registry import declaration
 from clustrobust.algorithms.task import Task
 from clustrobust.arrays import Floats, Ints
 from clustrobust.runs import Run
@@ -17,8 +17,8 @@ from validation.harness import ROOT
 DEMO = ROOT / "resources" / "demo"
 
 
-def method_of(algorithm: str) -> Method:
-    return import_module(MODULES[algorithm]).METHOD
+def default_options(algorithm: str) -> dict[str, Any]:
+    return {name: schema["default"] for name, schema in declaration(algorithm).options.items()}
 
 
 def make_task(
@@ -29,20 +29,29 @@ def make_task(
     **fields: Any,
 ) -> Task:
     """With the algorithm's default values and options, unless others are given."""
-    method = method_of(algorithm)
-    defaults = {name: schema["default"] for name, schema in method.options.items()}
     matrix = np.ascontiguousarray(matrix, dtype=np.float64)
-    return Task(matrix, method.values if values is None else values, {**defaults, **(options or {})}, **fields)
+    values = declaration(algorithm).values if values is None else values
+    return Task(matrix, values, {**default_options(algorithm), **(options or {})}, **fields)
 
 
 def run_sweep(algorithm: str, *arguments: Any, **fields: Any) -> Iterator[Run]:
     """An algorithm's runs on the task that `make_task` makes of the same arguments."""
-    return import_module(MODULES[algorithm]).sweep(make_task(algorithm, *arguments, **fields))
+    return resolve_name(declaration(algorithm).sweep)(make_task(algorithm, *arguments, **fields))
+
+
+def clusters_of(run: Run) -> list[list[int]]:
+    return [run.items[run.clusters == number].tolist() for number in range(len(run.sizes))]
 
 
 def label_table(runs: Iterator[Run]) -> Ints:
     """Items x runs."""
     return np.column_stack([run.labels for run in runs])
+
+
+def robustness_of(labels: Floats | Ints) -> float:
+    """NaN where there is none, so that a check on it fails."""
+    score = clustrobust.robustness(labels.astype(int)).robustness
+    return np.nan if score is None else score
 
 
 def identical_runs(ours: Ints, theirs: Floats | Ints) -> int:

@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-import clustrobust
+from clustrobust.algorithms.wgcna import METHOD
 from clustrobust.algorithms.wgcna.gaps import screen
-from clustrobust.algorithms.wgcna.method import METHOD, modules_by_power
+from clustrobust.algorithms.wgcna.sweep import modules_by_power
 from clustrobust.arrays import Floats, Ints
 from clustrobust.runs import UNCLUSTERED
 from validation.harness import Check, run_r
 from validation.sweeps import (
+    default_options,
     demo_matrix,
     identical_runs,
     label_table,
     random_matrices,
+    robustness_of,
     run_sweep,
     store_reference,
     subset,
@@ -75,7 +77,7 @@ def our_modules_in(blocks: Floats, matrix: Floats, powers: Sequence[int], option
     """Our labels (items x powers) when the blocks, the one random step, are R's."""
     genes, samples = screen(matrix)
     members = [np.flatnonzero(blocks[genes] == block) for block in np.unique(blocks[genes])]
-    defaults = {name: schema["default"] for name, schema in METHOD.options.items()}
+    defaults = default_options("wgcna")
     found = modules_by_power(matrix[np.ix_(genes, samples)], members, powers, {**defaults, **options}, min_samples=3)
     labels = np.full((len(matrix), len(powers)), UNCLUSTERED)
     labels[genes] = np.column_stack(list(found))
@@ -92,7 +94,7 @@ def _several_blocks(name: str, matrix: Floats) -> Iterator[Check]:
     theirs, blocks = r_modules(matrix, METHOD.values, {})
     yield _agreement(f"{name}, in R's blocks", our_modules_in(blocks, matrix, METHOD.values, {}), theirs)
     ours = label_table(run_sweep("wgcna", matrix))
-    our_score, their_score = (clustrobust.robustness(labels).robustness for labels in (ours, theirs))
+    our_score, their_score = robustness_of(ours), robustness_of(theirs)
     yield Check(
         "wgcna",
         f"{name}, in our blocks",

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from clustrobust.algorithms.click import method
+from clustrobust.algorithms.click import sweep as click
 from clustrobust.algorithms.click.cuts import failing_cut, minimum_cut, only_single_vertices_cut_least
 from clustrobust.algorithms.click.kernels import find_kernels
 from clustrobust.algorithms.click.model import SAMPLED_PAIRS, Model, fit, pair_similarities
@@ -152,16 +152,16 @@ def test_a_cut_is_scored_with_its_negative_weights(across, fails):
 def test_adoption_and_merging_use_mean_correlations():
     profiles = unit_rows(np.cos(np.radians(np.array([[-30], [30], [170], [190], [0], [50]]) + np.array([0, 120, 240]))))
     labels = np.array([0, 0, 1, 1, -1, -1])
-    assert method.adopt(profiles, labels, 0.86).tolist() == [0, 0, 1, 1, 0, -1]
-    assert method.adopt(profiles, labels, 0.87).tolist() == labels.tolist()
-    assert method.merge(profiles, np.array([0, 1, 2, 3, -1, 4]), 0.9).tolist() == [0, 1, 2, 2, -1, 1]
-    assert method.merge(profiles, np.array([0, 1, 2, 3, -1, 4]), 0.3).tolist() == [0, 0, 1, 1, -1, 0]
+    assert click.adopt(profiles, labels, 0.86).tolist() == [0, 0, 1, 1, 0, -1]
+    assert click.adopt(profiles, labels, 0.87).tolist() == labels.tolist()
+    assert click.merge(profiles, np.array([0, 1, 2, 3, -1, 4]), 0.9).tolist() == [0, 1, 2, 2, -1, 1]
+    assert click.merge(profiles, np.array([0, 1, 2, 3, -1, 4]), 0.3).tolist() == [0, 0, 1, 1, -1, 0]
 
 
 def test_threads_change_nothing_and_the_model_is_noted():
     matrix = planted(1, size=130, samples=10, noise=1, gaps=0.03)[0]
     task = make_task("click", matrix, threads=3)
-    for one, several in zip(sweep("click", matrix), method.sweep(task), strict=True):
+    for one, several in zip(sweep("click", matrix), click.sweep(task), strict=True):
         assert np.array_equal(one.labels, several.labels)
         assert np.all(one.sizes >= 15)
     assert [note.startswith("Fitted model") for note in task.notes] == [True]

@@ -3,8 +3,8 @@ import pytest
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import pdist, squareform
 
-from clustrobust.algorithms import average
 from clustrobust.algorithms.hierarchical.distances import correlation_distances, euclidean_distances
+from clustrobust.algorithms.hierarchical.sweep import average
 from clustrobust.errors import NotApplicableError
 from support import cluster_sets, planted, sweep
 from validation.linkage import STORED_CLUSTERS, STORED_READINGS, our_labels
@@ -66,7 +66,7 @@ def test_correlation_distances():
 def test_dropped_rows_are_unclustered_and_noted():
     matrix, _ = planted(0, gaps=0.01)
     task = make_task("average", matrix, [5], {"gaps": "drop"})
-    (run,) = average.sweep(task)
+    (run,) = average(task)
     with_gaps = np.isnan(matrix).any(axis=1)
     assert np.array_equal(run.labels < 0, with_gaps)
     assert task.notes == [f"Items left unclustered because they have gaps: {with_gaps.sum()}."]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clustrobust.algorithms import kmeans
+from clustrobust.algorithms.kmeans import sweep as kmeans
 from clustrobust.data.rows import fill_gaps
 from support import planted, sweep
 from validation.sweeps import demo_matrix, label_table, make_task, stored_reference

@@ -3,8 +3,8 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from clustrobust.algorithms import nnn
-from clustrobust.algorithms.nnn import NOBODY, mutual, nearest_rows, networks
+from clustrobust.algorithms.nnn import sweep as nnn
+from clustrobust.algorithms.nnn.sweep import NOBODY, mutual, nearest_rows, networks
 from support import cluster_sets, planted, sweep
 from validation import brute_force
 from validation.plain import awkward_matrix, clusters_by_run

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from clustrobust.algorithms import paraclique
+from clustrobust.algorithms.paraclique import sweep as paraclique
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.edges import build_graph
 from clustrobust.parallel import generator

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clustrobust.algorithms.qt_distances import FAR, Distances
+from clustrobust.algorithms.qt.distances import FAR, Distances
 from support import cluster_sets, planted, sweep
 from validation import brute_force
 from validation.plain import awkward_matrix, clusters_by_run

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import clustrobust
-from clustrobust.algorithms.som import METHOD, Grid, principal_axes, train
+from clustrobust.algorithms.som import METHOD
+from clustrobust.algorithms.som.sweep import Grid, principal_axes, train
 from support import planted, sweep
 from validation.som import our_maps
 from validation.sweeps import demo_matrix, identical_runs, label_table, stored_reference

@@ -1,1 +1,1 @@
-"""Correlation graphs, their threshold and their maximum cliques."""
+"""What several methods share: correlations, their graph with its threshold and cliques, and linkage trees."""

@@ -1,9 +1,9 @@
 """Pearson correlation over the samples that two rows share, a block at a time."""
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Floats, Ints
+from clustrobust.kernels import kernel
 
 TILE = 128  # columns worked on together, so that they stay in cache
 # Subtracting what gaps remove loses digits once little of a row's variance is left; such pairs are summed afresh.
@@ -54,7 +54,7 @@ def _unit_rows(values: Floats, min_samples: int) -> Floats:
     return np.pad(scores, ((0, 0), (0, -values.shape[1] % 4)))
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _products(scores: Floats, rows: Ints, columns: Ints, panel: Floats, sums: Floats, out: Floats) -> None:
     """Dot products, clipped to [-1, 1]: two rows and four samples a step, vectorised across a tile of columns."""
     samples = scores.shape[1]
@@ -81,7 +81,7 @@ def _products(scores: Floats, rows: Ints, columns: Ints, panel: Floats, sums: Fl
                     target[j] = _clip(sums[row, j])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _allow_for_gaps(
     values: Floats,
     scores: Floats,
@@ -137,7 +137,7 @@ def _allow_for_gaps(
                 target[j] = _two_pass(values, a, b) if sums[0, j] == UNSETTLED else sums[0, j]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _lost(scores: Floats, row: int, gap_samples: Ints, first: int, last: int) -> tuple[float, float]:
     """The sum, and the sum of squares, of a row's scores in another row's gaps."""
     total = squares = 0.0
@@ -148,7 +148,7 @@ def _lost(scores: Floats, row: int, gap_samples: Ints, first: int, last: int) ->
     return total, squares
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _from_sums(product: float, shared: float, x: float, xx: float, y: float, yy: float, min_samples: int) -> float:
     """r of two unit rows that lose the sums x and y, and the sums of squares xx and yy, to each other's gaps."""
     weight = 1.0 / shared
@@ -158,7 +158,7 @@ def _from_sums(product: float, shared: float, x: float, xx: float, y: float, yy:
     return np.nan if shared < min_samples else r
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _two_pass(values: Floats, a: int, b: int) -> float:
     """r from the original values. They are measured from the first shared one, so a constant row gives 0 / 0."""
     shared = origin_x = origin_y = sum_x = sum_y = xx = yy = xy = 0.0
@@ -178,7 +178,7 @@ def _two_pass(values: Floats, a: int, b: int) -> float:
     return _clip(xy / (np.sqrt(xx) * np.sqrt(yy)))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _clip(r: float) -> float:
     r = 1.0 if r > 1.0 else r
     return -1.0 if r < -1.0 else r

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Floats, Ints
 from clustrobust.graph.adjacency import Graph
 from clustrobust.graph.correlation import Correlations
+from clustrobust.kernels import kernel
 from clustrobust.parallel import ordered_map
 
 BLOCK_ROWS = 64
@@ -105,7 +105,7 @@ def _assemble(strips: list[_Strip], row_count: int) -> tuple[Graph, Ints]:
     return Graph(offsets, neighbours), grades
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _place(
     first: int, counts: Ints, partners: Ints, strip_grades: Ints, cursors: Ints, neighbours: Ints, grades: Ints
 ) -> None:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Floats, Ints
 from clustrobust.graph.adjacency import Graph
+from clustrobust.kernels import kernel
 
 DENSE_UP_TO = 300  # vertices
 BLOCK = 2  # vectors improved together, so that a repeated eigenvalue shows; the kernels are written for two
@@ -114,7 +114,7 @@ def _unsigned(graph: Graph) -> tuple[Ints, Ints]:
     return graph.offsets.view(np.uint64), graph.neighbours.view(np.uint32)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _laplacian_times(offsets: Ints, neighbours: Ints, columns: Floats, out: Floats) -> None:
     for vertex in range(len(out)):
         a = b = 0.0
@@ -125,7 +125,7 @@ def _laplacian_times(offsets: Ints, neighbours: Ints, columns: Floats, out: Floa
         out[vertex, 0], out[vertex, 1] = degree * columns[vertex, 0] - a, degree * columns[vertex, 1] - b
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sweep(offsets: Ints, neighbours: Ints, weights: Floats, middles: Ints, columns: Floats) -> None:
     """Forwards over each vertex's lower neighbours, then backwards over its higher ones."""
     for vertex in range(len(columns)):

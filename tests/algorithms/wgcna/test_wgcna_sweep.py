@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from clustrobust.algorithms.wgcna import method
+from clustrobust.algorithms.wgcna import sweep as wgcna
 from clustrobust.errors import NotApplicableError
 from support import cluster_sets, planted, sweep
 from validation.sweeps import demo_matrix, identical_runs, label_table, make_task, stored_reference
@@ -62,7 +62,7 @@ def test_sparse_items_are_unclustered_and_noted():
     matrix, _ = planted(5)
     matrix[0, :15] = matrix[:150, 29] = np.nan
     task = make_task("wgcna", matrix, [6])
-    (run,) = method.sweep(task)
+    (run,) = wgcna.sweep(task)
     assert np.flatnonzero(run.labels < 0).tolist() == [0]
     assert "1 items and 1 samples" in task.notes[0]
 

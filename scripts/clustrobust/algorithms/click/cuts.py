@@ -1,9 +1,9 @@
 """The minimum-cut test that makes a screened group a kernel."""
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Bools, Floats, Ints
+from clustrobust.kernels import kernel
 
 
 def failing_cut(weights: Floats) -> Bools | None:
@@ -41,7 +41,7 @@ def minimum_cut(positive: Floats) -> Bools:
     return side
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _stoer_wagner(weights: Floats, merged_into: Ints, side: Bools) -> None:
     size, least = len(weights), np.inf
     attachment = np.empty(size)

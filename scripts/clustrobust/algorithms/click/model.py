@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Floats
 from clustrobust.errors import NotApplicableError
+from clustrobust.kernels import kernel
 from clustrobust.parallel import generator
 
 SAMPLED_PAIRS = 200_000
@@ -100,7 +100,7 @@ def _maximise(mates: Floats, everything: Floats) -> Model:
     return Model(share, *normal(mates), *normal(everything - mates))
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _expect(similarities: Floats, a: float, b: float, c: float) -> tuple[float, float, float, float]:
     """The mates' expected count, sum and sum of squares, and the sum of log(1 + odds of being mates)."""
     count = total = squares = gain = 0.0

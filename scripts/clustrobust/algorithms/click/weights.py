@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from clustrobust.algorithms.click.model import Curve
 from clustrobust.arrays import Bools, Floats, Ints
+from clustrobust.kernels import kernel
 
 # Weights are whole multiples of 1 / GRAIN. Their sums are then exact, whatever the order, and equal sums tie.
 GRAIN = 2.0**20
@@ -69,7 +69,7 @@ class Weights:
         return self._profiles[rows].T.copy()
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"})
+@kernel(fastmath={"contract", "nnan", "nsz"})
 def _weigh(profile: Floats, columns: Floats, count: int, curve: Floats, scratch: Floats, out: Floats) -> None:
     """The weights from a profile to the first `count` columns. Sums run in sample order, so they are symmetric."""
     for j in range(count):
@@ -93,7 +93,7 @@ def _weigh(profile: Floats, columns: Floats, count: int, curve: Floats, scratch:
         out[j] = np.rint((a * x + b) * x + c) / GRAIN
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _sum_within(columns: Floats, curve: Floats, total: Floats, positive: Floats) -> None:
     profile, scratch, weights = (
         np.empty(len(columns), np.float32),
@@ -113,7 +113,7 @@ def _sum_within(columns: Floats, curve: Floats, total: Floats, positive: Floats)
         total[i], positive[i] = own_total, own_positive
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _subtract(dropped: Floats, columns: Floats, curve: Floats, total: Floats, positive: Floats) -> None:
     scratch, weights = np.empty(len(total), np.float32), np.empty(len(total))
     for i in range(len(dropped)):
@@ -123,7 +123,7 @@ def _subtract(dropped: Floats, columns: Floats, curve: Floats, total: Floats, po
             positive[j] -= max(weights[j], 0.0)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _components(profiles: Floats, columns: Floats, curve: Floats, queue: Ints, numbers: Ints) -> None:
     """Breadth-first search. The first `unseen` entries of `queue` and `columns` are the rows not yet reached."""
     scratch, weights = np.empty(len(queue), np.float32), np.empty(len(queue))
@@ -141,7 +141,7 @@ def _components(profiles: Floats, columns: Floats, curve: Floats, queue: Ints, n
                     columns[k, j] = columns[k, unseen]
 
 
-@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
+@kernel(fastmath={"nnan", "nsz"})
 def _screen(
     columns: Floats,
     curve: Floats,

@@ -1,21 +1,16 @@
 """Condensed distance matrices: the upper triangle, row by row, in one array that is never copied."""
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Floats, Ints
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.correlation import Correlations
+from clustrobust.graph.linkage import row_offsets
+from clustrobust.kernels import kernel
 
 TILE = 512  # columns whose values stay in cache while the rows pass over them
 BLOCK = 128  # rows of correlations held at once
 LARGEST = 1e140  # beyond this, Ward's sums of squares could overflow
-
-
-def row_offsets(count: int) -> Ints:
-    """The distance between items i < j is at `row_offsets(count)[i] + j`."""
-    rows = np.arange(count, dtype=np.int64)
-    return rows * (2 * count - rows - 3) // 2 - 1
 
 
 def euclidean_distances(matrix: Floats) -> Floats:
@@ -59,7 +54,7 @@ def _replace_undefined(distances: Floats) -> Floats:
     return distances
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _fill_euclidean(
     columns: Floats, present: Floats, totals: Floats, offsets: Ints, distances: Floats, shared: Floats
 ) -> None:
@@ -91,7 +86,7 @@ def _fill_euclidean(
                 sums[pair] = np.sqrt(sums[pair] / (shared[pair] / samples))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _square(difference: float) -> float:
     """Zero for a gap, as NaN fails every comparison."""
     square = difference * difference

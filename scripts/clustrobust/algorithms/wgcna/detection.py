@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from clustrobust.algorithms.hierarchical.tree import average_tree
 from clustrobust.algorithms.wgcna.overlap import Network
 from clustrobust.algorithms.wgcna.tree_cut import base_merge, hybrid_cut
 from clustrobust.arrays import Floats, Ints
+from clustrobust.graph.linkage import average_tree
 from clustrobust.runs import UNCLUSTERED
 
 

@@ -6,11 +6,11 @@ A gene's membership of a module, kME, is its absolute correlation with the modul
 import numpy as np
 from scipy.special import erfc
 
-from clustrobust.algorithms.hierarchical.tree import average_tree
 from clustrobust.algorithms.wgcna.gaps import impute
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.rows import unit_rows
 from clustrobust.graph.correlation import Correlations
+from clustrobust.graph.linkage import average_tree
 from clustrobust.runs import UNCLUSTERED
 
 CORE_MEMBERSHIP = 0.5

@@ -1,9 +1,9 @@
 """The soft-thresholded network of a block, and its topological overlap (Zhang & Horvath 2005)."""
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Floats, Ints
+from clustrobust.kernels import kernel
 
 # Weaker links count as 0. They change no distance, and their products would be denormal, which is slow.
 NEGLIGIBLE = 2.0**-60
@@ -48,7 +48,7 @@ class Network:
         return out
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"})
 def _raise_to_power(correlations: Floats, power: int, scratch: Floats, links: Floats, degrees: Floats) -> None:
     """By repeated squaring, a row at a time so that each loop vectorises. The diagonal is left at 0."""
     size = len(correlations)
@@ -74,7 +74,7 @@ def _raise_to_power(correlations: Floats, power: int, scratch: Floats, links: Fl
         degrees[i] = degree
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _write_distances(shared: Floats, links: Floats, genes: Ints, degrees: Floats, first: int, out: Floats) -> None:
     """`shared` holds the sums over third genes, for a panel of rows and the columns from `first` on."""
     count = len(genes)

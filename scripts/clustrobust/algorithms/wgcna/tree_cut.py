@@ -8,9 +8,9 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Floats, Ints
+from clustrobust.kernels import kernel
 from clustrobust.runs import UNCLUSTERED
 
 # For each deep split, the loosest core allowed, as a share of the way from the base height to the cut.
@@ -146,7 +146,7 @@ def _place_leftovers(labels: Ints, distances: Floats, clusters: list[Branch], cl
         labels[leaves] = np.where(away.min(axis=0) < limits[nearest], nearest, UNCLUSTERED)[party]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _mean_distance(distances: Floats, leaves: int, members: Ints) -> float:
     total = 0.0
     for i in members:
@@ -156,7 +156,7 @@ def _mean_distance(distances: Floats, leaves: int, members: Ints) -> float:
     return 2 * total / (len(members) * (len(members) - 1))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sum_by_group(distances: Floats, groups: Ints, scratch: Floats, sums: Floats) -> None:
     """Add to sums[g, i] the distances from leaf i to the leaves of group g, in one pass."""
     start = 0

@@ -1,11 +1,11 @@
 """Degeneracy orders, and the bit matrices that the search works on. A bit matrix has a row of int64 words a vertex."""
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Ints
 from clustrobust.graph.adjacency import Graph
-from clustrobust.graph.cliques.bits import count_bits
+from clustrobust.graph.bits import count_bits
+from clustrobust.kernels import kernel
 
 REMOVED = 1 << 30  # a degree above any real one, even after every neighbour has gone
 # Each byte value, with a byte for each of its bits.
@@ -37,7 +37,7 @@ def submatrix(bits: Ints, vertices: Ints) -> Ints:
     return among
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _set_bits(offsets: Ints, neighbours: Ints, rows: Ints, numbers: Ints, bits: Ints) -> None:
     for vertex in range(len(rows)):
         for edge in range(offsets[rows[vertex]], offsets[rows[vertex] + 1]):
@@ -45,7 +45,7 @@ def _set_bits(offsets: Ints, neighbours: Ints, rows: Ints, numbers: Ints, bits: 
             bits[vertex, other >> 6] |= 1 << (other & 63)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _peel(bits: Ints, bits_bytes: Ints, spread: Ints, joined: Ints, degrees: Ints, order: Ints) -> None:
     """Plain passes over all the vertices, which vectorise. `spread` and `joined` are two views of one buffer."""
     for i in range(len(degrees)):
@@ -68,7 +68,7 @@ def _peel(bits: Ints, bits_bytes: Ints, spread: Ints, joined: Ints, degrees: Int
             degrees[i] -= joined[i]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _select(bits: Ints, vertices: Ints, panel: Ints, panel_bytes: Ints, out_bytes: Ints) -> None:
     """Transpose eight rows at a time, so that one byte holds a column's eight bits: by symmetry, a byte of its row."""
     last, words = len(vertices) - 1, 0
@@ -98,7 +98,7 @@ def _select(bits: Ints, vertices: Ints, panel: Ints, panel_bytes: Ints, out_byte
             out_bytes[j, group] = panel_bytes[np.uint32((column & ~63) | (column & 7) << 3 | (column >> 3) & 7)] & real
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _swap(upper: int, lower: int, shift: int, mask: int) -> tuple[int, int]:
     moved = ((upper >> shift) ^ lower) & mask
     return upper ^ (moved << shift), lower ^ moved

@@ -6,10 +6,10 @@ A node is a clique so far and the candidates that could extend it, each a bitset
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from clustrobust.arrays import Bools, Ints
-from clustrobust.graph.cliques.bits import count_bits, lowest_bit
+from clustrobust.graph.bits import count_bits, lowest_bit
+from clustrobust.kernels import kernel
 
 BATCH = 1024  # cliques held at once while listing
 CLIQUE, CANDIDATES = 0, 1
@@ -63,7 +63,7 @@ def _members(bitsets: Ints, count: int) -> Bools:
     return np.unpackbits(bitsets.view(np.uint8), axis=1, count=count, bitorder="little").view(bool)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _search(
     among: Ints, preference: Ints, target: int, listing: bool, stack: Ints, height: int, found: Ints
 ) -> tuple[int, int, int]:
@@ -107,7 +107,7 @@ def _search(
     return height, count, nodes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _reduce(among: Ints, clique: Ints, candidates: Ints, target: int) -> int:
     """Admit candidates joined to all others and drop those of too low degree. Gives how many are left, or -1."""
     left = 0
@@ -135,7 +135,7 @@ def _reduce(among: Ints, clique: Ints, candidates: Ints, target: int) -> int:
     return left if left >= target else -1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _colour(among: Ints, candidates: Ints, spare: Ints) -> tuple[int, int]:
     """The colours that a greedy colouring takes, which no clique exceeds; and the last vertex to be coloured."""
     words = len(candidates)
@@ -158,7 +158,7 @@ def _colour(among: Ints, candidates: Ints, spare: Ints) -> tuple[int, int]:
     return colours, last
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _preferred(preference: Ints, clique: Ints, candidates: Ints, best: Ints) -> int:
     """For a node that can at most tie with `best`: its first candidate, or -1 if it cannot come before `best`."""
     ahead = False

@@ -7,12 +7,13 @@ prefix, with a ceiling on the size that can follow from it, and is grown again o
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from clustrobust.algorithms.qt_distances import FAR, Distances
-from clustrobust.algorithms.qt_growth import APPLIED, SIZE, TIES, Growth, begin, grow
-from clustrobust.algorithms.qt_lanes import LANES, at_most, bit_count, load, lowest_bit
+from clustrobust.algorithms.qt.distances import FAR, Distances
+from clustrobust.algorithms.qt.growth import APPLIED, SIZE, TIES, Growth, begin, grow
+from clustrobust.algorithms.qt.lanes import LANES, at_most, load
 from clustrobust.arrays import Ints
+from clustrobust.graph.bits import count_bits, lowest_bit
+from clustrobust.kernels import kernel
 from clustrobust.runs import UNCLUSTERED
 
 FOUND, TIED, NO_ROOM = range(3)
@@ -88,7 +89,7 @@ def _settle_tie(distances: Distances, growth: Growth) -> None:
     growth.counts[SIZE] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_largest(levels: Ints, nearest: Ints, limit: int, seeds: Seeds, growth: Growth) -> int:
     """Grow each candidate that could beat the best. After TIED or NO_ROOM, the next call carries on.
 
@@ -123,7 +124,7 @@ def _find_largest(levels: Ints, nearest: Ints, limit: int, seeds: Seeds, growth:
     return FOUND
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _take(levels: Ints, nearest: Ints, limit: int, members: Ints, seeds: Seeds) -> None:
     """Remove a cluster's members, and cut their neighbours' candidates back to the prefixes that survive."""
     items, steps = len(seeds.known), seeds.steps
@@ -155,9 +156,9 @@ def _take(levels: Ints, nearest: Ints, limit: int, members: Ints, seeds: Seeds) 
     seeds.progress[NEXT], seeds.progress[BEST] = 0, best
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count_neighbours(levels: Ints, limit: int, neighbours: Ints) -> None:
     items = len(neighbours)
     for block in range(len(levels)):
         for item in range(items):
-            neighbours[item] += bit_count(at_most(load(levels, (block * items + item) * LANES), limit))
+            neighbours[item] += count_bits(at_most(load(levels, (block * items + item) * LANES), limit))

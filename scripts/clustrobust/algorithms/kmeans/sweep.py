@@ -1,45 +1,15 @@
-"""k-means by Lloyd's algorithm, from one random start for each k."""
+"""The starts for each k, and Lloyd's iterations from them."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
-from clustrobust.algorithms.method import Method
 from clustrobust.algorithms.task import Task
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.rows import fill_gaps
+from clustrobust.kernels import kernel
 from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import Run
-
-METHOD = Method(
-    label="k-means",
-    family="Partitioning",
-    setting="k",
-    setting_label="Number of clusters",
-    values=list(range(200, 301, 10)),
-    value_schema={"type": "integer", "minimum": 1},
-    implementation="clustrobust (as R's kmeans with Lloyd's algorithm)",
-    citation="Lloyd 1982, IEEE Transactions on Information Theory 28:129-137",
-    memory_mb=lambda shape: shape.items * (shape.threads * (1200 + 16 * shape.samples) + 32 * shape.samples) / 1e6,
-    cpu_seconds=lambda shape: 1 + shape.items * (40 + shape.samples) / 3e5,
-    options={
-        "starts": {
-            "enum": ["shared", "independent"],
-            "default": "shared",
-            "description": "Start from the first k rows of one seeded permutation, or of a new one for each k",
-        },
-        "max_iterations": {
-            "type": "integer",
-            "minimum": 1,
-            "default": 1000,
-            "description": "A run that has not converged by then stops, with a note",
-        },
-    },
-    max_threads=4,
-    counts_clusters=True,
-    complexity=1,
-)
 
 SLACK = 1e-6  # bounds are loosened by this share, which exceeds any rounding, single precision's included
 BLOCK = 1024  # rows of double-precision distances held at once
@@ -115,7 +85,7 @@ def _first_bounds(matrix: Floats, centres: Floats) -> tuple[Floats, Ints]:
     return lower, lower.argmin(axis=1)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _assign(matrix: Floats, centres: Floats, travelled: Floats, lower: Floats, upper: Floats, labels: Ints) -> bool:
     """Give each row its nearest centre, and say whether any row moved.
 
@@ -149,7 +119,7 @@ def _assign(matrix: Floats, centres: Floats, travelled: Floats, lower: Floats, u
     return moved
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _squared_distance(matrix: Floats, row: int, centres: Floats, centre: int) -> float:
     total = 0.0
     for sample in range(matrix.shape[1]):
@@ -158,7 +128,7 @@ def _squared_distance(matrix: Floats, row: int, centres: Floats, centre: int) ->
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_rows(matrix: Floats, labels: Ints, sums: Floats) -> None:
     for row in range(len(matrix)):
         label = labels[row]

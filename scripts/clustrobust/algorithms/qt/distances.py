@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
-from clustrobust.algorithms.qt_lanes import LANES, load, smallest, store
+from clustrobust.algorithms.qt.lanes import LANES, load, smallest, store
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.rows import unit_rows
 from clustrobust.graph.correlation import Correlations
+from clustrobust.kernels import kernel
 from clustrobust.parallel import ordered_map
 
 FAR = 65535  # the level of a pair past every diameter or without a correlation, and of an item with itself
@@ -65,7 +65,7 @@ class Distances:
             _place(codes, top, left, self.levels, self.nearest)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _to_levels(tile: Floats, diameters: Floats, scale: float, codes: Ints) -> None:
     """Even steps, and one more past each diameter so that no level straddles one."""
     steps = np.empty(tile.shape[1])
@@ -80,7 +80,7 @@ def _to_levels(tile: Floats, diameters: Floats, scale: float, codes: Ints) -> No
             codes[i, j] = np.int32(steps[j] if tile[i, j] <= widest else FAR)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _place(codes: Ints, top: int, left: int, levels: Ints, nearest: Ints) -> None:
     items = len(nearest)
     for first in range(0, min(TILE, items - left), LANES):
@@ -91,7 +91,7 @@ def _place(codes: Ints, top: int, left: int, levels: Ints, nearest: Ints) -> Non
             nearest[top + i, block] = smallest(lanes)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _farthest_members(levels: Ints, items: Ints, members: Ints, farthest: Ints) -> int:
     """List the members at the highest level from any of `items`, and return their count."""
     highest = count = 0

@@ -1,15 +1,20 @@
-"""Agglomeration of a condensed distance matrix, and cuts of the tree."""
+"""Agglomeration of a condensed distance matrix, and cuts of the tree. The four linkages and WGCNA share it."""
 
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from clustrobust.algorithms.hierarchical.distances import row_offsets
-from clustrobust.algorithms.linkages import LINKAGES
 from clustrobust.arrays import Floats, Ints
+from clustrobust.kernels import kernel
 
-AVERAGE, COMPLETE, MCQUITTY = 0, 1, 2
+AVERAGE, COMPLETE, MCQUITTY, WARD = range(4)
+UPDATES = {"average": AVERAGE, "complete": COMPLETE, "mcquitty": MCQUITTY, "ward": WARD}
+
+
+def row_offsets(count: int) -> Ints:
+    """The distance between items i < j is at `row_offsets(count)[i] + j`."""
+    rows = np.arange(count, dtype=np.int64)
+    return rows * (2 * count - rows - 3) // 2 - 1
 
 
 def agglomerate(distances: Floats, count: int, linkage: str) -> tuple[Ints, Floats]:
@@ -32,7 +37,7 @@ def agglomerate(distances: Floats, count: int, linkage: str) -> tuple[Ints, Floa
         tournament[node] = tournament[2 * node]
     active, nearest = np.arange(count, dtype=np.uint32), np.full(count, count - 1)
     sizes, first, second = np.ones((3, count))
-    offsets, code = row_offsets(count), LINKAGES.index(linkage)
+    offsets, code = row_offsets(count), UPDATES[linkage]
     _merge_all(distances, offsets, code, active, sizes, nearest, bounds, tournament, first, second, merges, heights)
     return merges, heights
 
@@ -60,7 +65,7 @@ def cut(merges: Ints, clusters: int) -> Ints:
     return labels
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _merge_all(
     distances: Floats,
     offsets: Ints,
@@ -79,13 +84,13 @@ def _merge_all(
     for step in range(len(merges)):
         kept = tournament[1]
         while not sizes[nearest[kept]] or distances[offsets[kept] + nearest[kept]] != bounds[kept]:
-            nearest[kept] = _nearest_later(distances, offsets[kept], active[_place(active, kept) + 1 :])
+            nearest[kept] = _nearest_later(distances, offsets[kept], active[np.searchsorted(active, kept) + 1 :])
             _set_bound(bounds, tournament, kept, distances[offsets[kept] + nearest[kept]] if nearest[kept] else np.inf)
             kept = tournament[1]
         absorbed = nearest[kept]
         merges[step, 0], merges[step, 1], heights[step] = kept, absorbed, bounds[kept]
 
-        kept_place, absorbed_place = _place(active, kept), _place(active, absorbed)
+        kept_place, absorbed_place = np.searchsorted(active, kept), np.searchsorted(active, absorbed)
         _gather(distances, offsets, active, kept_place, first)
         _gather(distances, offsets, active, absorbed_place, second)
         _combine(linkage, first, second, sizes[kept], sizes[absorbed], bounds[kept], sizes, active)
@@ -109,19 +114,7 @@ def _merge_all(
         active = active[:-1]
 
 
-@njit(cache=True, nogil=True)
-def _place(active: Ints, cluster: int) -> int:
-    low, high = 0, len(active)
-    while low < high:
-        middle = (low + high) // 2
-        if active[middle] < cluster:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@njit(cache=True, nogil=True)
+@kernel
 def _nearest_later(distances: Floats, offset: int, later: Ints) -> int:
     """Zero if there is none. Here and elsewhere, an unsigned index spares the test for a negative one."""
     neighbour, smallest = 0, np.inf
@@ -132,7 +125,7 @@ def _nearest_later(distances: Floats, offset: int, later: Ints) -> int:
     return neighbour
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _gather(distances: Floats, offsets: Ints, active: Ints, own_place: int, out: Floats) -> None:
     """One cluster's distances to all. Reads down a column all miss the cache; in so bare a loop, many overlap."""
     cluster = active[own_place]
@@ -143,7 +136,7 @@ def _gather(distances: Floats, offsets: Ints, active: Ints, own_place: int, out:
         out[place] = distances[np.uint64(offset + later[place])]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _combine(
     linkage: int,
     first: Floats,
@@ -168,7 +161,7 @@ def _combine(
             first[place] = total / (first_size + second_size + size)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _set_bound(bounds: Floats, tournament: Ints, cluster: int, bound: float) -> None:
     """Replay the cluster's matches: each node holds whichever of its two children has the smaller bound."""
     bounds[cluster] = bound

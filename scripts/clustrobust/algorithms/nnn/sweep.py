@@ -1,48 +1,16 @@
-"""Nearest Neighbor Networks (NNN)."""
+"""From nearest neighbours to networks, at each neighbourhood size."""
 
 from collections.abc import Iterator
 
 import networkx as nx
 import numpy as np
-from numba import njit
 
-from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.nnn import METHOD
 from clustrobust.algorithms.task import Task
 from clustrobust.arrays import Bools, Floats, Ints
 from clustrobust.graph.correlation import Correlations
+from clustrobust.kernels import kernel
 from clustrobust.runs import Run
-
-METHOD = Method(
-    label="NNN",
-    family="Graph-based",
-    setting="neighbours",
-    setting_label="Neighbourhood size",
-    values=list(range(16, 26)),
-    value_schema={"type": "integer", "minimum": 1, "maximum": 500},
-    implementation="clustrobust (reimplemented from the published description)",
-    citation="Huttenhower et al. 2007, BMC Bioinformatics 8:250",
-    memory_mb=lambda shape: shape.items * (0.002 + 0.006 / shape.samples + 3e-5 * shape.samples),
-    cpu_seconds=lambda shape: 1 + 7e-9 * shape.items**2,
-    options={
-        "clique_size": {
-            "type": "integer",
-            "minimum": 3,
-            "default": 5,
-            "description": "Size of the cliques of mutual neighbours from which networks are built.",
-        },
-        "reading": {
-            "enum": ["induced", "clique-edges"],
-            "default": "induced",
-            "description": "Seek cut vertices among all mutual edges within a network, or only those in a clique.",
-        },
-        "distance": {
-            "enum": ["correlation", "absolute"],
-            "default": "correlation",
-            "description": "correlation is 1 - r; absolute is 1 - |r|, which also joins opposite profiles.",
-        },
-    },
-    complexity=2,
-)
 
 TILE = 256
 NOBODY = -1  # fills the list of a row that has too few neighbours
@@ -103,7 +71,7 @@ def _edges(neighbours: Ints, chosen: Bools) -> list[tuple[int, int]]:
     return list(zip(rows.tolist(), neighbours[rows, places].tolist(), strict=True))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _offer_tile(r: Floats, top: int, left: int, nearest: Ints, distances: Floats, worst: Floats) -> None:
     """Offer each pair to both rows' lists. Every row meets the others in ascending order, which settles ties."""
     worst_of_column = worst[left:]
@@ -123,7 +91,7 @@ def _offer_tile(r: Floats, top: int, left: int, nearest: Ints, distances: Floats
                         worst[owner] = distances[owner, -1]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _edges_in_cliques(neighbours: Ints, clique_size: int) -> Bools:
     """For each entry of the lists, whether that edge lies in a clique of `clique_size`, by depth-first search."""
     items, width = neighbours.shape

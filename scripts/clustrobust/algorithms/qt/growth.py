@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from clustrobust.algorithms.qt_distances import FAR
-from clustrobust.algorithms.qt_lanes import LANES, at_most, bit_count, larger, load, lowest_bit, smallest, store
+from clustrobust.algorithms.qt.distances import FAR
+from clustrobust.algorithms.qt.lanes import LANES, at_most, larger, load, smallest, store
 from clustrobust.arrays import Ints
+from clustrobust.graph.bits import count_bits, lowest_bit
 
 WINDOW = 32  # items in a window, were reaches spread evenly
 BURST = 32  # members applied to a block before looking whether any of its items can still join
@@ -83,7 +84,7 @@ def _catch_up(levels: Ints, limit: int, growth: Growth) -> tuple[int, int]:
                 lanes = larger(lanes, load(levels, strip + members[j] * LANES))
             last = first
         store(reach, block * LANES, lanes)
-        within = bit_count(at_most(lanes, limit))
+        within = count_bits(at_most(lanes, limit))
         blocks[np.uint64(kept)] = block
         kept += within > 0
         able += within

@@ -1,34 +1,16 @@
-"""Kohonen's self-organising map, trained online with the defaults of R's `som` package."""
+"""Training a map on each grid."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from clustrobust.algorithms.method import Method
 from clustrobust.algorithms.task import Task
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.rows import fill_gaps
+from clustrobust.kernels import kernel
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import Run
-
-METHOD = Method(
-    label="SOM",
-    family="Neural network",
-    setting="grid",
-    setting_label="Grid size and type",
-    values=[f"{size}-{kind}" for size in ("10x20", "15x15", "10x25", "11x25", "15x20") for kind in ("rect", "hex")],
-    value_schema={"type": "string", "pattern": "^[1-9][0-9]*x[1-9][0-9]*-(rect|hex)$"},
-    implementation="clustrobust (as R's som package with its defaults)",
-    citation="Kohonen 1982, Biological Cybernetics 43:59-69",
-    memory_mb=lambda shape: shape.items * shape.samples * 40 / 1e6,
-    cpu_seconds=lambda shape: 1 + shape.items * (10 + shape.samples) / 1.4e5,
-    max_threads=4,
-    ordered=False,
-    counts_clusters=True,
-    complexity=1,
-)
 
 UNIT_STEP = 8  # units are padded to a multiple of this, so that vectorised loops leave no remainder
 NEGLIGIBLE = 1e-100  # smaller factors count as zero: they move nothing, and would underflow into slow arithmetic
@@ -98,7 +80,7 @@ def _aligned_zeros(height: int, width: int) -> Floats:
     return spare[start : start + height * width].reshape(height, width)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _present(
     rows: Floats,
     units: Floats,
@@ -128,8 +110,9 @@ def _present(
         _pull_and_measure(units, pulls, rows[row], rows[step % len(rows)], squares)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _first_smallest(values: Floats, count: int) -> int:
+    """`argmin` without its test for NaN, which would add a fifth to the training time."""
     first, smallest = 0, values[0]
     for place in range(count):
         if values[place] < smallest:
@@ -137,7 +120,7 @@ def _first_smallest(values: Floats, count: int) -> int:
     return first
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _set_pulls(
     pulls: Floats,
     width: int,
@@ -173,7 +156,7 @@ def _set_pulls(
             pulls[np.uint64(line * width + place)] = down * across_bells[line & 1, place]
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _pull_and_measure(units: Floats, pulls: Floats, row: Floats, following: Floats, squares: Floats) -> None:
     """Pull the units (samples x units) towards `row` and, in the same pass, measure them against the `following`."""
     for unit in range(len(squares)):

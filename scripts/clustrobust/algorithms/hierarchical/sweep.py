@@ -5,14 +5,34 @@ from collections.abc import Iterator
 import numpy as np
 
 from clustrobust.algorithms.hierarchical.distances import correlation_distances, euclidean_distances
-from clustrobust.algorithms.hierarchical.tree import agglomerate, cut
 from clustrobust.algorithms.task import Task
 from clustrobust.data.rows import fill_gaps
 from clustrobust.errors import NotApplicableError
+from clustrobust.graph.linkage import agglomerate, cut
 from clustrobust.runs import Run
 
 
-def sweep_cuts(task: Task, linkage: str, squared: bool = False) -> Iterator[Run]:
+def average(task: Task) -> Iterator[Run]:
+    """UPGMA: clusters are as far apart as their members are on average."""
+    return _cuts(task, "average")
+
+
+def complete(task: Task) -> Iterator[Run]:
+    """Clusters are as far apart as their two farthest members."""
+    return _cuts(task, "complete")
+
+
+def mcquitty(task: Task) -> Iterator[Run]:
+    """WPGMA: a merged cluster's distance is the plain mean of its two parts' distances."""
+    return _cuts(task, "mcquitty")
+
+
+def ward(task: Task) -> Iterator[Run]:
+    """Each merge adds least to the within-cluster sum of squares."""
+    return _cuts(task, "ward", squared=task.options["variant"] == "ward.D2")
+
+
+def _cuts(task: Task, linkage: str, squared: bool = False) -> Iterator[Run]:
     """R's `cutree(hclust(dist(x), linkage), k)` for each k, on squared distances if `squared`."""
     matrix, rows = task.matrix, np.arange(len(task.matrix))
     if task.options["gaps"] == "fill":
