@@ -13,11 +13,10 @@ import numpy as np
 from benchmarks import cases
 from benchmarks.measure import METHOD_NOTE, Usage, in_child, measure
 from clustrobust.algorithms.method import Shape
-from clustrobust.algorithms.registry import MODULES
+from clustrobust.algorithms.registry import MODULES, declaration
 from clustrobust.errors import ClustrobustError
 from clustrobust.graph.needs import scan_memory_mb
-from clustrobust.study.job import Demand
-from clustrobust.study.needs import Needs
+from clustrobust.study.needs import Demand, Needs
 from validation.console import only_option, print_header, print_row, short_errors
 
 SCAN = "scan"
@@ -66,7 +65,7 @@ def measure_step(folder: Path, step: str, shape: Shape, cores: int, threshold: f
         case, threads = partial(cases.scan_case, folder, cores), cores
         demand = Demand(memory_mb=lambda shape: scan_memory_mb(*shape[:4]))
     else:
-        method = cases.declared(step)
+        method = declaration(step)
         edges = in_child(cases.write_graph, folder, threshold, cores) if method.needs_graph else 0
         case, threads = partial(cases.sweep_case, folder, step, cores), min(cores, method.max_threads)
         demand = Demand(memory_mb=method.memory_mb)
@@ -79,7 +78,7 @@ def print_slopes(measured: Mapping[str, Mapping[int, Usage]]) -> None:
     for step, usages in measured.items():
         if len(usages) > 1:
             cpu, _, memory = np.polyfit(np.log(list(usages)), np.log(list(usages.values())), 1)[0]
-            order = 2 if step == SCAN else cases.declared(step).complexity
+            order = 2 if step == SCAN else declaration(step).complexity
             print_row(step, f"{cpu:.2f}", "exponential" if order == np.inf else order, f"{memory:.2f}")
 
 

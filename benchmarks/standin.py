@@ -14,7 +14,7 @@ from clustrobust.arrays import Floats
 from clustrobust.data.prepare import prepare
 from clustrobust.files import write_tsv
 from clustrobust.graph.edges import count_edges
-from clustrobust.report.published import published_rows
+from clustrobust.tables.published import published_rows
 
 # Approximate platform sizes.
 ROWS = {"Saccharomyces": 9_335, "Drosophila": 14_000, "Escherichia": 10_000, "Penicillium": 15_500, "Mus": 45_000}

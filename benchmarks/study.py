@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from clustrobust.study.bundle import ROOT
-from clustrobust.study.status import Status
+from clustrobust.folder.status import Status
+from clustrobust.installation import ROOT
 
 SMALL_MB = 600  # below this, a job's figure is mostly the allowance for a process that compiles
 

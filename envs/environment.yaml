@@ -14,7 +14,9 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
+      - platformdirs==4.16.0
       - requests==2.34.2
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - tenacity==9.2.1
+      - threadpoolctl==3.8.0

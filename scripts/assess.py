@@ -1,19 +1,19 @@
 """Computes one sweep's robustness and what derives from it."""
 
-from typing import Any
+from pathlib import Path
 
 from clustrobust.data.expression import Expression
+from clustrobust.folder.status import Facts
 from clustrobust.memberships.stored import load_runs
 from clustrobust.metrics.assess import assess, write_items
-from clustrobust.study.worker import Work, serve
+from clustrobust.study.worker import serve
 
 
-def assess_sweep(work: Work) -> dict[str, Any]:
-    data = Expression.load(work.path("expression"))
-    assessment = assess(load_runs(work.path("runs")), data, **work.params)
-    if "items" in work.context:
-        write_items(work.path("items"), data.items, assessment)
+def main(matrix: Path, runs: Path, ordered: bool, nested: bool, seed: int, items: Path) -> Facts:
+    data = Expression.load(matrix)
+    assessment = assess(load_runs(runs), data, ordered=ordered, nested=nested, seed=seed)
+    write_items(items, data.items, assessment)
     return assessment.tables()
 
 
-serve(assess_sweep)
+serve(main)

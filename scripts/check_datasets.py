@@ -1,18 +1,20 @@
 """Stops the study if no dataset is usable."""
 
 from collections import defaultdict
-from typing import Any
+from pathlib import Path
 
 from clustrobust.errors import ClustrobustError
-from clustrobust.study.worker import Work, serve
+from clustrobust.folder.layout import Layout, key
+from clustrobust.folder.status import Status
+from clustrobust.study.worker import serve
 
 
-def check(work: Work) -> dict[str, Any]:
+def main(results: Path, datasets: list[str]) -> None:
     by_reason = defaultdict(list)
-    for name in work.params["datasets"]:
-        status = work.status("prepare", name)
+    for name in datasets:
+        status = Status.load(Layout(results).status("prepare", key(name)))
         if status.ok:
-            return {}
+            return
         by_reason[status.reason].append(name)
     lines = [
         f"{names[0]}{f' and {len(names) - 1} more' if len(names) > 1 else ''}: {reason}"
@@ -21,4 +23,4 @@ def check(work: Work) -> dict[str, Any]:
     raise ClustrobustError("\n  ".join(["no dataset is usable.", *lines]))
 
 
-serve(check)
+serve(main)

@@ -1,16 +1,17 @@
 """Counts a dataset's edges at each threshold, storing none."""
 
-from typing import Any
+from pathlib import Path
 
 from clustrobust.data.expression import Expression
+from clustrobust.folder.status import Facts
 from clustrobust.graph.edges import count_edges
-from clustrobust.study.worker import Work, serve
+from clustrobust.study.worker import serve
 
 
-def count(work: Work) -> dict[str, Any]:
-    data, thresholds = Expression.load(work.path("expression")), work.params["thresholds"]
-    counts = count_edges(data.matrix, data.min_samples, thresholds, work.params["signed"], work.threads)
+def main(matrix: Path, thresholds: list[float], signed: bool, threads: int) -> Facts:
+    data = Expression.load(matrix)
+    counts = count_edges(data.matrix, data.min_samples, thresholds, signed, threads)
     return {"edges": {str(threshold): edges for threshold, (_, edges) in zip(thresholds, counts, strict=True)}}
 
 
-serve(count)
+serve(main)

@@ -1,14 +1,13 @@
 """Draws the paper's tables and figures."""
 
-from typing import Any
+from pathlib import Path
 
 from clustrobust.report.figures.paper import render
-from clustrobust.study.worker import Work, serve
+from clustrobust.study.worker import serve
 
 
-def draw(work: Work) -> dict[str, Any]:
-    render(work.path("results"))
-    return {}
+def main(results: Path) -> None:
+    render(results)
 
 
-serve(draw)
+serve(main)

@@ -1,17 +1,15 @@
 """Writes the generated dataset of well-separated clusters."""
 
-from typing import Any
+from pathlib import Path
 
 from clustrobust.files import write_tsv
 from clustrobust.scorecard.separated import generate
-from clustrobust.study.worker import Work, serve
+from clustrobust.study.worker import serve
 
 
-def write_dataset(work: Work) -> dict[str, Any]:
-    items, samples, matrix, _ = generate(work.params["seed"])
-    rows = ([item, *row] for item, row in zip(items, matrix.tolist(), strict=True))
-    write_tsv(work.path("file"), ["item", *samples], rows)
-    return {}
+def main(seed: int, table: Path) -> None:
+    items, samples, matrix, _ = generate(seed)
+    write_tsv(table, ["item", *samples], ([item, *row] for item, row in zip(items, matrix.tolist(), strict=True)))
 
 
-serve(write_dataset)
+serve(main)

@@ -1,42 +1,39 @@
 """Runs one algorithm's scorecard trials on one dataset, and measures its clusters."""
 
-from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from clustrobust.algorithms.plan import Plan
 from clustrobust.data.expression import Expression
+from clustrobust.folder.status import Facts, Status
+from clustrobust.graph.adjacency import Graph
 from clustrobust.memberships.stored import load_runs
-from clustrobust.runs import Run
-from clustrobust.scorecard.measure import measure
-from clustrobust.scorecard.recluster import reclusterer
-from clustrobust.study.tasks import task_of
-from clustrobust.study.worker import Work, progress, serve
+from clustrobust.scorecard.scored_run import measure_algorithm
+from clustrobust.study.worker import progress, serve
 
 
-def measure_algorithm(work: Work) -> dict[str, Any]:
-    data, params = Expression.load(work.path("expression")), work.params
-    sweep = import_module(params["module"]).sweep
-    swept = work.status("sweep").facts["values"]
-    recommendation = work.status("assess").facts["recommendations"][0]
-    (value,) = params["chosen"] or [swept[recommendation["run"] or recommendation["fallback_run"]]]
-    task = task_of(work, data, [value])
-    for run in load_runs(work.path("runs")):
-        if swept[run.name] == value:
-            run = Run(run.name, len(data.rows), np.searchsorted(data.rows, run.items), run.clusters)
-            break
-    else:
-        (run,) = sweep(task)
-    result = measure(
-        data.matrix,
-        run,
-        reclusterer(sweep, task, params["items"], counts_clusters=params["counts_clusters"], signed=params["signed"]),
-        subset_items=params["items"],
-        trials=params["trials"],
-        seed=params["seed"],
+def main(
+    matrix: Path,
+    graph: Path | None,
+    runs: Path,
+    assessed: Path,
+    plan: dict[str, Any],
+    options: dict[str, Any],
+    threads: int,
+    plugin_folder: Path,
+) -> Facts:
+    (advice,) = Status.load(assessed).facts["recommendations"]
+    return measure_algorithm(
+        Plan(**plan),
+        Expression.load(matrix),
+        load_runs(runs),
+        advice["run"] or advice["fallback_run"],
+        **options,
         progress=progress,
+        graph=Graph.load(graph) if graph else None,
+        threads=threads,
+        plugin_folder=plugin_folder,
     )
-    return {"run": run.name, "result": result}
 
 
-serve(measure_algorithm)
+serve(main)

@@ -1,8 +1,27 @@
-"""Runs another rule script under a time limit and records how it ended. Usage: supervise.py LOG < ORDER"""
+"""Runs another of these scripts under a time limit, and records how it ended."""
 
-import json
+import argparse
 import sys
+from pathlib import Path
 
-from clustrobust.study.supervisor import Order, supervise
+from clustrobust.installation import SCRIPTS
+from clustrobust.study.supervisor import Job, supervise
 
-sys.exit(supervise(Order(**json.load(sys.stdin), log=sys.argv[1])))
+parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False, argument_default=argparse.SUPPRESS)
+parser.add_argument("--title", required=True, help="the job's name in messages")
+parser.add_argument("--status", type=Path, required=True, help="where to record the outcome")
+parser.add_argument("--log", type=Path, required=True, help="where the script's output goes")
+parser.add_argument("--reads", type=Path, action="append", help="an input; if it is a status, it must be ok")
+parser.add_argument("--writes", type=Path, action="append", help="an output, which is left empty if the script fails")
+parser.add_argument("--fingerprint", help="the hash of the job's settings and code, to be recorded")
+parser.add_argument("--minutes", type=float, help="the time limit")
+parser.add_argument("--threads", type=int, help="as granted, to be recorded")
+parser.add_argument("--memory-mb", type=int, help="as granted, to be recorded")
+parser.add_argument("--refusal", help="why the job is too large to start")
+parser.add_argument("--stop-file", type=Path, help="for a job whose failure stops the study: where to say why")
+parser.add_argument("--python", default=sys.executable, help="what runs the script")
+parser.add_argument("script", help="its name in this folder, or its full path")
+parser.add_argument("arguments", nargs=argparse.REMAINDER, default=[], help="the script's own")
+options = vars(parser.parse_args())
+command = [options.pop("python"), SCRIPTS / options.pop("script"), *options.pop("arguments")]
+sys.exit(supervise(Job(command, **options)))

@@ -1,14 +1,15 @@
-"""Writes report.html."""
+"""Writes report.html, with the scorecard if the folder has one."""
 
-from typing import Any
+from pathlib import Path
 
+from clustrobust.folder.catalogue import SCORECARD_FIGURES
+from clustrobust.folder.layout import Layout
 from clustrobust.report.page.build import render
-from clustrobust.study.worker import Work, serve
+from clustrobust.study.worker import serve
 
 
-def write_report(work: Work) -> dict[str, Any]:
-    render(work.path("results"), scorecard=False)
-    return {}
+def main(results: Path) -> None:
+    render(results, scorecard=all(file.exists() for file in Layout(results).figures(SCORECARD_FIGURES)))
 
 
-serve(write_report)
+serve(main)

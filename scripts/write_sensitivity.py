@@ -1,19 +1,18 @@
 """Tabulates and plots how far each other reading moves R."""
 
-from typing import Any
+from pathlib import Path
 
-from clustrobust.report.catalogue import write_table
+from clustrobust.folder.frames import write_frame
+from clustrobust.folder.layout import Layout
 from clustrobust.report.figures.sensitivity import render
-from clustrobust.report.tables import sensitivity_rows
-from clustrobust.study.layout import Layout
-from clustrobust.study.worker import Work, serve
+from clustrobust.study.worker import serve
+from clustrobust.tables.sensitivity import sensitivity_table
+from clustrobust.tables.statuses import Statuses
 
 
-def write_sensitivity(work: Work) -> dict[str, Any]:
-    results = work.path("results")
-    write_table(Layout(results), "sensitivity", sensitivity_rows(work.status, **work.params))
+def main(results: Path, datasets: list[str], readings: dict[str, dict[str, str]], table: Path) -> None:
+    write_frame(table, sensitivity_table(Statuses(Layout(results)), datasets, readings))
     render(results)
-    return {}
 
 
-serve(write_sensitivity)
+serve(main)

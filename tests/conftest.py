@@ -1,9 +1,7 @@
-"""Runs the library as jobs do: BLAS on one thread, and compiled kernels that match today's code."""
+"""Runs the algorithms as jobs do, with BLAS on one thread."""
 
 import os
 
-from clustrobust.study.bundle import PACKAGE
-from clustrobust.study.fingerprint import code_hash
-from clustrobust.study.plan import job_environment
+from clustrobust.installation import ONE_THREAD
 
-os.environ.update(job_environment(code_hash(*sorted(PACKAGE.rglob("*.py")))))
+os.environ.update(ONE_THREAD)

@@ -116,11 +116,11 @@ class Project:
         """The jobs that a run would do, as "rule dataset algorithm"."""
         jobs = []
         for line in self.run(*arguments, "--dry-run").splitlines():
-            if line.startswith(("rule ", "localrule ")):
+            if line.startswith(("rule ", "localrule ", "checkpoint ", "localcheckpoint ")):
                 jobs.append(line.split()[1].rstrip(":"))
             elif line.startswith("    wildcards: "):
                 jobs[-1] += "".join(f" {pair.partition('=')[2].rstrip(',')}" for pair in line.split()[1:])
-        return set(jobs) - {"all"}
+        return {job.replace("list_finished algorithms", "list_finished") for job in jobs} - {"all"}
 
     def table(self, name):
         return read_rows(self.results / "tables" / f"{name}.tsv")

@@ -1,6 +1,7 @@
-"""Writing files so that a half-written one never has the final name."""
+"""Reading, hashing and writing files. A half-written file never has its final name."""
 
 import csv
+import functools
 import gzip
 import hashlib
 import io
@@ -13,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-_FORMULA = re.compile(r"\s*[-=+@]")
+FORMULA = re.compile(r"\s*[-=+@]")
 
 
 @contextmanager
@@ -42,15 +43,30 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], *, verbatim: bool = False) -> None:
-    """Write a table, gzipped if the name ends in .gz. None and NaN are blank cells.
+def checksum(path: Path) -> str | None:
+    """`sha256`, remembered until the file changes. None for one that cannot be read, which is for a job to report."""
+    try:
+        found = path.stat()
+        return _remembered_sha256(path, found.st_ino, found.st_ctime_ns) if path.is_file() else None
+    except OSError:
+        return None
 
+
+@functools.cache
+def _remembered_sha256(path: Path, *version: int) -> str:
+    return sha256(path)
+
+
+def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], *, verbatim: bool = False) -> None:
+    """Write rows, gzipped if the name ends in .gz. None and NaN are blank cells.
+
+    This serves the many short jobs that would spend longer importing pandas than working.
     Unless `verbatim`, text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(_cell(name, verbatim) for name in header)
-    writer.writerows([_cell(value, verbatim) for value in row] for row in rows)
+    writer.writerow(as_cell(name, verbatim) for name in header)
+    writer.writerows([as_cell(value, verbatim) for value in row] for row in rows)
     content = text.getvalue().encode()
     if path.suffix == ".gz":
         content = gzip.compress(content, compresslevel=6, mtime=0)
@@ -64,14 +80,14 @@ def read_tsv(path: Path) -> list[dict[str, str]]:
         return []
     with path.open(encoding="utf-8", newline="") as stream:
         return [
-            {column: cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell for column, cell in row.items()}
+            {column: cell[1:] if cell[:1] == "'" and FORMULA.match(cell, 1) else cell for column, cell in row.items()}
             for row in csv.DictReader(stream, delimiter="\t")
         ]
 
 
-def _cell(value: Any, verbatim: bool) -> Any:
+def as_cell(value: Any, verbatim: bool = False) -> Any:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.12g}"
-    if isinstance(value, str) and not verbatim and _FORMULA.match(value):
+    if isinstance(value, str) and not verbatim and FORMULA.match(value):
         return f"'{value}"
     return value

@@ -1,7 +1,8 @@
 """One clustering of a dataset's items."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,8 @@ class Run:
     item_count: int
     items: Ints
     clusters: Ints
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the method's main setting, and all that was varied
+    seed: int | None = None
 
     @classmethod
     def from_labels(cls, name: str, labels: ArrayLike) -> "Run":
@@ -55,4 +58,4 @@ class Run:
         """The same run, its items being the ascending `rows` of a table of `item_count` items."""
         if self.item_count != len(rows):
             raise ValueError(f"{self.name} is over {self.item_count} items, not {len(rows)}")
-        return Run(self.name, item_count, rows[self.items], self.clusters)
+        return replace(self, item_count=item_count, items=rows[self.items])

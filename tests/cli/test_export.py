@@ -5,9 +5,9 @@ from click.testing import CliRunner
 from clustrobust.cli.export import export
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
+from clustrobust.folder.layout import Layout
 from clustrobust.memberships.write import write_memberships
 from clustrobust.runs import Run
-from clustrobust.study.layout import Layout
 
 DATASET = "-my [data]"
 
@@ -67,7 +67,7 @@ def test_a_named_run_or_the_cores(run, tmp_path, arguments, members):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["wart"], "Choose from: nnn, ward."),
+        (["wart"], "Did you mean 'ward'? Choose from: nnn, qt, ward."),
         (["ward", "--run", "k=9"], "Choose from: k=3, k=1."),
         (["nnn"], "every run has a caution. Use --cores, or --run with one of: k=1, k=2, k=3."),
         (["nnn", "--cores"], "nnn has no cores"),

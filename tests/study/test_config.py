@@ -1,16 +1,13 @@
 import re
-import subprocess
-import sys
 
 import pytest
 import yaml
 
-from clustrobust.algorithms.registry import MODULES
+from clustrobust.algorithms.registry import MODULES, declaration
 from clustrobust.errors import InputError
+from clustrobust.folder.layout import key
+from clustrobust.schema import load_schema
 from clustrobust.study.config import load_study
-from clustrobust.study.declarations import declaration
-from clustrobust.study.layout import KEY_PATTERN, key
-from clustrobust.study.schema import load_schema
 from support import ROOT
 
 COMMAND = {"command": "tool {input} {output}", "values": [1]}
@@ -24,15 +21,27 @@ def study(tmp_path, sheet="dataset\tsource\na\ta.tsv\n", **config):
 def test_a_sheet_alone_is_a_study(tmp_path):
     found = study(tmp_path)
     assert str(found.layout.root) == "results/mine"
-    assert [algorithm.name for algorithm in found.algorithms] == list(MODULES)
-    assert found.datasets[0].path == tmp_path / "a.tsv"
+    assert list(found.algorithms) == list(MODULES)
+    assert found.datasets["a"].path == tmp_path / "a.tsv"
 
 
 def test_names_that_settings_define_join_the_default_list(tmp_path):
     found = study(tmp_path, settings={"w2": {"method": "ward", "variant": "ward.D"}, "tool": COMMAND})
-    *_, again, plugin = found.algorithms
-    assert (again.name, again.module, again.options["variant"]) == ("w2", MODULES["ward"], "ward.D")
-    assert plugin.options["command"] == ["tool", "{input}", "{output}"]
+    *_, again, plugin = found.algorithms.values()
+    assert (again.name, again.method_name, again.plan.options["variant"]) == ("w2", "ward", "ward.D")
+    assert plugin.plan.options["command"] == ["tool", "{input}", "{output}"]
+
+
+@pytest.mark.parametrize("off", [False, "false"])  # `snakemake --config` gives the second
+def test_without_a_graph_the_default_list_lacks_paraclique(tmp_path, off):
+    found = study(tmp_path, graph={"enabled": off})
+    assert set(MODULES) - set(found.algorithms) == {"paraclique"}
+    assert "paraclique" not in {reading.method_name for reading in found.readings.values()}
+
+
+def test_a_reading_of_an_option_that_the_study_varies_is_left_out(tmp_path):
+    found = study(tmp_path, algorithms=["ward"], settings={"ward": {"vary": "gaps", "values": ["skip", "fill"]}})
+    assert list(found.readings) == ["ward-correlation", "ward-D"]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +67,7 @@ def test_names_that_settings_define_join_the_default_list(tmp_path):
         ({"scorecard": {"settings": {"qt": "wide"}}}, "scorecard.settings: qt"),
         ({"scorecard": {"weights": {"nois": {"w": 1}}}}, "Did you mean 'noise'?"),
         ({"graph": {"scan_from": 0.96}}, "scan_from"),
+        ({"graph": {"enabled": False}, "algorithms": ["paraclique"]}, "paraclique needs the graph"),
         ({"results": "{dataset}"}, "braces"),
     ],
 )
@@ -87,24 +97,15 @@ def test_keys_are_safe_and_distinct():
     names = ["a b", "a_b", "a.b", "a'b", "é", "è", "-rf", "x" * 100, "x" * 101]
     keys = {key(name) for name in names}
     assert len(keys) == len(names)
-    assert all(re.fullmatch(KEY_PATTERN, found) and not found.startswith("-") for found in keys)
+    assert all(re.fullmatch("[A-Za-z0-9_.-]+", found) and not found.startswith("-") for found in keys)
 
 
 def test_every_shipped_config_loads_and_every_reading_differs_from_the_default(monkeypatch):
     monkeypatch.chdir(ROOT)
     for file in [*ROOT.glob("config/*.yaml"), *ROOT.glob("examples/*.yaml")]:
         found = load_study(yaml.safe_load(file.read_text()), file.name)
-        defaults = {algorithm.name: algorithm.options for algorithm in found.algorithms}
-        assert all(reading.options != defaults[reading.method_name] for reading in found.readings)
-
-
-def test_planning_needs_only_what_snakemake_brings():
-    code = (
-        "import sys, clustrobust.study.plan, clustrobust.study.opening, clustrobust.study.supervisor\n"
-        "clustrobust.study.config.load_study({}, '')\n"
-        "print(sorted({'numpy', 'numba', 'pandas', 'openpyxl'} & set(sys.modules)))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "scripts", text=True) == "[]\n"
+        defaults = {algorithm.name: algorithm.plan.options for algorithm in found.algorithms.values()}
+        assert all(reading.plan.options != defaults[reading.method_name] for reading in found.readings.values())
 
 
 def test_every_key_is_documented():
@@ -112,7 +113,7 @@ def test_every_key_is_documented():
         for name, part in schema.get("properties", {}).items():
             yield from [name, *keys(part)]
 
-    options = [option for module in MODULES.values() for option in declaration(module).options]
+    options = [option for name in MODULES for option in declaration(name).options]
     words = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "config" / "README.md").read_text()))))
     assert {*keys(load_schema("config")), *keys(load_schema("sheet")), *options} <= words
 

@@ -1,7 +1,10 @@
 """The same study on a SLURM cluster and in a conda environment."""
 
 import os
+import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -18,10 +21,17 @@ def small_study(folder):
     return project
 
 
+def test_planning_needs_only_what_snakemake_brings():
+    rules = "".join(file.read_text() for file in (ROOT / "workflow" / "rules").iterdir())
+    code = [line for line in rules.splitlines() if line.startswith("from clustrobust")]
+    code += ["import sys", "load_study({}, '')", "print({'numpy', 'numba', 'pandas', 'openpyxl'} & set(sys.modules))"]
+    assert subprocess.check_output([sys.executable, "-c", "\n".join(code)], cwd=ROOT / "scripts") == b"set()\n"
+
+
 def test_on_a_cluster_every_job_declares_its_needs(tmp_path):
     project = Project(tmp_path, algorithms=["qt"], limits={"minutes_by_algorithm": {"qt": 600}})
     project.list_datasets(("GDS1", "GDS1", ""))
-    jobs = project.run("--dry-run", *SLURM).split("rule ")[1:]
+    jobs = re.split("rule |checkpoint (?=\\w+:)", project.run("--dry-run", *SLURM))[1:]
     resources = {job.partition(":")[0]: job.partition("resources: ")[2].partition("\n")[0] for job in jobs}
     assert all("mem_mb=" in line and "runtime=" in line for rule, line in resources.items() if rule != "all")
     assert "runtime=605" in resources["sweep"]

@@ -36,6 +36,7 @@ def test_run_score_export_and_retry(site, tmp_path):
     mine = {"estimator": "mine.Halves", "vary": "split", "values": [10, 50]}
     (tmp_path / "study.yaml").write_text(json.dumps({"settings": {"agglomerative": ESTIMATOR, "mine": mine}}))
     options = ["--config", "study.yaml", "--algorithms", "agglomerative,mine", "--top", "90", "--scale", "rows"]
+    options.append("--no-graph")
     installed = set(site.rglob("*.nb*"))
 
     done = clustrobust(site, tmp_path, "run", "my data.v2.tsv", "--out", "o'ut {1}", *options)
@@ -49,6 +50,7 @@ def test_run_score_export_and_retry(site, tmp_path):
     assert set(site.rglob("*.nb*")) == installed
     (dataset,) = read_rows(out / "tables" / "datasets.tsv")
     assert (dataset["items"], dataset["usable"], dataset["scale"]) == ("100", "90", "rows")
+    assert [row["status"] for row in read_rows(out / "tables" / "graphs.tsv")] == ["skipped"]
 
     (tmp_path / "mine.py").write_text(
         "class Halves:\n"
@@ -69,6 +71,7 @@ def test_as_a_snakemake_module_with_snakemakes_report(site, tmp_path):
     write_matrix(tmp_path / "one.tsv")
     (tmp_path / "sheet.tsv").write_text("dataset\tsource\none\tone.tsv\n")
     study = {"datasets": "sheet.tsv", "algorithms": ["agglomerative"], "settings": {"agglomerative": ESTIMATOR}}
+    study["scorecard"] = {"items": 40, "trials": 2}
     (tmp_path / "Snakefile").write_text(
         "from clustrobust.study.bundle import ROOT\n"
         "module clustrobust:\n"
@@ -77,10 +80,14 @@ def test_as_a_snakemake_module_with_snakemakes_report(site, tmp_path):
         "use rule * from clustrobust as cr_*\n"
         "rule mine:\n"
         "    default_target: True\n"
-        "    input: rules.cr_all.input\n"
+        "    input: rules.cr_scorecard.input, 'other.txt'\n"
+        "rule with_the_same_wildcard:\n"
+        "    output: touch('{dataset}.txt')\n"
     )
     for arguments in (["--cores", "2"], ["--report", "snakemake.html"]):
         done = python(site, tmp_path, "-m", "snakemake", *arguments)
         assert done.returncode == 0, done.stderr
     assert read_rows(tmp_path / "results" / "sheet" / "tables" / "robustness.tsv")[0]["status"] == "ok"
+    assert (tmp_path / "results" / "sheet" / "memberships" / "one" / "agglomerative.tsv.gz").exists()
+    assert "covolume" in (tmp_path / "results" / "sheet" / "report.html").read_text().lower()
     assert "figure3.png" in (tmp_path / "snakemake.html").read_text()

@@ -6,17 +6,14 @@ from contextlib import contextmanager
 
 import pytest
 
-from project import Project, copy_checkout, outputs, read_rows
+from project import Project, copy_checkout, outputs, read_rows, write_matrix
 
-AGGREGATES = {"write_tables", "draw_figures", "write_report"}
+SUMMARIES = {"write_tables", "draw_figures", "write_report"}
+AGGREGATES = SUMMARIES | {"list_finished"}
 NEW_METHOD = """
-from collections.abc import Iterator
-
-import numpy as np
-from numba import njit
-
 from clustrobust.algorithms.method import Method
 from clustrobust.algorithms.stripe_width import width
+from clustrobust.kernels import kernel
 from clustrobust.runs import Run
 
 METHOD = Method(
@@ -26,7 +23,7 @@ METHOD = Method(
 )
 
 
-@njit(cache=True)
+@kernel
 def stripe(row, value):
     return row // width(value)
 
@@ -35,13 +32,13 @@ def sweep(task):
     for value in task.values:
         yield Run.from_labels(f"width={value}", [stripe(row, value) for row in range(len(task.matrix))])
 """
-CALLEE = "from numba import njit\n\n\n@njit(cache=True)\ndef width(value):\n    return {} * value\n"
+CALLEE = "from clustrobust.kernels import kernel\n\n\n@kernel\ndef width(value):\n    return {} * value\n"
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
-    project = Project(folder, folder, algorithms=["average", "ward"])
+    project = Project(folder, folder, algorithms=["kmeans", "ward"])
     project.environment["XDG_CACHE_HOME"] = str(folder / "cache")
     project.add_command("blocks")
     project.generate_datasets("one")
@@ -79,10 +76,11 @@ def test_a_moved_folder_is_up_to_date(project, tmp_path):
 @pytest.mark.parametrize(
     ("file", "expected"),
     [
-        ("algorithms/ward.py", jobs_of("ward")),
-        ("algorithms/qt.py", set()),
-        ("algorithms/hierarchical/cuts.py", jobs_of("average", "ward")),
-        ("metrics/pairs.py", {f"assess one {name}" for name in ("average", "ward", "blocks")} | AGGREGATES),
+        ("algorithms/kmeans/sweep.py", jobs_of("kmeans")),
+        ("algorithms/qt/sweep.py", set()),
+        ("algorithms/hierarchical/distances.py", jobs_of("ward")),
+        ("algorithms/running.py", jobs_of("kmeans", "ward", "blocks")),
+        ("metrics/pairs.py", {f"assess one {name}" for name in ("kmeans", "ward", "blocks")} | AGGREGATES),
         ("report/page/build.py", {"write_report"}),
     ],
 )
@@ -103,7 +101,7 @@ def test_an_edit_to_a_plugins_script_reruns_it(project):
 
 def test_changed_data_rerun_the_dataset(project):
     with appended(project.folder / "matrix0.tsv", "\n"):
-        assert project.planned() >= {"prepare one"} | jobs_of("average", "ward", "blocks")
+        assert project.planned() >= {"prepare one"} | jobs_of("kmeans", "ward", "blocks")
 
 
 def test_a_changed_setting_reruns_one_algorithm_even_without_snakemakes_records(project, monkeypatch):
@@ -131,9 +129,37 @@ def test_a_new_dataset_runs_only_itself_and_the_aggregates(project):
 def test_deleted_memberships_are_made_again(project):
     before = outputs(project.results)
     (project.results / "memberships" / "one" / "blocks.tsv.gz").unlink()
-    assert project.planned() == jobs_of("blocks")
+    assert project.planned() == {"publish memberships one blocks"} | SUMMARIES
     project.run()
     assert outputs(project.results) == before
+
+
+@pytest.mark.parametrize("name", ["work/one/sweep/blocks.npz", "work/one/assess/blocks.json", "tables/runs.tsv"])
+def test_a_file_that_was_cut_off_is_made_again(project, name):
+    before, file = outputs(project.results), project.results / name
+    aged = file.stat()
+    file.write_bytes(file.read_bytes()[:100])
+    os.utime(file, ns=(aged.st_atime_ns, aged.st_mtime_ns))
+    project.run()
+    assert file.stat().st_size > 100
+    assert outputs(project.results) == before
+
+
+def test_a_result_of_other_data_is_redone_though_all_files_are_of_one_age(tmp_path):
+    project, fresh = Project(tmp_path / "copied"), Project(tmp_path / "fresh")
+    for each in (project, fresh):
+        each.config |= {"algorithms": ["kmeans", "ward"], "graph": {"enabled": False}}
+        each.generate_datasets("one")
+    project.run("write_tables")
+    for each in (project, fresh):
+        write_matrix(each.folder / "matrix0.tsv", seed=5)
+    project.run("results/sheet/memberships/one/ward.tsv.gz")
+    shutil.rmtree(project.folder / ".snakemake")
+    for file in project.folder.rglob("*"):
+        os.utime(file, (1e9, 1e9))
+    for each in (project, fresh):
+        each.run("write_tables")
+    assert outputs(project.results) == outputs(fresh.results)
 
 
 def test_a_new_built_in_runs_alone_and_an_edit_to_a_compiled_callee_changes_its_output(project):

@@ -3,7 +3,11 @@
 from itertools import combinations
 
 import pytest
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
 
+import clustrobust
 from clustrobust.algorithms.registry import MODULES
 from project import ESTIMATOR, Project, outputs, read_rows, write_matrix
 from support import shared_file
@@ -48,6 +52,13 @@ def test_settings_that_cannot_apply_are_scaled_or_skipped_and_named(project):
     assert "Skipped k = 500" in notes["ward; again"]
 
 
+def test_a_deleted_file_is_made_again_even_if_snakemake_cannot_spell_its_name(project):
+    before = outputs(project.results)
+    (project.results / "memberships" / NAME / "qt.tsv.gz").unlink()
+    project.run()
+    assert outputs(project.results) == before
+
+
 def test_the_results_do_not_depend_on_cores(project):
     again = Project(project.folder, **project.config | {"results": "again"})
     again.run("write_tables", "--set-threads", "sweep=3", "scan_threshold=3", cores=3)
@@ -66,7 +77,7 @@ def test_the_scorecard_covers_plugins_and_new_weights_recluster_nothing(project)
     assert "covolume" in (project.results / "report.html").read_text().lower()
     assert project.planned() == set()
     project.config["scorecard"]["weights"] = {"noise": {"w": 1}}
-    assert project.planned("scorecard") == {"write_scorecard", "scorecard"}
+    assert project.planned("scorecard") == {"write_scorecard", "write_report", "scorecard"}
 
 
 def test_sensitivity_baseline_and_generated_data(tmp_path):
@@ -80,8 +91,56 @@ def test_sensitivity_baseline_and_generated_data(tmp_path):
     default, listed_twice = project.table("robustness")
     (reading,) = project.table("sensitivity")
     assert (reading["default"], reading["robustness"]) == (default["robustness"], listed_twice["robustness"])
+    published = project.results / "memberships" / "separated"
+    assert (published / "kmeans-independent.tsv.gz").read_bytes() == (published / "again.tsv.gz").read_bytes()
     real = [float(row["silhouette"]) for row in project.table("runs") if row["algorithm"] == "kmeans"]
     assert float(project.table("baseline")[0]["silhouette"]) < min(real)
+
+
+def test_an_algorithm_with_a_readings_name_does_not_replace_that_reading(tmp_path):
+    settings = {
+        "ward": {"values": [3, 6, 12]},
+        "ward-D": {"method": "kmeans", "values": [2, 40]},
+        "by hand": {"method": "ward", "values": [3, 6, 12], "variant": "ward.D"},
+    }
+    project = Project(tmp_path, algorithms=list(settings), settings=settings, graph={"enabled": False})
+    project.generate_datasets("one")
+    project.run("write_sensitivity")
+    scores = {row["algorithm"]: row["robustness"] for row in project.table("robustness")}
+    (reading,) = (row for row in project.table("sensitivity") if row["reading"] == "ward-D")
+    assert reading["robustness"] == scores["by hand"] != scores["ward-D"]
+    assert list(read_rows(project.results / "memberships" / "one" / "ward-D.tsv.gz")[0]) == ["item", "k=2", "k=40"]
+
+
+def test_options_seeds_grids_and_pipelines_are_varied_as_in_python(tmp_path):
+    steps = ["sklearn.decomposition.PCA", "sklearn.cluster.AgglomerativeClustering"]
+    settings = {
+        "wgcna": {"vary": "deep_split", "values": [0, 4], "min_module_size": 5},
+        "kmeans": {"vary": "seed", "values": [1, 2, 3], "k": 7},
+        "ward": {"values": {"k": [4, 8], "distance": ["euclidean", "correlation"]}},
+        "reduced": {"estimator": steps, "vary": "pca__n_components", "values": [1, 4]},
+    }
+    scorecard = {"items": 60, "trials": 2, "settings": {"kmeans": 5}}
+    project = Project(tmp_path, algorithms=list(settings), settings=settings, scorecard=scorecard)
+    project.generate_datasets("one")
+    project.run("scorecard")
+    study, data = clustrobust.load(project.results), clustrobust.read(tmp_path / "matrix0.tsv")
+    direct = {
+        "wgcna": clustrobust.sweep(data, "wgcna", [0, 4], vary="deep_split", min_module_size=5),
+        "kmeans": clustrobust.sweep(data, "kmeans", [1, 2, 3], vary="seed", k=7),
+        "ward": clustrobust.sweep(data, "ward", settings["ward"]["values"]),
+        "reduced": clustrobust.sweep(
+            data, make_pipeline(PCA(), AgglomerativeClustering()), {"pca__n_components": [1, 4]}
+        ),
+    }
+    for row in project.table("robustness"):
+        assert float(row["robustness"]) == pytest.approx(direct[row["algorithm"]].robustness)
+        assert study.memberships("one", row["algorithm"]).equals(direct[row["algorithm"]].memberships)
+    described = [(row["setting"], row["values"]) for row in project.table("algorithms")]
+    assert described[1:3] == [("seed", "1, 2, 3"), ("k x distance", "k: 4, 8; distance: euclidean, correlation")]
+    scored = {row["algorithm"]: (row["status"], row["run"]) for row in project.table("perturbation")}
+    assert {status for status, _ in scored.values()} == {"ok"}
+    assert scored["kmeans"][1].startswith("k=5,seed=")
 
 
 def test_a_table_full_of_gaps_and_rna_seq_counts_go_through_all_eleven(tmp_path):

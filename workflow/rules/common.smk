@@ -1,112 +1,206 @@
-import os
-import shlex
-import sys
+# The study, and the functions that find a job's files and settings in it.
 
-import psutil
-from snakemake.settings.types import DeploymentMethod
+import json
+import os
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
 
 # A checkout has the library beside the rule scripts. A module fetched from a URL needs the installed package.
 LIBRARY = workflow.current_basedir.join("../../scripts")
 sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
 
 from clustrobust.errors import ClustrobustError
-from clustrobust.report.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
-from clustrobust.study.bundle import ROOT
+from clustrobust.files import checksum
+from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
+from clustrobust.folder.layout import SHUFFLED, key
+from clustrobust.folder.publishing import has_braces, working_files
+from clustrobust.folder.status import Status
+from clustrobust.study import demands
 from clustrobust.study.closing import closing_message
+from clustrobust.study.code import algorithm_hash, script_hash
 from clustrobust.study.config import load_study
-from clustrobust.study.layout import KEY_PATTERN
 from clustrobust.study.opening import begin
-from clustrobust.study.plan import Plan
-from clustrobust.study.summary_jobs import table_names
+from clustrobust.tables.listed import algorithm_row, table_names
+from clustrobust.tables.published import PUBLISHED
 
 try:
     STUDY = load_study(config, str([*workflow.overwrite_configfiles, "config"][0]))
 except ClustrobustError as error:
     sys.exit(f"Error: {error}")
 
-PLAN = Plan(STUDY)
-RESULTS = STUDY.layout.root
-WORK = STUDY.layout.work
+LAYOUT = STUDY.layout
+RESULTS = LAYOUT.root
+WORK = LAYOUT.work
 LOGS = RESULTS / "logs"
 ENVIRONMENT = "../../envs/environment.yaml"
-IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-SUPERVISOR = shlex.join([sys.executable, str(ROOT / "scripts" / "supervise.py")])
+IMPLIED_TARGETS = set()
+
+SEED = STUDY.config["seed"]
+GRAPH = STUDY.config["graph"]
+SCORECARD = STUDY.config["scorecard"]
+# The wildcards {dataset} and {algorithm} are keys: names, less the characters that a shell or a scheduler would misread.
+DATASETS = list(STUDY.datasets)
+SHUFFLED_DATASETS = [dataset + SHUFFLED for dataset in DATASETS]
+ALGORITHMS = list(STUDY.algorithms)
+READINGS = list(STUDY.readings)
+DATASET_NAMES = [dataset.name for dataset in STUDY.datasets.values()]
+TABLES = table_names(DATASET_NAMES, STUDY.config["baseline"])
+PUBLISHED_NAMES = {
+    "algorithms": [algorithm.name for algorithm in STUDY.algorithms.values()],
+    "readings": [reading.name for listed, reading in STUDY.readings.items() if listed == key(reading.name)],
+}
+
+
+def one_of(names):
+    """A wildcard's constraint."""
+    return "|".join(re.escape(name) for name in names if not has_braces(name)) or "(?!)"
 
 
 wildcard_constraints:
-    dataset=KEY_PATTERN,
-    algorithm=KEY_PATTERN,
+    dataset=one_of(DATASETS + SHUFFLED_DATASETS),
+    algorithm=one_of(ALGORITHMS + READINGS),
 
 
-def tables(names):
-    return [STUDY.layout.table(name) for name in names]
+# Parameters
 
 
-def figures(names, suffixes=("png", "pdf", "tsv")):
-    return [RESULTS / "figures" / f"{name}.{suffix}" for name in names for suffix in suffixes]
+def setting(value):
+    """A parameter whose change re-runs the job. It is a value or a function of the wildcards, and becomes JSON."""
+    return lambda wildcards: json.dumps(value(wildcards) if callable(value) else value, default=str)
 
 
-def configure_scheduler():
-    """Cap local memory, and lift the default limit of 100 jobs a second.
-
-    Under that limit Snakemake 9.27 wakes once a second for every job that has ever finished, which takes a whole core.
-    """
-    rate = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
-    if rate and (rate.max_jobs, rate.timespan) == (100, 1):
-        workflow.scheduling_settings.max_jobs_per_timespan = None
-    if workflow.local_exec and workflow.is_main_process and "mem_mb" not in workflow.global_resources:
-        workflow.register_resource("mem_mb", int(0.9 * psutil.virtual_memory().total / 1e6))
+def context(value):
+    """A parameter that cannot change the result, such as a path. Snakemake tracks none that takes the resources."""
+    return lambda wildcards, resources: value(wildcards) if callable(value) else value
 
 
-class Step:
-    """Answers Snakemake's questions about a rule's jobs from the plan."""
-
-    def __init__(self, name):
-        self.name = name
-
-    def job(self, wildcards):
-        return PLAN.job(self.name, *wildcards)
-
-    def inputs(self, wildcards):
-        # Input functions run when the executor and the DAG exist, and the scheduler does not yet.
-        configure_scheduler()
-        job = self.job(wildcards)
-        if PLAN.must_redo(job):
-            workflow.dag.forcefiles.add(str(job.status))
-        return list(job.after.values())
-
-    def threads(self, wildcards):
-        return PLAN.needs(self.job(wildcards)).threads
-
-    def mem_mb(self, wildcards, threads):
-        return PLAN.needs(self.job(wildcards)).memory_mb(threads)
-
-    def runtime(self, wildcards):
-        return PLAN.needs(self.job(wildcards)).runtime
-
-    def priority(self, wildcards):
-        return self.job(wildcards).priority
-
-    def fingerprint(self, wildcards):
-        return self.job(wildcards).fingerprint
-
-    def command(self, wildcards, threads, resources):
-        # Snakemake does not track a param that depends on resources, so new limits re-run nothing.
-        order = PLAN.order(self.job(wildcards), IN_CONDA, threads, resources.mem_mb)
-        return f"exec <<< {shlex.quote(order)} {SUPERVISOR}"
+def code_of(script):
+    """The hash of a script and of all that it imports. Snakemake does not notice an edit to an imported module."""
+    return lambda wildcards: script_hash(script)
 
 
-DOWNLOAD = Step("download")
-PREPARE = Step("prepare")
-CHECK = Step("check_datasets")
-COUNT = Step("count_edges")
-SCAN = Step("scan_threshold")
-GRAPH = Step("build_graph")
-SWEEP = Step("sweep")
-ASSESS = Step("assess")
-TABLES = Step("write_tables")
-FIGURES = Step("draw_figures")
-REPORT = Step("write_report")
-SENSITIVITY = Step("write_sensitivity")
-MEASURE = Step("measure_scorecard")
-SCORECARD = Step("write_scorecard")
+def code_with_algorithm(script):
+    return lambda wildcards: algorithm_hash(script, algorithm_of(wildcards).plan, STUDY.plugin_folder)
+
+
+def dataset_of(wildcards):
+    return STUDY.dataset(wildcards.dataset)
+
+
+def algorithm_of(wildcards):
+    return STUDY.algorithm(wildcards.algorithm)
+
+
+def source_of(wildcards):
+    return STUDY.source_file(wildcards.dataset)
+
+
+def source_checksum(wildcards):
+    """That of a downloaded or generated file is in the status of the job that made it."""
+    path = dataset_of(wildcards).path
+    return checksum(path) if path else None
+
+
+def counted_thresholds(wildcards):
+    return sorted(set(filter(None, [*STUDY.scanned_thresholds, dataset_of(wildcards).threshold])))
+
+
+def scorecard_options(wildcards):
+    name = algorithm_of(wildcards).name
+    chosen = [SCORECARD["settings"][name]] if name in SCORECARD["settings"] else []
+    sizes = {option: SCORECARD[option] for option in ("items", "trials")}
+    return {"chosen": chosen, "signed": GRAPH["signed"], "seed": SEED, **sizes}
+
+
+def complexities(wildcards):
+    declared = {algorithm.name: algorithm.method.complexity for algorithm in STUDY.algorithms.values()}
+    return {name: SCORECARD["complexity"].get(name, exponent) for name, exponent in declared.items()}
+
+
+def described_study(wildcards):
+    return {
+        "datasets": [
+            {"dataset": entry.name, "source": entry.source, "organism": entry.organism, "threshold": entry.threshold}
+            for entry in STUDY.datasets.values()
+        ],
+        "algorithms": [algorithm_row(algorithm) for algorithm in STUDY.algorithms.values()],
+        **{option: STUDY.config[option] for option in ("seed", "baseline", "graph")},
+    }
+
+
+def described_readings(wildcards):
+    return {
+        listed: {"algorithm": reading.method_name, "reading": reading.name, "label": reading.label}
+        for listed, reading in STUDY.readings.items()
+    }
+
+
+def failure_of(wildcards, input):
+    status = Status.find(input.status) or Status("unknown")
+    return f"Error: {wildcards.listed} has no result on {wildcards.name} ({status.status}): {status.reason}"
+
+
+# Inputs
+
+
+def for_each(pattern, datasets=DATASETS, algorithms=ALGORITHMS):
+    """A working file of each dataset, or of each algorithm on each dataset."""
+    return list(dict.fromkeys(expand(WORK / pattern, dataset=datasets, algorithm=algorithms)))
+
+
+def source_if_there(wildcards):
+    """The user's file, which counts by its content and not by its age. One that is absent is for the job to report."""
+    path = dataset_of(wildcards).path
+    return ancient(str(path)) if path and path.is_file() and not has_braces(str(path)) else []
+
+
+def download_if_needed(wildcards):
+    if dataset_of(wildcards).path:
+        return []
+    return WORK / wildcards.dataset / ("download.json" if dataset_of(wildcards).accession else "generate.json")
+
+
+def scan_if_needed(wildcards):
+    """The baseline's copy takes the real dataset's threshold."""
+    real = wildcards.dataset.removesuffix(SHUFFLED)
+    return [] if dataset_of(wildcards).threshold else WORK / real / "scan_threshold.json"
+
+
+def if_graph_method(name):
+    return lambda wildcards: WORK / wildcards.dataset / name if algorithm_of(wildcards).method.needs_graph else []
+
+
+def table_to_publish(wildcards):
+    table, status = working_files(LAYOUT, wildcards.kind, wildcards.name, wildcards.listed)
+    return {"table": table, "status": status}
+
+
+def statuses_of_group(wildcards):
+    algorithms = [key(name) for name in PUBLISHED_NAMES[wildcards.group]]
+    return expand(WORK / "{key}/{step}/{listed}.json", key=DATASETS, step=["sweep", "assess"], listed=algorithms)
+
+
+def published_files(group):
+    """The membership and item files of those sweeps that have a result."""
+
+    def files(wildcards):
+        status = checkpoints.list_finished.get(group=group).output.status
+        return [RESULTS / name for name in Status.load(status).facts["finished"]]
+
+    return files
+
+
+def targets():
+    return IMPLIED_TARGETS.union(workflow.dag_settings.targets)
+
+
+def ask_for_scorecard(wildcards):
+    """For a Snakefile that uses this one as a module, and so has targets of its own."""
+    IMPLIED_TARGETS.add("scorecard")
+    return rules.write_scorecard.output
+
+
+def scorecard_if_asked_for(wildcards):
+    return rules.write_scorecard.output if "scorecard" in targets() else []

@@ -1,12 +1,13 @@
 localrules:
     download,
+    generate,
     check_datasets,
 
 
 rule download:
-    """Fetch an accession into the GEO cache."""
+    """Fetch an accession into the GEO cache, which studies share and no rule may delete."""
     input:
-        DOWNLOAD.inputs,
+        clock=clock_of("download"),
     output:
         status=WORK / "{dataset}/download.json",
     log:
@@ -14,43 +15,108 @@ rule download:
     priority: 1000
     conda:
         ENVIRONMENT
-    threads: DOWNLOAD.threads
     resources:
-        mem_mb=DOWNLOAD.mem_mb,
-        runtime=DOWNLOAD.runtime,
+        mem_mb=memory_for(demands.light),
+        runtime=runtime_for(demands.light),
     params:
-        fingerprint=DOWNLOAD.fingerprint,
-        command=DOWNLOAD.command,
+        accession=setting(lambda wildcards: dataset_of(wildcards).accession),
+        geo=context(json.dumps(STUDY.config["geo"])),
+        file=context(source_of),
+        unreachable=context(LAYOUT.unreachable_file),
+        code=code_of("download.py"),
+        supervisor=supervisor_of("download", demands.light),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} download.py"
+        " --accession={params.accession:q} --geo={params.geo:q} --file={params.file:q}"
+        " --unreachable={params.unreachable:q}"
+
+
+rule generate:
+    """Make up a dataset of well-separated clusters."""
+    input:
+        clock=clock_of("generate"),
+    output:
+        table=WORK / "{dataset}/generated.tsv",
+        status=WORK / "{dataset}/generate.json",
+    log:
+        LOGS / "{dataset}/generate.log",
+    priority: 1000
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory_for(demands.light),
+        runtime=runtime_for(demands.light),
+    params:
+        seed=SEED,
+        code=code_of("generate.py"),
+        supervisor=supervisor_of("generate", demands.light),
+    shell:
+        "{params.supervisor} --log={log:q} generate.py" " --seed={params.seed} --table={output.table:q}"
 
 
 rule prepare:
     """Read, check and transform a dataset."""
     input:
-        PREPARE.inputs,
+        source=source_if_there,
+        fetched=download_if_needed,
+        clock=clock_of("prepare"),
     output:
+        matrix=WORK / "{dataset}/expression.npz",
         status=WORK / "{dataset}/prepare.json",
     log:
         LOGS / "{dataset}/prepare.log",
+    wildcard_constraints:
+        dataset=one_of(DATASETS),
     priority: 1000
     conda:
         ENVIRONMENT
-    threads: PREPARE.threads
     resources:
-        mem_mb=PREPARE.mem_mb,
-        runtime=PREPARE.runtime,
+        mem_mb=memory_for(demands.prepare),
+        runtime=runtime_for(demands.prepare),
     params:
-        fingerprint=PREPARE.fingerprint,
-        command=PREPARE.command,
+        source=context(source_of),
+        sha256=source_checksum,
+        options=setting(lambda wildcards: dataset_of(wildcards).preparation),
+        code=code_of("prepare.py"),
+        supervisor=supervisor_of("prepare", demands.prepare),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} prepare.py"
+        " --source={params.source:q} --options={params.options:q} --matrix={output.matrix:q}"
+
+
+rule shuffle_rows:
+    """Make the baseline's copy of a dataset, with each row shuffled."""
+    input:
+        matrix=WORK / "{dataset}/expression.npz",
+        prepared=WORK / "{dataset}/prepare.json",
+        clock=clock_of("shuffle_rows"),
+    output:
+        matrix=WORK / "{dataset}.shuffled/expression.npz",
+        status=WORK / "{dataset}.shuffled/prepare.json",
+    log:
+        LOGS / "{dataset}.shuffled/prepare.log",
+    wildcard_constraints:
+        dataset=one_of(DATASETS),
+    priority: 1000
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory_for(demands.light),
+        runtime=runtime_for(demands.light),
+    params:
+        seed=SEED,
+        code=code_of("shuffle_rows.py"),
+        supervisor=supervisor_of("shuffle_rows", demands.light),
+    shell:
+        "{params.supervisor} --log={log:q} shuffle_rows.py"
+        " --matrix={input.matrix:q} --prepared={input.prepared:q} --seed={params.seed} --shuffled={output.matrix:q}"
 
 
 rule check_datasets:
     """Stop the study if no dataset is usable."""
     input:
-        CHECK.inputs,
+        for_each("{dataset}/prepare.json"),
+        clock=clock_of("check_datasets"),
     output:
         status=WORK / "check_datasets.status.json",
     log:
@@ -58,12 +124,14 @@ rule check_datasets:
     priority: 1001
     conda:
         ENVIRONMENT
-    threads: CHECK.threads
     resources:
-        mem_mb=CHECK.mem_mb,
-        runtime=CHECK.runtime,
+        mem_mb=memory_for(demands.light),
+        runtime=runtime_for(demands.light),
     params:
-        fingerprint=CHECK.fingerprint,
-        command=CHECK.command,
+        results=context(RESULTS),
+        datasets=setting(DATASET_NAMES),
+        code=code_of("check_datasets.py"),
+        supervisor=supervisor_of("check_datasets", demands.light, essential=True),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} check_datasets.py"
+        " --results={params.results:q} --datasets={params.datasets:q}"

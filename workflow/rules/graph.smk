@@ -1,7 +1,9 @@
 rule count_edges:
     """Count the edges at each threshold, before any is stored."""
     input:
-        COUNT.inputs,
+        matrix=WORK / "{dataset}/expression.npz",
+        prepared=WORK / "{dataset}/prepare.json",
+        clock=clock_of("count_edges"),
     output:
         status=WORK / "{dataset}/count_edges.json",
     log:
@@ -9,21 +11,26 @@ rule count_edges:
     priority: 900
     conda:
         ENVIRONMENT
-    threads: COUNT.threads
     resources:
-        mem_mb=COUNT.mem_mb,
-        runtime=COUNT.runtime,
+        mem_mb=memory_for(demands.count_edges),
+        runtime=runtime_for(demands.count_edges),
     params:
-        fingerprint=COUNT.fingerprint,
-        command=COUNT.command,
+        thresholds=setting(counted_thresholds),
+        signed=setting(GRAPH["signed"]),
+        code=code_of("count_edges.py"),
+        supervisor=supervisor_of("count_edges", demands.count_edges),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} count_edges.py"
+        " --matrix={input.matrix:q} --thresholds={params.thresholds:q} --signed={params.signed} --threads={threads}"
 
 
 rule scan_threshold:
     """Pick a correlation threshold by the spectral method."""
     input:
-        SCAN.inputs,
+        matrix=WORK / "{dataset}/expression.npz",
+        prepared=WORK / "{dataset}/prepare.json",
+        counted=WORK / "{dataset}/count_edges.json",
+        clock=clock_of("scan_threshold"),
     output:
         status=WORK / "{dataset}/scan_threshold.json",
     log:
@@ -31,34 +38,44 @@ rule scan_threshold:
     priority: 900
     conda:
         ENVIRONMENT
-    threads: SCAN.threads
     resources:
-        mem_mb=SCAN.mem_mb,
-        runtime=SCAN.runtime,
+        mem_mb=memory_for(demands.scan_threshold),
+        runtime=runtime_for(demands.scan_threshold),
     params:
-        fingerprint=SCAN.fingerprint,
-        command=SCAN.command,
+        thresholds=setting(STUDY.scanned_thresholds),
+        options=setting({option: GRAPH[option] for option in ("signed", "window", "min_part", "centre")}),
+        code=code_of("scan_threshold.py"),
+        supervisor=supervisor_of("scan_threshold", demands.scan_threshold),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} scan_threshold.py"
+        " --matrix={input.matrix:q} --thresholds={params.thresholds:q} --options={params.options:q} --threads={threads}"
 
 
 rule build_graph:
     """Store the graph at the sheet's threshold, or else the spectral one."""
     input:
-        GRAPH.inputs,
+        matrix=WORK / "{dataset}/expression.npz",
+        prepared=WORK / "{dataset}/prepare.json",
+        counted=WORK / "{dataset}/count_edges.json",
+        scanned=scan_if_needed,
+        clock=clock_of("build_graph"),
     output:
+        graph=WORK / "{dataset}/graph.npz",
         status=WORK / "{dataset}/build_graph.json",
     log:
         LOGS / "{dataset}/build_graph.log",
     priority: 900
     conda:
         ENVIRONMENT
-    threads: GRAPH.threads
     resources:
-        mem_mb=GRAPH.mem_mb,
-        runtime=GRAPH.runtime,
+        mem_mb=memory_for(demands.build_graph),
+        runtime=runtime_for(demands.build_graph),
     params:
-        fingerprint=GRAPH.fingerprint,
-        command=GRAPH.command,
+        threshold=setting(lambda wildcards: dataset_of(wildcards).threshold),
+        signed=setting(GRAPH["signed"]),
+        code=code_of("build_graph.py"),
+        supervisor=supervisor_of("build_graph", demands.build_graph),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} build_graph.py"
+        " --matrix={input.matrix:q} --threshold={params.threshold} --scanned={input.scanned:q}"
+        " --signed={params.signed} --threads={threads} --graph={output.graph:q}"

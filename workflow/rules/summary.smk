@@ -1,53 +1,76 @@
+localrules:
+    write_report,
+
+
 rule write_tables:
     """Gather every job's findings."""
     input:
-        TABLES.inputs,
+        for_each("{dataset}/prepare.json"),
+        for_each("{dataset}/scan_threshold.json") if GRAPH["enabled"] else [],
+        for_each("{dataset}/build_graph.json") if GRAPH["enabled"] else [],
+        for_each("{dataset}/sweep/{algorithm}.json"),
+        for_each("{dataset}/assess/{algorithm}.json"),
+        for_each("{dataset}/assess/{algorithm}.json", SHUFFLED_DATASETS) if STUDY.config["baseline"] else [],
+        rules.check_datasets.output,
+        published_files("algorithms"),
+        clock=clock_of("write_tables"),
     output:
-        [report(table, category="Tables") for table in tables(table_names(STUDY))],
-        RESULTS / "provenance.json",
+        tables=[report(table, category="Tables") for table in LAYOUT.tables(TABLES)],
+        provenance=RESULTS / "provenance.json",
+        usage=LOGS / "jobs.tsv",
         status=WORK / "write_tables.status.json",
     log:
         LOGS / "write_tables.log",
     conda:
         ENVIRONMENT
-    threads: TABLES.threads
     resources:
-        mem_mb=TABLES.mem_mb,
-        runtime=TABLES.runtime,
+        mem_mb=memory_for(demands.summary),
+        runtime=runtime_for(demands.summary),
     params:
-        fingerprint=TABLES.fingerprint,
-        command=TABLES.command,
+        results=context(RESULTS),
+        study=setting(described_study),
+        tables=setting(TABLES),
+        published=checksum(PUBLISHED),
+        config=context(json.dumps(STUDY.config, default=str)),
+        code=code_of("write_tables.py"),
+        supervisor=supervisor_of("write_tables", demands.summary, essential=True),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} write_tables.py"
+        " --results={params.results:q} --study={params.study:q} --tables={params.tables:q} --config={params.config:q}"
 
 
 rule draw_figures:
     """Draw the paper's tables and figures."""
     input:
-        FIGURES.inputs,
+        rules.write_tables.output.tables,
+        clock=clock_of("draw_figures"),
     output:
-        [report(picture, category="Figures") for picture in figures(PAPER_FIGURES, ["png"])],
-        figures(PAPER_FIGURES, ["pdf", "tsv"]),
+        [report(picture, category="Figures") for picture in LAYOUT.figures(PAPER_FIGURES, ["png"])],
+        LAYOUT.figures(PAPER_FIGURES, ["pdf", "tsv"]),
         status=WORK / "draw_figures.status.json",
     log:
         LOGS / "draw_figures.log",
     conda:
         ENVIRONMENT
-    threads: FIGURES.threads
     resources:
-        mem_mb=FIGURES.mem_mb,
-        runtime=FIGURES.runtime,
+        mem_mb=memory_for(demands.summary),
+        runtime=runtime_for(demands.summary),
     params:
-        fingerprint=FIGURES.fingerprint,
-        command=FIGURES.command,
+        results=context(RESULTS),
+        code=code_of("draw_figures.py"),
+        supervisor=supervisor_of("draw_figures", demands.summary, essential=True),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} draw_figures.py" " --results={params.results:q}"
 
 
 rule write_report:
     """Write the self-contained report."""
     input:
-        REPORT.inputs,
+        rules.write_tables.output.tables,
+        rules.write_tables.output.provenance,
+        LAYOUT.figures(PAPER_FIGURES, ["png", "tsv"]),
+        scorecard_if_asked_for,
+        clock=clock_of("write_report"),
     output:
         report(RESULTS / "report.html", category="Report"),
         status=WORK / "write_report.status.json",
@@ -55,35 +78,42 @@ rule write_report:
         LOGS / "write_report.log",
     conda:
         ENVIRONMENT
-    threads: REPORT.threads
     resources:
-        mem_mb=REPORT.mem_mb,
-        runtime=REPORT.runtime,
+        mem_mb=memory_for(demands.summary),
+        runtime=runtime_for(demands.summary),
     params:
-        fingerprint=REPORT.fingerprint,
-        command=REPORT.command,
+        results=context(RESULTS),
+        code=code_of("write_report.py"),
+        supervisor=supervisor_of("write_report", demands.summary, essential=True),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} write_report.py" " --results={params.results:q}"
 
 
 rule write_sensitivity:
     """Tabulate and plot how far each other reading moves R."""
     input:
-        SENSITIVITY.inputs,
+        for_each("{dataset}/assess/{algorithm}.json", algorithms=ALGORITHMS + READINGS),
+        rules.write_tables.output,
+        published_files("readings"),
+        clock=clock_of("write_sensitivity"),
     output:
-        tables(["sensitivity"]),
-        figures(["sensitivity"]),
+        LAYOUT.figures(["sensitivity"]),
+        table=LAYOUT.table("sensitivity"),
         status=WORK / "write_sensitivity.status.json",
     log:
         LOGS / "write_sensitivity.log",
     conda:
         ENVIRONMENT
-    threads: SENSITIVITY.threads
     resources:
-        mem_mb=SENSITIVITY.mem_mb,
-        runtime=SENSITIVITY.runtime,
+        mem_mb=memory_for(demands.summary),
+        runtime=runtime_for(demands.summary),
     params:
-        fingerprint=SENSITIVITY.fingerprint,
-        command=SENSITIVITY.command,
+        results=context(RESULTS),
+        datasets=setting(DATASET_NAMES),
+        readings=setting(described_readings),
+        code=code_of("write_sensitivity.py"),
+        supervisor=supervisor_of("write_sensitivity", demands.summary, essential=True),
     shell:
-        "{params.command} {log:q}"
+        "{params.supervisor} --log={log:q} write_sensitivity.py"
+        " --results={params.results:q} --datasets={params.datasets:q} --readings={params.readings:q}"
+        " --table={output.table:q}"

@@ -70,6 +70,10 @@ properties:
     default: {}
     additionalProperties: false
     properties:
+      enabled:
+        description: With false, no threshold is sought and no graph built, and paraclique does not run.
+        type: boolean
+        default: true
       signed:
         description: Join items on r rather than on |r|.
         type: boolean

@@ -1,7 +1,7 @@
-"""What an algorithm's module declares about itself, as `METHOD = Method(...)`.
+"""What an algorithm declares about itself, as `METHOD = Method(...)`.
 
-The planner reads that one statement without importing the module, so that it needs neither numpy nor numba.
-It can therefore hold only literals, built-ins and lambdas.
+Every start of the workflow imports every declaration. The built-in ones therefore stand in a package's `__init__.py`,
+which imports neither numpy nor numba, and name their code in `sweep`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -32,7 +32,7 @@ class Method:
     # Peak use and one-core time of the default sweep, beyond what it takes to start Python and hold the matrix.
     memory_mb: Callable[[Shape], float]
     cpu_seconds: Callable[[Shape], float]
-    # Fixed options: name -> JSON Schema with a `default` and a `description`.
+    # Options: name -> JSON Schema with a `default` and a `description`.
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     max_threads: int = 1
     needs_graph: bool = False
@@ -40,3 +40,5 @@ class Method:
     nested: bool = False  # the runs are cuts of one tree
     counts_clusters: bool = False  # a value is a number of clusters, or a grid of them such as "10x20-hex"
     complexity: float | None = None  # exponent of the item count in the running time; float("inf") if exponential
+    sweep: str = ""  # "module:function" that turns a Task into Runs; by default, `sweep` beside the declaration
+    default_value: Any = None  # the setting's value while something else is varied; by default, the middle of `values`

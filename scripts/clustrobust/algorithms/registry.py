@@ -1,15 +1,33 @@
-"""The built-in algorithms: each name and the module that implements it."""
+"""The list of built-in algorithms."""
 
+import pkgutil
+from dataclasses import replace
+
+from clustrobust.algorithms.method import Method
+from clustrobust.errors import InputError
+
+# Each name, and the module that declares it as METHOD. A module that declares several says which after a colon.
 MODULES = {
-    "average": "clustrobust.algorithms.average",
-    "complete": "clustrobust.algorithms.complete",
-    "mcquitty": "clustrobust.algorithms.mcquitty",
-    "ward": "clustrobust.algorithms.ward",
+    "average": "clustrobust.algorithms.hierarchical:AVERAGE",
+    "complete": "clustrobust.algorithms.hierarchical:COMPLETE",
+    "mcquitty": "clustrobust.algorithms.hierarchical:MCQUITTY",
+    "ward": "clustrobust.algorithms.hierarchical:WARD",
     "kmeans": "clustrobust.algorithms.kmeans",
     "som": "clustrobust.algorithms.som",
     "qt": "clustrobust.algorithms.qt",
-    "wgcna": "clustrobust.algorithms.wgcna.method",
+    "wgcna": "clustrobust.algorithms.wgcna",
     "paraclique": "clustrobust.algorithms.paraclique",
     "nnn": "clustrobust.algorithms.nnn",
-    "click": "clustrobust.algorithms.click.method",
+    "click": "clustrobust.algorithms.click",
 }
+
+
+def declaration(name: str) -> Method:
+    """A built-in algorithm's Method, with its `sweep` and `default_value` filled in."""
+    module, _, attribute = MODULES[name].partition(":")
+    try:
+        method: Method = pkgutil.resolve_name(f"{module}:{attribute or 'METHOD'}")
+    except Exception as error:  # an author's slip, of any kind
+        raise InputError(f"{module} cannot be imported: {error!r}. See docs/architecture.md.") from error
+    default = method.values[len(method.values) // 2] if method.default_value is None else method.default_value
+    return replace(method, sweep=method.sweep or f"{module}:sweep", default_value=default)

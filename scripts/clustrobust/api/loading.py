@@ -82,16 +82,16 @@ class Results:
         Clusters count from 0, which is one less than in the file. -1 is unclustered or set aside, and an item in two
         clusters has both, as "3|7".
         """
-        return membership_frame(*self._runs(dataset, algorithm))
+        return membership_frame(*self.runs(dataset, algorithm))
 
     def labels(self, dataset: str, algorithm: str) -> pd.DataFrame:
         """The memberships as integers, as in `SweepResult.labels`: an item in two clusters has the first."""
-        return label_frame(*self._runs(dataset, algorithm))
+        return label_frame(*self.runs(dataset, algorithm))
 
     def settings(self, dataset: str, algorithm: str) -> pd.DataFrame:
         """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""
         self._check(dataset, algorithm)
-        stored = self._layout.work / key(dataset) / "sweep" / f"{key(algorithm)}.npz"
+        stored = self._layout.status("sweep", key(dataset), key(algorithm)).with_suffix(".npz")
         if not stored.exists():
             raise InputError(f"{stored} is missing. Run the study again, or read the settings from the runs' names.")
         return settings_frame([run if run.settings else self._with_fields(run, stored) for run in load_runs(stored)])
@@ -104,7 +104,8 @@ class Results:
         seed = read_json(provenance)["seed"] if provenance.exists() else None
         return replace(run, settings={setting: values[text] if text in values else int(text)}, seed=seed)
 
-    def _runs(self, dataset: str, algorithm: str) -> tuple[list[Run], pd.Index]:
+    def runs(self, dataset: str, algorithm: str) -> tuple[list[Run], pd.Index]:
+        """The memberships in the library's own form, and the items' ids."""
         self._check(dataset, algorithm)
         path = self._layout.memberships(dataset, algorithm)
         try:

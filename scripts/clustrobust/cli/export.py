@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from clustrobust.errors import InputError
-from clustrobust.files import read_tsv
-from clustrobust.study.layout import Layout
+from clustrobust.folder.layout import Layout
+
+if TYPE_CHECKING:
+    from clustrobust.api.loading import Results
 
 
 @click.command()
@@ -27,8 +30,8 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
     PREFIX.gmt             one gene set per cluster
     PREFIX.background.txt  every gene that took part in clustering
     """
+    from clustrobust.api.loading import load
     from clustrobust.data.expression import Expression
-    from clustrobust.memberships.read import read_memberships
     from clustrobust.metrics.cores import find_cores
     from clustrobust.metrics.gene_lists import write_gene_lists
     from clustrobust.metrics.robustness import count_pairs
@@ -37,19 +40,19 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
         raise click.UsageError("Give --run or --cores, not both.")
     if prefix.endswith("/") or Path(prefix).name in ("", ".."):
         raise click.UsageError("--out is the start of a file name, such as lists/ward, not a folder.")
-    layout = Layout(results)
-    _check_finished(layout, dataset, algorithm)
-    items, runs = read_memberships(layout.memberships(dataset, algorithm))
-    stored = layout.expression(dataset)
-    expression = Expression.load(stored) if stored.exists() else None
+    study = load(results)
+    runs, items = study.runs(dataset, algorithm)
+    stored = Layout(results).expression(dataset)
+    expression = Expression.load(stored) if stored.exists() and stored.stat().st_size else None
     if expression is None or len(expression.items) != len(items):
         raise InputError(f"{stored} is missing or does not match the memberships. Run the study again.")
     if cores:
         chosen = find_cores(runs)
     else:
         names = [run.name for run in runs]
-        run_name = run_name or _recommended(layout, dataset, algorithm, names)
-        _check_known("run", run_name, names)
+        run_name = run_name or _recommended(study, dataset, algorithm, names)
+        if run_name not in names:
+            raise InputError(f"There is no run {run_name!r}. Choose from: {', '.join(names)}.")
         chosen = runs[names.index(run_name)]
     if len(chosen.sizes) == 0:
         lacking = "cores" if cores else f"clusters at {chosen.name}"
@@ -62,34 +65,14 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
     click.echo(f"Wrote {len(chosen.sizes):,} clusters ({description}) to {', '.join(map(str, paths))}")
 
 
-def _check_finished(layout: Layout, dataset: str, algorithm: str) -> None:
-    finished = sorted(layout.root.glob(str(Layout(Path()).memberships("*", "[!.]*"))))
-    for row in _rows(layout, "robustness", dataset, algorithm):
-        if row["status"] != "ok":
-            raise InputError(f"{algorithm} has no result on {dataset} ({row['status']}): {row['reason']}")
-    if not finished:
-        raise InputError(f"{layout.root} holds no memberships. Give the results folder of a finished study.")
-    _check_known("dataset", dataset, sorted({path.parent.name for path in finished}))
-    algorithms = [path.name.removesuffix(".tsv.gz") for path in finished if path.parent.name == dataset]
-    _check_known("algorithm", algorithm, algorithms)
-
-
-def _check_known(kind: str, name: str, known: Sequence[str]) -> None:
-    if name not in known:
-        raise InputError(f"There is no {kind} {name!r}. Choose from: {', '.join(known)}.")
-
-
-def _recommended(layout: Layout, dataset: str, algorithm: str, names: Sequence[str]) -> str:
-    reason = f"{layout.table('recommendations')} has no row for it"
-    for row in _rows(layout, "recommendations", dataset, algorithm):
-        if row["run"]:
-            return row["run"]
-        reason = row["basis"]
+def _recommended(study: "Results", dataset: str, algorithm: str, names: Sequence[str]) -> str:
+    reason = "tables/recommendations.tsv has no row for it"
+    for row in study.tables["recommendations"].itertuples() if "recommendations" in study.tables else ():
+        if (row.dataset, row.algorithm) == (dataset, algorithm):
+            if row.run:
+                return row.run
+            reason = row.basis
     raise InputError(
         f"No run of {algorithm} on {dataset} is recommended: {reason}. "
         f"Use --cores, or --run with one of: {', '.join(names)}."
     )
-
-
-def _rows(layout: Layout, table: str, dataset: str, algorithm: str) -> list[dict[str, str]]:
-    return [row for row in read_tsv(layout.table(table)) if (row["dataset"], row["algorithm"]) == (dataset, algorithm)]

@@ -10,9 +10,9 @@ import yaml
 from clustrobust.data.accessions import is_accession
 from clustrobust.errors import InputError
 from clustrobust.files import atomic, read_json, write_json, write_tsv
+from clustrobust.folder.layout import Layout
 from clustrobust.study.config import load_study
 from clustrobust.study.datasets import GENERATED
-from clustrobust.study.layout import Layout
 from clustrobust.study.names import claim_name
 
 
@@ -23,6 +23,7 @@ def save_request(
     algorithms: str | None,
     seed: int | None,
     baseline: bool,
+    graph: bool | None,
     **columns: Any,
 ) -> Path:
     """Check the study that is asked for, and save its config. Nothing is written if the check fails."""
@@ -41,6 +42,8 @@ def save_request(
     if algorithms is not None:
         content["algorithms"] = [name.strip() for name in algorithms.split(",") if name.strip()]
     content |= ({} if seed is None else {"seed": seed}) | ({"baseline": True} if baseline else {})
+    if graph is not None and isinstance(section := content.get("graph", {}), dict):
+        content["graph"] = section | {"enabled": graph}
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, sheet.name)
         if inputs:

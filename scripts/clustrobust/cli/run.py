@@ -40,6 +40,11 @@ STUDY_OPTIONS = [
         type=click.FloatRange(0, 1, min_open=True),
         help="Correlation threshold of paraclique's graph.  [default: the spectral pick]",
     ),
+    click.option(
+        "--graph/--no-graph",
+        default=None,
+        help="--no-graph skips the threshold scan, the graph and paraclique.  [default: graph]",
+    ),
     click.option("--seed", type=click.IntRange(0), help="Seed of everything random.  [default: 1]"),
     click.option("--baseline", is_flag=True, help="Also run on the data shuffled within rows."),
     click.option("--retry-failed", is_flag=True, help="Run again what failed, timed out or was too large."),
@@ -87,8 +92,8 @@ def _study(
     from clustrobust.cli.launch import launch
     from clustrobust.cli.request import save_request
     from clustrobust.cli.table import closing_table
+    from clustrobust.folder.layout import Layout
     from clustrobust.study.closing import closing_message, has_failures
-    from clustrobust.study.layout import Layout
 
     layout, with_scorecard = Layout(out.absolute()), target == "scorecard"
     config_file = save_request(layout, **request)

@@ -1,7 +1,7 @@
 """The table that ends a run."""
 
 from clustrobust.files import read_tsv
-from clustrobust.study.layout import Layout
+from clustrobust.folder.layout import Layout
 
 
 def closing_table(layout: Layout, scorecard: bool) -> str:

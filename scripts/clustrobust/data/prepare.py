@@ -17,7 +17,7 @@ from clustrobust.errors import InputError
 
 SCALES = ("none", "rows")
 FEWEST = 3  # samples for a correlation to mean anything, and items for there to be a choice of clusters
-_LARGEST_VALUE = 1e100  # sums of squares must stay finite
+LARGEST_VALUE = 1e100  # sums of squares must stay finite
 _SAMPLE_ACCESSION = re.compile(r"GSM\d+|[SED]RR\d+")
 
 
@@ -38,7 +38,7 @@ def prepare(
     source = _oriented(read_source(path, transposed=transpose), transpose)
     source, warnings = _without_infinities(path, source)
     items, samples = source.matrix.shape
-    min_samples = _minimum_samples(path, samples, min_samples)
+    min_samples = minimum_samples(path, samples, min_samples)
     choice = choose_transform(source, transform)
     matrix, expressed = _transformed(path, source, choice.transform)
     non_positive = int(np.count_nonzero(source.matrix <= 0)) if choice.transform == "log2" else 0
@@ -116,7 +116,7 @@ def _orientation_warnings(source: Source, transpose: bool) -> list[str]:
 
 def _without_infinities(path: Path, source: Source) -> tuple[Source, list[str]]:
     """R and pandas write the logarithm of zero as -Inf."""
-    infinite = np.abs(source.matrix) > _LARGEST_VALUE
+    infinite = np.abs(source.matrix) > LARGEST_VALUE
     if (infinite | np.isnan(source.matrix)).all():
         raise InputError(f"{path}: every value is missing.")
     if not infinite.any():
@@ -125,7 +125,7 @@ def _without_infinities(path: Path, source: Source) -> tuple[Source, list[str]]:
     return replace(source, matrix=np.where(infinite, np.nan, source.matrix)), [warning]
 
 
-def _minimum_samples(path: Path, samples: int, requested: int | None) -> int:
+def minimum_samples(path: Path | str, samples: int, requested: int | None) -> int:
     if samples < FEWEST:
         raise InputError(f"{path}: only {samples} samples, and correlations need at least {FEWEST}.")
     if requested is not None and requested > samples:

@@ -3,9 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
-from clustrobust.arrays import Floats
 from clustrobust.metrics.summary import Scores
 
 ENOUGH_DATASETS = 5  # the chi-squared approximation is poor with fewer
@@ -23,18 +21,16 @@ def friedman(scores: Scores) -> list[dict[str, Any]]:
     datasets = sorted(set.intersection(*filter(None, finished)))
     if len(datasets) < ENOUGH_DATASETS:
         return []
+    from scipy import stats  # it takes a second to import, and most studies have too few datasets to need it
+
     values = np.array([[scores[algorithm][dataset] for dataset in datasets] for algorithm in algorithms], float)
-    statistic, p_value = _test(values)
-    mean_ranks = stats.rankdata(-values, axis=0).mean(axis=1).tolist()
-    common = {"datasets": len(datasets), "statistic": statistic, "p_value": p_value}
-    return [{"algorithm": name, "mean_rank": rank} | common for name, rank in zip(algorithms, mean_ranks, strict=True)]
-
-
-def _test(values: Floats) -> tuple[float, float]:
     if (values == values[0]).all():
-        return 0.0, 1.0
-    if len(values) == 2:  # Friedman's test of two is the sign test, which has an exact form
+        statistic, p_value = 0.0, 1.0
+    elif len(values) == 2:  # Friedman's test of two is the sign test, which has an exact form
         wins, losses = int((values[0] > values[1]).sum()), int((values[0] < values[1]).sum())
-        return (wins - losses) ** 2 / (wins + losses), float(stats.binomtest(wins, wins + losses).pvalue)
-    statistic, p_value = stats.friedmanchisquare(*values)
-    return float(statistic), float(p_value)
+        statistic, p_value = (wins - losses) ** 2 / (wins + losses), stats.binomtest(wins, wins + losses).pvalue
+    else:
+        statistic, p_value = stats.friedmanchisquare(*values)
+    mean_ranks = stats.rankdata(-values, axis=0).mean(axis=1).tolist()
+    common = {"datasets": len(datasets), "statistic": float(statistic), "p_value": float(p_value)}
+    return [{"algorithm": name, "mean_rank": rank} | common for name, rank in zip(algorithms, mean_ranks, strict=True)]

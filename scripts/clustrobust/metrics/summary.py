@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustrobust.algorithms.linkages import LINKAGES
+from clustrobust.algorithms.hierarchical import LINKAGES
 from clustrobust.parallel import generator
 
 Scores = Mapping[str, Mapping[str, float | None]]  # algorithm -> dataset -> R, or None if there is none

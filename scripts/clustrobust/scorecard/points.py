@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from clustrobust.report.catalogue import COLUMNS
+from clustrobust.folder.catalogue import COLUMNS
 from clustrobust.scorecard.weights import METRICS, points_for, weights_for
 
 Row = dict[str, Any]

@@ -1,1 +1,1 @@
-"""Planning a study and running its jobs."""
+"""What the workflow's rules rest on: the study that a config describes, each job's needs, and its supervision."""

@@ -1,6 +1,5 @@
-"""Where the workflow's own files are: inside an installed package, or around the library in a checkout."""
+"""Where the workflow is, for a Snakefile that uses it as a module."""
 
-from pathlib import Path
+from clustrobust.installation import PACKAGE, ROOT
 
-PACKAGE = Path(__file__).resolve().parents[1]
-ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+__all__ = ["PACKAGE", "ROOT"]

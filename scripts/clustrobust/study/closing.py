@@ -1,8 +1,8 @@
 """What a finished run tells the user."""
 
 from clustrobust.files import read_tsv
-from clustrobust.study.layout import Layout
-from clustrobust.study.status import FAILURES
+from clustrobust.folder.layout import Layout
+from clustrobust.folder.status import FAILURES
 
 FITTED = ("Scaled", "Skipped")  # how the notes on a small dataset's settings begin
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."

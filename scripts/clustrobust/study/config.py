@@ -5,41 +5,83 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from clustrobust.algorithms.definition import Algorithm
+from clustrobust.data.accessions import cache_name
 from clustrobust.errors import InputError
-from clustrobust.study.bundle import ROOT
+from clustrobust.folder.layout import SHUFFLED, Layout
+from clustrobust.installation import ROOT
+from clustrobust.schema import load_schema, unknown, validated
 from clustrobust.study.datasets import Dataset, read_datasets
-from clustrobust.study.layout import Layout
-from clustrobust.study.listing import Algorithm, list_algorithms, list_readings
-from clustrobust.study.schema import load_schema, unknown, validated
+from clustrobust.study.listing import choose_algorithms, define_algorithms, list_readings
 
 
 @dataclass(frozen=True)
 class Study:
+    """Datasets and algorithms go by their keys, which are the workflow's wildcards."""
+
     config: dict[str, Any]  # defaults filled in
     layout: Layout
-    datasets: list[Dataset]
-    algorithms: list[Algorithm]
-    readings: list[Algorithm]  # for the sensitivity target
+    datasets: dict[str, Dataset]
+    algorithms: dict[str, Algorithm]
+    readings: dict[str, Algorithm]  # for the sensitivity target
+
+    def dataset(self, key: str) -> Dataset:
+        """For the baseline's shuffled copy, the original."""
+        return self.datasets[key.removesuffix(SHUFFLED)]
+
+    def algorithm(self, key: str) -> Algorithm:
+        return self.algorithms.get(key) or self.readings[key]
+
+    def title(self, rule: str, dataset: str = "", algorithm: str = "", **wildcards: str) -> str:
+        """A job's name in messages."""
+        subject = self.dataset(dataset).name + " (shuffled)" * dataset.endswith(SHUFFLED) if dataset else "study"
+        return f"{subject}: {self.algorithm(algorithm).name}, {rule}" if algorithm else f"{subject}: {rule}"
+
+    def source_file(self, key: str) -> Path:
+        dataset = self.datasets[key]
+        if dataset.accession:
+            return self.geo_cache / cache_name(dataset.accession)
+        return dataset.path or self.layout.work / key / "generated.tsv"
+
+    @property
+    def geo_cache(self) -> Path:
+        return Path(self.config["geo"]["cache"]).expanduser()
+
+    @property
+    def plugin_folder(self) -> Path:
+        return Path(self.config["plugin_folder"]).expanduser().absolute()
+
+    @property
+    def scanned_thresholds(self) -> list[float]:
+        first, last = (round(100 * self.config["graph"][end]) for end in ("scan_from", "scan_to"))
+        return [hundredths / 100 for hundredths in range(first, last + 1)]
 
 
 def load_study(given: Mapping[str, Any], origin: str) -> Study:
     """`origin` says where the config came from, for messages."""
-    # `--config` makes a boolean of True, but leaves true as text.
-    flags = {key: value == "true" for key, value in given.items() if value in ("true", "false")}
+    given = _with_booleans(given)
+    if isinstance(given.get("graph"), Mapping):
+        given["graph"] = _with_booleans(given["graph"])
     try:
-        config = validated({**given, **flags}, load_schema("config"), "")
+        config = validated(given, load_schema("config"), "")
         _check_graph(config["graph"])
-        folder = Path(config["plugin_folder"]).expanduser().absolute()
-        algorithms = list_algorithms(config.get("algorithms"), config["settings"], folder)
-        _check_per_algorithm_keys(config, list_algorithms(None, config["settings"], folder))
+        known = define_algorithms(config["settings"])
+        algorithms = choose_algorithms(config.get("algorithms"), known, config["graph"]["enabled"])
+        _check_per_algorithm_keys(config, known)
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
     sheet = Path(config.get("datasets", ROOT / "config" / "paper.tsv")).expanduser()
     results = Path(config.get("results", Path("results", sheet.name.partition(".")[0]))).expanduser()
     if "{" in str(results) or "}" in str(results):
         raise InputError(f"{origin}: results: Snakemake reads braces, as in {results}, as a wildcard. Leave them out.")
-    readings = list_readings(algorithms, config["settings"])
+    readings = list_readings(algorithms.values(), config["settings"])
     return Study(config, Layout(results), read_datasets(sheet), algorithms, readings)
+
+
+def _with_booleans(given: Mapping[str, Any]) -> dict[str, Any]:
+    """`snakemake --config` leaves true and false as text."""
+    words = ("true", "false", "True", "False")
+    return {key: value.lower() == "true" if value in words else value for key, value in given.items()}
 
 
 def _check_graph(graph: Mapping[str, Any]) -> None:
@@ -49,8 +91,7 @@ def _check_graph(graph: Mapping[str, Any]) -> None:
         raise InputError("graph: min_part must exceed window.")
 
 
-def _check_per_algorithm_keys(config: Mapping[str, Any], algorithms: list[Algorithm]) -> None:
-    known = {algorithm.name: algorithm for algorithm in algorithms}
+def _check_per_algorithm_keys(config: Mapping[str, Any], known: Mapping[str, Algorithm]) -> None:
     for section, key in (("limits", "minutes_by_algorithm"), ("scorecard", "settings"), ("scorecard", "complexity")):
         for name in config[section][key]:
             if name not in known:

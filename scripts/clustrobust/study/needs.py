@@ -1,20 +1,32 @@
 """The threads, memory and time that a job asks for, once earlier jobs have found its dataset's shape."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from clustrobust.algorithms.method import Shape
-from clustrobust.study.job import Demand, Job
-from clustrobust.study.status import Status
+from clustrobust.folder.status import Facts, Status
 
+TYPICAL_SHAPE = Shape(items=10_000, samples=20, edges=300_000)
 PROCESS_MB = 300  # Python, numpy, numba's compiler and the supervisor
 BYTES_PER_VALUE = 24  # the matrix and two working copies
 SECONDS_PER_THREAD = 60  # a shorter job is better run beside another than on more threads
 DEFAULT_MINUTES = 60
 PATIENCE = 10  # the default time limit, as a multiple of the estimate
 GRACE_MINUTES = 5  # lets the supervisor record a time-out before a cluster ends the job
+
+
+@dataclass(frozen=True)
+class Demand:
+    """How a job's needs follow from its dataset's shape. Memory is beyond that of a bare process."""
+
+    memory_mb: Callable[[Shape], float] = lambda shape: 0
+    cpu_seconds: Callable[[Shape], float] = lambda shape: 0
+    edges: Callable[[Mapping[str, Facts]], int] = lambda facts: 0  # from earlier jobs' facts, by the input's name
+    max_threads: int = 1
+    strict: bool = False  # the memory figure is good enough to refuse the job on
+    minutes: float | None = None  # a time limit of its own
 
 
 @dataclass(frozen=True)
@@ -56,22 +68,17 @@ class Needs:
         return self.over_limit
 
 
-def needs_of(job: Job, limits: Mapping[str, Any]) -> Needs:
+def needs_of(demand: Demand, earlier: Mapping[str, Status | None], limits: Mapping[str, Any]) -> Needs:
     """Until the dataset's shape is known, and for a job that will not run, those of a bare process."""
-    bare = Needs(Demand(minutes=job.demand.minutes), Shape(0, 0), limits)
-    if job.essential:
-        return replace(bare, demand=job.demand)
-    if not all(path.exists() for path in job.after.values()):
+    bare = Needs(Demand(minutes=demand.minutes), Shape(0, 0), limits)
+    facts = {name: status.facts for name, status in earlier.items() if status and status.ok}
+    if len(facts) < len(earlier):
         return bare
-    earlier = {name: Status.load(path) for name, path in job.after.items()}
-    if not all(status.ok for status in earlier.values()):
-        return bare
-    facts = {name: status.facts for name, status in earlier.items()}
-    prepared, edges = facts.get("prepare", {"usable": 0, "samples": 0}), job.demand.edges(facts)
+    prepared, edges = facts.get("prepared", {"usable": 0, "samples": 0}), demand.edges(facts)
     if excess := _excess(prepared["usable"], edges, limits):
         return replace(bare, over_limit=excess)
-    items = facts["graph"]["vertices"] if "graph" in facts else prepared["usable"]
-    return Needs(job.demand, Shape(items, prepared["samples"], edges), limits)
+    items = facts["built"]["vertices"] if "built" in facts else prepared["usable"]
+    return Needs(demand, Shape(items, prepared["samples"], edges), limits)
 
 
 def _excess(items: int, edges: int, limits: Mapping[str, Any]) -> str | None:

@@ -8,9 +8,8 @@ import requests
 from urllib3.exceptions import MaxRetryError
 
 from clustrobust.data.accessions import unreachable_advice
+from clustrobust.folder.layout import Layout
 from clustrobust.study.config import Study
-from clustrobust.study.dataset_jobs import source_file, status_of
-from clustrobust.study.layout import Layout
 
 PROBE_SECONDS = (15, 2)  # to connect, and to answer; only the first matters
 
@@ -20,10 +19,8 @@ def begin(study: Study) -> None:
     study.layout.stop_file.unlink(missing_ok=True)
     study.layout.unreachable_file.unlink(missing_ok=True)
     if all(
-        dataset.accession
-        and not source_file(study, dataset).exists()
-        and not status_of(study, dataset, "download").exists()
-        for dataset in study.datasets
+        dataset.accession and not study.source_file(key).exists() and not study.layout.status("download", key).exists()
+        for key, dataset in study.datasets.items()
     ):
         _require_geo(study)
 
@@ -44,4 +41,4 @@ def _require_geo(study: Study) -> None:
         requests.head(base_url, timeout=PROBE_SECONDS)
     except requests.RequestException as error:
         if error.args and isinstance(error.args[0], MaxRetryError):  # any other trouble is the downloads' to retry
-            sys.exit(f"Error: {unreachable_advice(base_url, source_file(study, study.datasets[0]).parent)}")
+            sys.exit(f"Error: {unreachable_advice(base_url, study.geo_cache)}")

@@ -2,7 +2,6 @@
 
 import contextlib
 import glob
-import json
 import os
 import resource
 import signal
@@ -10,116 +9,126 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import psutil
 
-from clustrobust.study.status import Status
+from clustrobust.folder.status import Status, checksums
+from clustrobust.installation import CACHE, ONE_THREAD
+from clustrobust.study.worker import ANSWER
 
+WORKFLOW = "CLUSTROBUST_WORKFLOW"  # the environment variable that holds the id of Snakemake's process
 PROGRESS_SECONDS = 30
 MAX_REASON = 1000
 
 
 @dataclass(frozen=True)
-class Order:
-    """Everything about one job, as the planner hands it over."""
+class Job:
+    """The options of scripts/supervise.py, which describes them."""
 
+    command: Sequence[str | Path]
     title: str
-    command: list[str]
-    environment: dict[str, str]
-    work: dict[str, Any]  # the fields of worker.Work
-    status: str
-    log: str
-    products: list[str]  # files that exist only when the status is ok
-    fingerprint: str
-    requires: list[str]  # status files that must be ok; otherwise the job takes on their outcome
-    refusal: str | None  # why the job is too large to start
-    minutes: float
-    memory_mb: int
-    stop_file: str | None  # for a job whose failure stops the study: where to say why
+    status: Path
+    log: Path
+    reads: Sequence[Path] = ()
+    writes: Sequence[Path] = ()
+    fingerprint: str = ""
+    minutes: float = 60
+    threads: int = 1
+    memory_mb: int = 0
+    refusal: str | None = None
+    stop_file: Path | None = None
 
 
-def supervise(order: Order) -> int:
+def supervise(job: Job) -> int:
     """Run the job and record its status. An interrupt records nothing. Returns the exit code."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    log = Path(order.log)
-    log.parent.mkdir(parents=True, exist_ok=True)
-    log.write_text(f"{order.title}\n", encoding="utf-8")
-    _remove_products(order)
+    job.log.parent.mkdir(parents=True, exist_ok=True)
+    job.log.write_text(f"{job.title}\n", encoding="utf-8")
+    _remove([job.status, *job.writes])
+    read = checksums(job.reads, job.status)
     try:
-        status = _without_running(order) or _run(order, log)
+        status = _without_running(job) or _run(job)
     except KeyboardInterrupt:
-        _remove_products(order)
+        _remove(job.writes)
         return 128 + signal.SIGINT
-    with log.open("a", encoding="utf-8") as stream:
+    with job.log.open("a", encoding="utf-8") as stream:
         print(status.status, status.reason, file=stream)
+    if WORKFLOW not in os.environ:
+        print(f"{job.title}: {status.status}", status.reason, file=sys.stderr)
     if not status.ok:
-        _remove_products(order)
-        if order.stop_file:
-            Path(order.stop_file).write_text(status.reason, encoding="utf-8")
+        _remove(job.writes)
+        if job.stop_file:
+            job.stop_file.write_text(status.reason, encoding="utf-8")
             return 1
+        for file in job.writes:  # Snakemake goes on only if every output exists
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch()
+    written = checksums([*job.writes, *map(Path, status.facts.pop("also_wrote", []))], job.status)
     reason = " ".join(status.reason.split())[:MAX_REASON]
-    replace(status, reason=reason, fingerprint=order.fingerprint).save(Path(order.status))
+    replace(status, reason=reason, fingerprint=job.fingerprint, files=read | written).save(job.status)
     return 0
 
 
-def _without_running(order: Order) -> Status | None:
-    for earlier in map(Status.load, order.requires):
-        if not earlier.ok:
-            return Status(earlier.status, earlier.reason)
-    return Status("too_large", order.refusal) if order.refusal else None
+def _without_running(job: Job) -> Status | None:
+    """A job takes on the outcome of an earlier one that has no result, unless it is there to gather such outcomes."""
+    if job.stop_file is None:
+        for earlier in (Status.load(file) for file in job.reads if file.suffix == ".json"):
+            if not earlier.ok:
+                return Status(earlier.status, earlier.reason)
+    return Status("too_large", job.refusal) if job.refusal else None
 
 
-def _run(order: Order, log: Path) -> Status:
+def _run(job: Job) -> Status:
     start = time.monotonic()
-    with tempfile.TemporaryDirectory() as scratch, log.open("ab") as stream:
+    with tempfile.TemporaryDirectory() as scratch, job.log.open("ab") as log:
         answer = Path(scratch, "status.json")
-        environment = os.environ | order.environment | {"TMPDIR": scratch}
-        with subprocess.Popen(
-            [*order.command, answer], stdin=subprocess.PIPE, stdout=stream, stderr=stream, env=environment, bufsize=0
-        ) as child:
+        environment = os.environ | ONE_THREAD | {ANSWER: str(answer), "TMPDIR": scratch}
+        # For a plug-in's own kernels: numba's cache misses an edit to a callee in another file.
+        environment["NUMBA_CACHE_DIR"] = str(CACHE / "numba" / job.fingerprint)
+        with subprocess.Popen(job.command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment) as child:
             try:
-                _send(order.work, child)
-                finished = _wait(child, order, log)
+                finished = _wait(child, job)
             finally:
                 _kill(child)
         if answer.exists():
             status = Status.load(answer)
         elif finished:
-            status = _crash(child.returncode, log)
+            status = _crash(child.returncode, job.log)
         else:
-            status = Status("timeout", f"Stopped at its time limit of {order.minutes:g} min. Raise limits.minutes.")
+            status = Status("timeout", f"Stopped at its time limit of {job.minutes:g} min. Raise limits.minutes.")
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     usage = {
-        "threads": order.work["threads"],
+        "threads": job.threads,
         "seconds": round(time.monotonic() - start, 2),
         "cpu_seconds": round(used.ru_utime + used.ru_stime, 2),
         "peak_mb": round(used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6),
-        "declared_mb": order.memory_mb,
+        "declared_mb": job.memory_mb,
     }
     return replace(status, usage=usage)
 
 
-def _send(work: dict[str, Any], child: subprocess.Popen[bytes]) -> None:
-    assert child.stdin is not None
-    with contextlib.suppress(BrokenPipeError):  # it died on start-up, which its exit code tells
-        child.stdin.write(json.dumps(work).encode() + b"\n")
-
-
-def _wait(child: subprocess.Popen[bytes], order: Order, log: Path) -> bool:
+def _wait(child: subprocess.Popen[bytes], job: Job) -> bool:
     """Whether the child ended within its time limit."""
-    parent, start, reports = os.getppid(), time.monotonic(), 1
-    while (elapsed := time.monotonic() - start) < 60 * order.minutes:
+    watched, start, reports = _is_under_workflow(), time.monotonic(), 1
+    while (elapsed := time.monotonic() - start) < 60 * job.minutes:
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.2)
             return True
-        if os.getppid() != parent:
+        if watched and not _is_under_workflow():
             raise KeyboardInterrupt  # the workflow was killed, and its next run will redo this job
         if elapsed > reports * PROGRESS_SECONDS:
             reports += 1
-            print(f"{order.title}, after {elapsed / 60:.1f} min: {_last_line(log)}", file=sys.stderr, flush=True)
+            over_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+            print(f"{over_bar}{job.title}, after {elapsed / 60:.1f} min: {_last_line(job.log)}", file=sys.stderr)
+    return False
+
+
+def _is_under_workflow() -> bool:
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return any(str(parent.pid) == os.environ.get(WORKFLOW) for parent in psutil.Process().parents())
     return False
 
 
@@ -145,7 +154,7 @@ def _last_line(log: Path) -> str:
         return stream.read().decode(errors="replace").strip().rpartition("\n")[2]
 
 
-def _remove_products(order: Order) -> None:
-    for product in map(Path, order.products):
-        for file in [product, *product.parent.glob(f".partial-*[0-9]-{glob.escape(product.name)}")]:
-            file.unlink(missing_ok=True)
+def _remove(files: Sequence[Path]) -> None:
+    for file in files:
+        for found in [file, *file.parent.glob(f".partial-*[0-9]-{glob.escape(file.name)}")]:
+            found.unlink(missing_ok=True)

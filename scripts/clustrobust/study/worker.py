@@ -1,31 +1,20 @@
-"""The supervised side of a job: what a rule's script is given, and how it answers."""
+"""The supervised side of a job: how a rule's script gets its arguments, and how it answers."""
 
+import argparse
+import inspect
 import json
 import os
 import sys
 import threading
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from clustrobust.errors import ClustrobustError
-from clustrobust.study.status import Status
+from clustrobust.folder.status import Facts, Status
 
-
-@dataclass(frozen=True)
-class Work:
-    params: dict[str, Any]  # what the result depends on
-    context: dict[str, Any]  # paths, and options that cannot change the result
-    upstream: dict[str, str]  # status files of earlier jobs
-    threads: int
-
-    def path(self, name: str) -> Path:
-        return Path(self.context[name])
-
-    def status(self, *name: str) -> Status:
-        return Status.load(self.upstream["/".join(name)])
+ANSWER = "CLUSTROBUST_ANSWER"  # the environment variable in which the supervisor says where to save the outcome
 
 
 def progress(text: str) -> None:
@@ -33,12 +22,16 @@ def progress(text: str) -> None:
     print(text, flush=True)
 
 
-def serve(step: Callable[[Work], dict[str, Any]]) -> None:
-    """Run `step` on the work that arrives on standard input, and save its outcome where the supervisor looks."""
-    work = Work(**json.loads(sys.stdin.readline()))
+def serve(step: Callable[..., Facts | None]) -> None:
+    """Call `step` with the command line's arguments, and give the supervisor its facts or the reason that it failed."""
+    arguments = _parse(step)
+    answer = os.environ.pop(ANSWER, None)
+    if answer is None:  # started by hand, in a debugger say
+        step(**arguments)
+        return
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     try:
-        status = Status("ok", facts=step(work))
+        status = Status("ok", facts=step(**arguments) or {})
     except ClustrobustError as error:
         status = Status(error.status, str(error))
     except MemoryError as error:
@@ -46,7 +39,20 @@ def serve(step: Callable[[Work], dict[str, Any]]) -> None:
     except Exception as error:
         traceback.print_exc()
         status = Status("failed", f"{type(error).__name__}: {error}")
-    status.save(Path(sys.argv[1]))
+    status.save(Path(answer))
+
+
+def _parse(step: Callable[..., Any]) -> dict[str, Any]:
+    """Each parameter is an option: a path, which is None if empty, or else JSON."""
+    parser = argparse.ArgumentParser(description=sys.modules[step.__module__].__doc__)
+    for name, parameter in inspect.signature(step).parameters.items():
+        kind: Any = _path if parameter.annotation in (Path, Path | None) else json.loads
+        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, required=True)
+    return vars(parser.parse_args())
+
+
+def _path(text: str) -> Path | None:
+    return Path(text) if text else None
 
 
 def _end_with_supervisor() -> None:

@@ -2,10 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-KEY_PATTERN = "[A-Za-z0-9_.-]+"
+SHUFFLED = ".shuffled"  # ends the key of the baseline's copy of a dataset
 
 
 def key(name: str) -> str:
@@ -23,6 +24,12 @@ class Layout:
     def table(self, name: str) -> Path:
         return self.root / "tables" / f"{name}.tsv"
 
+    def tables(self, names: Iterable[str]) -> list[Path]:
+        return [self.table(name) for name in names]
+
+    def figures(self, names: Iterable[str], suffixes: Sequence[str] = ("png", "pdf", "tsv")) -> list[Path]:
+        return [self.root / "figures" / f"{name}.{suffix}" for name in names for suffix in suffixes]
+
     def memberships(self, dataset: str, algorithm: str) -> Path:
         return self.root / "memberships" / dataset / f"{algorithm}.tsv.gz"
 
@@ -31,6 +38,9 @@ class Layout:
 
     def expression(self, dataset: str) -> Path:
         return self.work / key(dataset) / "expression.npz"
+
+    def status(self, step: str, dataset_key: str, algorithm_key: str | None = None) -> Path:
+        return self.work / dataset_key / (f"{step}/{algorithm_key}.json" if algorithm_key else f"{step}.json")
 
     @property
     def work(self) -> Path:

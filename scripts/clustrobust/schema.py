@@ -8,7 +8,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from clustrobust.errors import InputError
-from clustrobust.study.bundle import ROOT
+from clustrobust.installation import ROOT
 
 
 def load_schema(name: str) -> dict[str, Any]:

@@ -8,9 +8,9 @@ import statistics
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from clustrobust.algorithms.linkages import LINKAGES
-from clustrobust.report.comparison import Row, Scores
-from clustrobust.report.published import OTHERS, published_rows, published_value
+from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.tables.comparison import Row, Scores
+from clustrobust.tables.published import OTHERS, published_rows, published_value
 
 Verdict = tuple[bool | None, int, str]  # None if not testable; how many datasets it rests on; the detail
 Values = Mapping[str, Sequence[float]]

@@ -2,77 +2,58 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
+from clustrobust.folder.catalogue import COLUMNS
+from clustrobust.folder.frames import frame_of
+from clustrobust.folder.status import Status
 from clustrobust.metrics.ranking import friedman
 from clustrobust.metrics.summary import summarise, with_hierarchical
-from clustrobust.report.claims import judge_claims
-from clustrobust.report.comparison import Row, compare
-from clustrobust.report.published import published_rows
-from clustrobust.study.status import Status
+from clustrobust.tables.claims import judge_claims
+from clustrobust.tables.comparison import Row, compare
+from clustrobust.tables.published import published_rows
+from clustrobust.tables.statuses import Statuses, outcome
 
-Lookup = Callable[..., Status]  # (step, dataset[, algorithm]) -> that job's status
-Tables = defaultdict[str, list[Any]]
+Tables = dict[str, list[Any]]
 PER_SWEEP = ("runs", "agreement", "recommendations", "cluster_sizes", "item_spread", "core_profiles")
+NO_GRAPH = Status("skipped", "The study was run without a graph (--no-graph, or graph.enabled).")
 
 
 def gather(
-    status: Lookup,
-    datasets: Sequence[Row],
-    algorithms: Sequence[Row],
-    *,
-    seed: int,
-    baseline: bool,
-    scanned: tuple[float, float],
-) -> Tables:
-    tables: Tables = defaultdict(list, algorithms=list(algorithms))
+    status: Statuses, datasets: Sequence[Row], algorithms: Sequence[Row], *, seed: int, baseline: bool, graph: Row
+) -> dict[str, pd.DataFrame]:
+    """Every table but those of the sensitivity and scorecard targets. `graph` is that section of the config."""
+    tables: Tables = {name: [] for name in COLUMNS} | {"algorithms": list(algorithms)}
     for dataset in datasets:
-        _add_dataset(tables, status, dataset)
+        _add_dataset(tables, status, dataset, graph["enabled"])
         for algorithm in algorithms:
             _add_sweep(tables, status, dataset["dataset"], algorithm["algorithm"], baseline)
     scores: dict[str, dict[str, float | None]] = defaultdict(dict)
     for row in tables["robustness"]:
         scores[row["algorithm"]][row["dataset"]] = row.get("robustness")
     tables["summary"], tables["ranking"] = summarise(scores, seed), friedman(scores)
-    _add_comparison(tables, with_hierarchical(scores), scanned)
-    return tables
+    _add_comparison(tables, with_hierarchical(scores), (graph["scan_from"], graph["scan_to"]))
+    return {name: frame_of(name, rows) for name, rows in tables.items()}
 
 
-def robustness_of(assessed: Status) -> float | None:
-    return assessed.facts["robustness"][0]["robustness"] if assessed.ok else None
-
-
-def sensitivity_rows(status: Lookup, datasets: Sequence[str], readings: Sequence[Row]) -> list[dict[str, Any]]:
-    rows = []
-    for dataset in datasets:
-        for reading in readings:
-            assessed = status("assess", dataset, reading["reading"])
-            default, other = robustness_of(status("assess", dataset, reading["algorithm"])), robustness_of(assessed)
-            difference = None if default is None or other is None else other - default
-            values = {"default": default, "robustness": other, "difference": difference}
-            rows.append({"dataset": dataset, **reading, **_outcome(assessed), **values})
-    return rows
-
-
-def _outcome(status: Status) -> dict[str, str]:
-    return {"status": status.status, "reason": status.reason}
-
-
-def _add_dataset(tables: Tables, status: Lookup, listed: Row) -> None:
+def _add_dataset(tables: Tables, status: Statuses, listed: Row, with_graph: bool) -> None:
     name = listed["dataset"]
-    prepared, scan, graph = (status(step, name) for step in ("prepare", "scan_threshold", "build_graph"))
+    prepared = status("prepare", name)
+    scan, graph = (status(step, name) if with_graph else NO_GRAPH for step in ("scan_threshold", "build_graph"))
     organism = listed["organism"] or prepared.facts.get("organism")
-    tables["datasets"].append({**listed, **prepared.facts, **_outcome(prepared), "organism": organism})
+    tables["datasets"].append({**listed, **prepared.facts, **outcome(prepared), "organism": organism})
     pick, notes = scan.facts.get("pick"), ""
     if graph.ok and pick is None:
         notes = "The spectral scan found no threshold." if scan.ok else f"No spectral scan: {scan.reason}"
     given = {"dataset": name, "threshold": listed["threshold"], "spectral_threshold": pick, "notes": notes}
-    tables["graphs"].append(given | graph.facts | _outcome(graph))
+    tables["graphs"].append(given | graph.facts | outcome(graph))
     tables["thresholds"] += ({"dataset": name, **row} for row in scan.facts.get("rows", []))
 
 
-def _add_sweep(tables: Tables, status: Lookup, dataset: str, algorithm: str, baseline: bool) -> None:
+def _add_sweep(tables: Tables, status: Statuses, dataset: str, algorithm: str, baseline: bool) -> None:
     names = {"dataset": dataset, "algorithm": algorithm}
     swept, assessed = status("sweep", dataset, algorithm).facts, status("assess", dataset, algorithm)
     score = assessed.facts["robustness"][0] if assessed.ok else {}
@@ -81,7 +62,7 @@ def _add_sweep(tables: Tables, status: Lookup, dataset: str, algorithm: str, bas
         notes.append("No run puts two items together, so R is undefined.")
     elif score.get("runs") == 1:
         notes.append("One run only, so R is trivially 1.")
-    tables["robustness"].append(names | score | _outcome(assessed) | {"notes": notes})
+    tables["robustness"].append(names | score | outcome(assessed) | {"notes": notes})
     for table in PER_SWEEP:
         tables[table] += (names | row for row in assessed.facts.get(table, []))
     if "clique_count" in swept and all(row["dataset"] != dataset for row in tables["cliques"]):
@@ -91,7 +72,7 @@ def _add_sweep(tables: Tables, status: Lookup, dataset: str, algorithm: str, bas
 
 
 def _baseline(assessed: Status) -> dict[str, Any]:
-    row: dict[str, Any] = _outcome(assessed)
+    row: dict[str, Any] = outcome(assessed)
     if assessed.ok:
         row |= assessed.facts["robustness"][0]
         for quality in ("within_correlation", "silhouette"):

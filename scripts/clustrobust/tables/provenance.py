@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
 
+import pandas as pd
+
 from clustrobust import __version__
-from clustrobust.files import write_json, write_tsv
-from clustrobust.study.layout import Layout
-from clustrobust.study.status import Status
+from clustrobust.files import write_json
+from clustrobust.folder.frames import write_frame
+from clustrobust.folder.layout import Layout
+from clustrobust.folder.status import Status
 
 PACKAGES = ("snakemake", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib")
 USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
@@ -23,5 +26,5 @@ def write_provenance(layout: Layout, config: Mapping[str, Any]) -> None:
 
 def write_usage(layout: Layout, statuses: Mapping[str, Status]) -> None:
     """Among the logs and not the tables, since it differs from run to run."""
-    rows = ([job, status.status, *map(status.usage.get, USAGE)] for job, status in statuses.items())
-    write_tsv(layout.root / "logs" / "jobs.tsv", ["job", "status", *USAGE], rows)
+    rows = [{"job": job, "status": status.status, **status.usage} for job, status in statuses.items()]
+    write_frame(layout.root / "logs" / "jobs.tsv", pd.DataFrame(rows, columns=["job", "status", *USAGE], dtype=object))

@@ -2,9 +2,9 @@
 
 import functools
 
-from clustrobust.algorithms.linkages import LINKAGES
+from clustrobust.algorithms.hierarchical import LINKAGES
 from clustrobust.files import read_tsv
-from clustrobust.study.bundle import ROOT
+from clustrobust.installation import ROOT
 
 PUBLISHED = ROOT / "resources" / "published.tsv"
 OTHERS = ("click", "som", "kmeans", "nnn", "qt", "wgcna")

@@ -8,23 +8,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from clustrobust.files import sha256
-from clustrobust.study.bundle import PACKAGE
+from clustrobust.files import checksum
+from clustrobust.installation import PACKAGE
 
 PAGE_ASSETS = (".html", ".css", ".js", ".j2", ".jinja", ".svg")
 
 
 def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:20]
-
-
-@functools.cache
-def checksum(path: Path) -> str | None:
-    """None for a file that cannot be read, which is for the job to report."""
-    try:
-        return sha256(path) if path.is_file() else None
-    except OSError:
-        return None
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from clustrobust.report.published import SCORED, published_value
+from clustrobust.tables.published import SCORED, published_value
 
 Row = Mapping[str, Any]
 Scores = Mapping[str, Mapping[str, float | None]]  # algorithm -> dataset -> R

@@ -2,9 +2,9 @@ import statistics
 
 import pytest
 
-from clustrobust.report.claims import judge_claims
-from clustrobust.report.comparison import compare
-from clustrobust.report.published import SCORED, published_rows, published_value
+from clustrobust.tables.claims import judge_claims
+from clustrobust.tables.comparison import compare
+from clustrobust.tables.published import SCORED, published_rows, published_value
 
 DATASET = {"dataset": "GDS2267", "transform": "log2", "filtered": 0, "gaps": 381, "min_samples": 3}
 GRAPH = {"dataset": "GDS2267", "threshold": 0.83, "spectral_threshold": 0.83, "vertices": 4676, "edges": 302105}

@@ -1,11 +1,5 @@
 """The study's tables and figures. Programs rely on the columns: add at the end, and never rename or remove."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
-
-from clustrobust.files import write_tsv
-from clustrobust.study.layout import Layout
-
 COLUMNS = {
     "datasets": "dataset items samples transform status reason organism source sha256 transform_reason scale "
     "min_samples usable too_sparse constant filtered non_positive gaps warnings",
@@ -33,17 +27,17 @@ COLUMNS = {
     "scorecard_totals": "dataset algorithm run total metrics rank robustness robustness_rank items",
     "perturbation": "dataset algorithm run status items samples runs robustness settings_robustness reason",
 }
+# Columns that hold words, so that "NA", "007" and "1e5" stay as written.
+TEXT_COLUMNS = {
+    *("dataset", "algorithm", "method", "label", "family", "setting", "values", "options", "implementation"),
+    *("citation", "organism", "source", "sha256", "sample", "quantity", "reading", "status", "reason", "notes"),
+    *("run", "run_a", "run_b", "stable_from", "stable_to", "basis", "cautions", "warnings", "flag", "detail"),
+    *("transform", "transform_reason", "scale", "series", "claim", "verdict", "metric", "metrics", "in_total"),
+}
 PAPER_TABLES = ("published", "comparison", "claims")
 SCORECARD_TABLES = ("scorecard", "scorecard_totals", "perturbation")
 OPTIONAL_TABLES = (*PAPER_TABLES, *SCORECARD_TABLES, "baseline", "sensitivity")
 STUDY_TABLES = tuple(name for name in COLUMNS if name not in OPTIONAL_TABLES)
 PAPER_FIGURES = ("figure1", "figure2", "figure3", "figure4", "figure5", "table1", "table2")
 SCORECARD_FIGURES = ("scorecard", "perturbation")
-
-
-def write_table(layout: Layout, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
-    """A column that a row lacks is blank, and a list of sentences shares one cell."""
-    columns = COLUMNS[name].split()
-    cells = ([row.get(column) for column in columns] for row in rows)
-    joined = ([" | ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in cells)
-    write_tsv(layout.table(name), columns, joined)
+OPTIONAL_FIGURES = (*SCORECARD_FIGURES, "sensitivity")

@@ -1,0 +1,1 @@
+"""The tables of a whole study, and its comparison with the paper."""

@@ -1,0 +1,23 @@
+"""How far each other reading of the paper moves R."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from clustrobust.folder.frames import frame_of
+from clustrobust.tables.statuses import Statuses, outcome, robustness_of
+
+
+def sensitivity_table(
+    statuses: Statuses, datasets: Sequence[str], readings: Mapping[str, Mapping[str, str]]
+) -> pd.DataFrame:
+    """`readings` maps each one's key to its `algorithm`, `reading` and `label`."""
+    rows = []
+    for dataset in datasets:
+        for key, reading in readings.items():
+            assessed = statuses.of_reading(dataset, key)
+            default, other = robustness_of(statuses("assess", dataset, reading["algorithm"])), robustness_of(assessed)
+            difference = None if default is None or other is None else other - default
+            values = {"default": default, "robustness": other, "difference": difference}
+            rows.append({"dataset": dataset, **reading, **outcome(assessed), **values})
+    return frame_of("sensitivity", rows)

@@ -1,0 +1,35 @@
+"""`snakemake --logger clustrobust`: a progress bar on standard error, and the usual messages on standard output.
+
+Snakemake finds a logger by its package's name, so this one cannot live inside `clustrobust`.
+"""
+
+from logging import LogRecord
+
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
+from tqdm import tqdm
+
+BAR = "{percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} jobs, {elapsed}"
+
+
+class LogHandler(LogHandlerBase):
+    writes_to_stream = True
+    writes_to_file = has_filter = has_formatter = needs_rulegraph = False
+    bar: tqdm | None = None
+
+    def emit(self, record: LogRecord) -> None:
+        print(self.format(record), flush=True)
+        event, fields = getattr(record, "event", None), vars(record)
+        if event == LogEvent.RUN_INFO and self.bar is None:
+            self.bar = tqdm(total=fields["stats"]["total"], bar_format=BAR)
+        elif event == LogEvent.PROGRESS and self.bar is not None:
+            self.bar.total = fields["total"]  # it grows once the finished sweeps are known
+            self.bar.update(fields["done"] - self.bar.n)
+        elif event == LogEvent.JOB_ERROR and self.bar is not None:
+            self.bar.leave = False
+            self.bar.close()
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()
+        super().close()

@@ -1,0 +1,80 @@
+"""What earlier releases wrote still opens, and what they computed has not changed."""
+
+import gzip
+import hashlib
+import json
+import tarfile
+
+import pandas as pd
+import pytest
+import yaml
+from click.testing import CliRunner
+
+import clustrobust
+from clustrobust.cli.main import main
+from project import Project, outputs, read_rows
+from support import ROOT, shared_file
+
+REFERENCE = ROOT / "tests" / "reference"
+# Sums of floating-point products, whose last digits depend on the processor.
+INEXACT = {"within_correlation", "silhouette", "level_share", "lambda2", "mean", "sd", "source"}
+
+
+def checksums(results):
+    """Those in frozen.json are of the folders that commit d0cb49d wrote."""
+    found = {}
+    for name, content in sorted(outputs(results).items()):
+        if name.endswith(".gz"):
+            content = gzip.decompress(content)
+        else:
+            table = pd.read_csv(results / name, sep="\t", dtype=str, keep_default_na=False)
+            content = table.drop(columns=INEXACT, errors="ignore").to_csv().encode()
+        found[name] = hashlib.sha256(content).hexdigest()[:16]
+    return found
+
+
+def assert_frozen(project, name):
+    project.run("write_tables")
+    assert checksums(project.results) == json.loads((REFERENCE / "frozen.json").read_text())[name]
+
+
+def test_the_demo_gives_the_frozen_memberships_and_tables(tmp_path):
+    assert_frozen(Project(tmp_path, datasets=str(ROOT / "config" / "demo.tsv"), results="results/sheet"), "demo")
+
+
+def test_gds2267_gives_the_frozen_memberships_and_tables(tmp_path):
+    project, series = Project(tmp_path), shared_file("GSE3431_series_matrix.txt.gz")
+    project.list_datasets(("GDS2267", series, 3), columns=("dataset", "source", "min_samples"))
+    assert_frozen(project, "GDS2267")
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """A study that commit d0cb49d ran, less its logs, figures and page."""
+    with tarfile.open(REFERENCE / "format-1.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    project = Project(tmp_path, **yaml.safe_load((tmp_path / "study.yaml").read_text()))
+    project.results = tmp_path / "results"
+    return project
+
+
+def test_a_format_1_folder_is_exported_from_and_loaded(format_1):
+    stored = read_rows(format_1.results / "memberships" / "my data" / "ward.tsv.gz")
+    arguments = [str(format_1.results), "my data", "ward", "--run", "k=5", "--out", str(format_1.folder / "out")]
+    assert CliRunner().invoke(main, ["export", *arguments]).exit_code == 0
+    exported = {row["item"]: row["cluster"] for row in read_rows(format_1.folder / "out.tsv")}
+    assert exported == {row["item"]: row["k=5"] for row in stored}
+
+    study = clustrobust.load(format_1.results)
+    assert study.tables["robustness"]["status"].tolist() == ["ok", "ok", "ok", "failed"]
+    assert study.memberships("my data", "ward")["k=5"].astype(str).to_dict() == exported
+
+
+@pytest.mark.parametrize("lost", [[], ["work/*/assess/ward.json", "work/*.status.json", "tables/*"]])
+def test_a_format_1_folder_is_resumed_to_the_same_results(format_1, lost):
+    before = checksums(format_1.results)
+    for file in (file for pattern in lost for file in format_1.results.glob(pattern)):
+        file.unlink()
+    format_1.run()
+    assert checksums(format_1.results) == before
+    assert format_1.planned() == set()
