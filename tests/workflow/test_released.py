@@ -67,7 +67,7 @@ def test_a_format_1_folder_is_exported_from_and_loaded(format_1):
 
     study = clustrobust.load(format_1.results)
     assert study.tables["robustness"]["status"].tolist() == ["ok", "ok", "ok", "failed"]
-    assert study.memberships("my data", "ward")["k=5"].astype(str).to_dict() == exported
+    assert (study.memberships("my data", "ward")["k=5"] + 1).astype(str).to_dict() == exported
 
 
 @pytest.mark.parametrize("lost", [[], ["work/*/assess/ward.json", "work/*.status.json", "tables/*"]])

@@ -183,11 +183,11 @@ def statuses_of_group(wildcards):
 
 
 def published_files(group):
-    """The membership and item files of those sweeps that have a result."""
+    """The membership and item files of those sweeps that have a result, and the list of them."""
 
     def files(wildcards):
         status = checkpoints.list_finished.get(group=group).output.status
-        return [RESULTS / name for name in Status.load(status).facts["finished"]]
+        return [status, *(RESULTS / name for name in Status.load(status).facts["finished"])]
 
     return files
 

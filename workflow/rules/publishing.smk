@@ -46,7 +46,8 @@ rule publish:
     conda:
         ENVIRONMENT
     params:
+        folder=subpath(output[0], parent=True),
         failure=failure_of,
     shell:
-        "if [ -s {input.table:q} ]; then cp -- {input.table:q} {output:q};"
+        "if [ -s {input.table:q} ]; then mkdir -p -- {params.folder:q} && cp -- {input.table:q} {output:q};"
         " else printf '%s\\n' {params.failure:q} | tee -- {log:q} >&2; false; fi"

@@ -1,6 +1,7 @@
 """The supervised side of a job: how a rule's script gets its arguments, and how it answers."""
 
 import argparse
+import gc
 import inspect
 import json
 import os
@@ -29,6 +30,7 @@ def serve(step: Callable[..., Facts | None]) -> None:
     if answer is None:  # started by hand, in a debugger say
         step(**arguments)
         return
+    gc.freeze()  # most jobs are short, and would spend a tenth of their time searching the imports for garbage
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     try:
         status = Status("ok", facts=step(**arguments) or {})
@@ -40,6 +42,7 @@ def serve(step: Callable[..., Facts | None]) -> None:
         traceback.print_exc()
         status = Status("failed", f"{type(error).__name__}: {error}")
     status.save(Path(answer))
+    gc.freeze()  # and likewise on the way out
 
 
 def _parse(step: Callable[..., Any]) -> dict[str, Any]:
