@@ -51,7 +51,7 @@ rule generate:
         code=code_of("generate.py"),
         supervisor=supervisor_of("generate", demands.light),
     shell:
-        "{params.supervisor} --log={log:q} generate.py" " --seed={params.seed} --table={output.table:q}"
+        "{params.supervisor} --log={log:q} generate.py --seed={params.seed} --table={output.table:q}"
 
 
 rule prepare:

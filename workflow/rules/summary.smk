@@ -60,7 +60,7 @@ rule draw_figures:
         code=code_of("draw_figures.py"),
         supervisor=supervisor_of("draw_figures", demands.summary, essential=True),
     shell:
-        "{params.supervisor} --log={log:q} draw_figures.py" " --results={params.results:q}"
+        "{params.supervisor} --log={log:q} draw_figures.py --results={params.results:q}"
 
 
 rule write_report:
@@ -86,7 +86,7 @@ rule write_report:
         code=code_of("write_report.py"),
         supervisor=supervisor_of("write_report", demands.summary, essential=True),
     shell:
-        "{params.supervisor} --log={log:q} write_report.py" " --results={params.results:q}"
+        "{params.supervisor} --log={log:q} write_report.py --results={params.results:q}"
 
 
 rule write_sensitivity:

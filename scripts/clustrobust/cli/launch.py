@@ -3,9 +3,11 @@
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
+import yaml
 
 from clustrobust.errors import ClustrobustError
 from clustrobust.folder.layout import Layout
@@ -25,8 +27,7 @@ def launch(
     # With -P, a user's own select.py or random.py is not taken for Python's.
     command = [sys.executable, "-P", "-m", "snakemake", target, "--snakefile", str(ROOT / "Snakefile")]
     command += ["--directory", str(layout.root), "--configfile", str(config_file), "--replace-workflow-config"]
-    command += ["--workflow-profile", str(ROOT / "profiles" / "default"), "--cores", str(cores)]
-    command += ["--logger", "clustrobust"]
+    command += [*_default_flags(), "--cores", str(cores), "--logger", "clustrobust"]
     if retry_failed:
         command += ["--config", "retry_failed=True"]
     if memory_mb:
@@ -45,3 +46,12 @@ def launch(
     if workflow.returncode:
         click.echo(f"The workflow stopped. Its log is {log}.", err=True)
         sys.exit(1)
+
+
+def _default_flags() -> Iterator[str]:
+    """The default profile, spelt out: Snakemake announces a profile on the terminal, before any logger exists."""
+    yield from ("--workflow-profile", "none")
+    for name, value in yaml.safe_load((ROOT / "profiles" / "default" / "config.yaml").read_bytes()).items():
+        yield f"--{name}"
+        if value is not True:
+            yield from value if isinstance(value, list) else [str(value)]
