@@ -144,7 +144,7 @@ def test_a_plain_object_is_seeded_on_one_thread_and_leaves_no_trace():
     ],
 )
 def test_ids_are_kept_and_unusable_rows_stay_in_place(index):
-    frame = pd.DataFrame(MATRIX, index=index, columns=["same"] * 15)
+    frame = pd.DataFrame(MATRIX.copy(), index=index, columns=["same"] * 15)
     frame.iloc[1], frame.iloc[4, 5:] = 3.0, np.nan
     before = frame.copy()
     result = clustrobust.sweep(frame, "average", [5, 9], gaps="fill")
