@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - charset-normalizer==3.5.3
       - jinja2==3.1.6
+      - jsonschema==4.26.0
       - llvmlite==0.50.0
       - matplotlib==3.11.2
       - networkx==3.6.1
@@ -15,6 +16,8 @@ dependencies:
       - openpyxl==3.1.5
       - pandas==3.1.2
       - platformdirs==4.16.0
+      - psutil==7.2.2
+      - pyyaml==6.0.5
       - requests==2.34.2
       - scikit-learn==1.9.1
       - scipy==1.17.1

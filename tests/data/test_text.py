@@ -113,6 +113,6 @@ def test_missing_spellings():
     assert not any(map(is_missing, ["0", "-1", "NAB2"]))
 
 
-def test_the_planner_can_import_these_without_numpy():
+def test_the_snakefile_can_import_these_without_numpy():
     code = "import sys; from clustrobust.data import accessions, needs, sheet, text; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT / "scripts").returncode == 0

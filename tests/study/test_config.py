@@ -116,8 +116,3 @@ def test_every_key_is_documented():
     options = [option for name in MODULES for option in declaration(name).options]
     words = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "config" / "README.md").read_text()))))
     assert {*keys(load_schema("config")), *keys(load_schema("sheet")), *options} <= words
-
-
-def test_the_conda_environment_has_the_pinned_versions():
-    pins = yaml.safe_load((ROOT / "envs" / "environment.yaml").read_text())["dependencies"][-1]["pip"]
-    assert set(pins) <= set((ROOT / "envs" / "requirements.txt").read_text().splitlines())

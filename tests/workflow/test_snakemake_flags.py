@@ -9,7 +9,7 @@ import pytest
 
 from project import Project, outputs, read_rows
 
-NAME = "it's one"
+NAME = """-it's "é", $(one) [*|#]"""
 
 
 def two_plugins(folder):
@@ -47,7 +47,8 @@ def test_a_membership_file_is_a_target_and_builds_only_what_it_needs(tmp_path):
 
     project.set_mood("second", "raise")
     output = project.run(target.replace("first", "second"), fails=True)
-    assert re.search(f"^Error: second has no result on {NAME} .failed.: .*licence server", output, re.MULTILINE)
+    refusal = re.escape(f"Error: second has no result on {NAME} (failed): ")
+    assert re.search(f"^{refusal}.*licence server", output, re.MULTILINE)
     assert list(outputs(project.results)) == [f"memberships/{NAME}/first.tsv.gz"]
 
 

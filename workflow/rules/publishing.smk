@@ -38,7 +38,7 @@ rule publish:
     output:
         RESULTS / "{kind}/{name}/{listed}.tsv.gz",
     log:
-        LOGS / "{kind}/{name}/{listed}.log",
+        LOGS / "publish/{kind}/{name}/{listed}.log",
     wildcard_constraints:
         kind="memberships|items",
         name=one_of(DATASET_NAMES),

@@ -1,3 +1,4 @@
+# Only the main process knows whether the scorecard was asked for.
 localrules:
     write_report,
 

@@ -1,4 +1,4 @@
-"""What preparing a file needs, judged before it is read. The planner uses it, so it imports no numpy."""
+"""What preparing a file needs, judged before it is read. The Snakefile uses it, so it imports no numpy."""
 
 
 def prepare_memory_mb(file_bytes: int, name: str) -> float:

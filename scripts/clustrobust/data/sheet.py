@@ -1,4 +1,4 @@
-"""Reading a dataset sheet into typed rows. The planner uses it, so it imports no numpy."""
+"""Reading a dataset sheet into typed rows. The Snakefile uses it, so it imports no numpy."""
 
 import math
 from collections.abc import Callable

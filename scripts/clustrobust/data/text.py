@@ -1,4 +1,4 @@
-"""The one place where a user's file becomes rows of strings. The planner uses it, so it imports no numpy."""
+"""The one place where a user's file becomes rows of strings. The Snakefile uses it, so it imports no numpy."""
 
 import csv
 import gzip

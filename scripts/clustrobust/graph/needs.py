@@ -1,6 +1,6 @@
-"""What the graph's steps need, beyond starting Python and holding the matrix. Imports nothing, for the planner's sake.
+"""What the graph's steps need, beyond starting Python and holding the matrix.
 
-`edges` is the count at the lowest threshold that is used.
+The Snakefile uses this module, so it imports nothing. `edges` is the count at the lowest threshold that is used.
 """
 
 

@@ -34,7 +34,9 @@ def choose_algorithms(names: Sequence[str] | None, known: Mapping[str, Algorithm
         if name not in known:
             raise InputError(f"algorithms: {unknown('algorithm', name, known)}")
         if known[name].method.needs_graph and not graph:
-            raise InputError(f"algorithms: {name} needs the graph. Leave it out, or give --graph (graph.enabled: true).")
+            raise InputError(
+                f"algorithms: {name} needs the graph. Leave it out, or give --graph (graph.enabled: true)."
+            )
     return {key(name): known[name] for name in names or known if graph or not known[name].method.needs_graph}
 
 
