@@ -35,7 +35,7 @@ def test_a_plan_survives_json():
     ("settings", "ordered"),
     [
         ({"method": "wgcna", "vary": "deep_split", "values": [0, 1, 2]}, True),
-        ({"method": "wgcna", "vary": "deep_split", "values": [1, 0, 2]}, False),
+        ({"method": "wgcna", "vary": "deep_split", "values": [1, 0, 2]}, True),
         ({"method": "ward", "vary": "distance", "values": ["euclidean", "correlation"]}, False),
         ({"method": "ward", "values": {"k": [2, 3], "gaps": ["skip", "fill"]}}, False),
         ({"method": "kmeans", "vary": "seed", "values": [1, 2, 3]}, False),

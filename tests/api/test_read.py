@@ -49,7 +49,7 @@ def test_a_sweep_of_the_frame_counts_what_was_set_aside_as_a_job_does(tmp_path):
     runs = run_plan(define("nnn", {"values": [9, 12]}, "").plan, prepare(path, min_samples=3)[0], seed=1).runs
     result = clustrobust.sweep(data, "nnn", [9, 12])
     assert np.array_equal(result.labels, np.column_stack([run.labels[20:] for run in runs]))
-    assert result.chance == score_runs(runs).chance
+    assert result.chance == score_runs(runs, len(data)).chance == clustrobust.robustness(result.memberships).chance
     assert result.by_run["largest"].max() > len(data) / 2  # which NNN would discard without those items
     assert np.array_equal(clustrobust.estimators.NNN(12).fit_predict(data), result.labels["neighbours=12"])
     part = clustrobust.sweep(data[:20], "ward", [2, 3])

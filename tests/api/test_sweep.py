@@ -291,3 +291,26 @@ print(min(pool["num_threads"] for pool in threadpool_info()))
     environment = os.environ | dict.fromkeys(ONE_THREAD, "2")
     inside, after = subprocess.check_output([sys.executable, "-c", program], text=True, env=environment).split()
     assert (int(inside), int(after)) == (1, min(2, os.cpu_count()))
+
+
+def test_chance_counts_only_the_items_that_took_part():
+    with_flat_rows = np.vstack([MATRIX, np.ones((500, MATRIX.shape[1]))])
+    result, alone = (clustrobust.sweep(data, "ward", [3, 5, 8]) for data in (with_flat_rows, MATRIX))
+    assert (result.chance, result.adjusted) == (alone.chance, alone.adjusted)
+    assert clustrobust.robustness(result.labels, usable=len(MATRIX)).chance == alone.chance
+    assert clustrobust.robustness(result.labels).chance < alone.chance
+
+
+def test_a_run_of_one_cluster_leaves_adjusted_blank_and_says_why():
+    result = clustrobust.sweep(MATRIX, "ward", [1, 4, 5])
+    assert np.isnan(result.adjusted)
+    assert result.chance == pytest.approx(result.robustness)
+    assert "A run puts all items in one cluster" in repr(result)
+
+
+@pytest.mark.parametrize(("algorithm", "options"), [("ward", {}), (AgglomerativeClustering, {"vary": "n_clusters"})])
+def test_the_stable_range_does_not_depend_on_the_order_of_the_values(algorithm, options):
+    listed, ordered = (clustrobust.sweep(MATRIX, algorithm, v, **options) for v in ([12, 10, 60, 11], [10, 11, 12, 60]))
+    assert ordered.stable_from is not None
+    assert (listed.stable_from, listed.stable_to) == (ordered.stable_from, ordered.stable_to)
+    assert listed.recommended == ordered.recommended

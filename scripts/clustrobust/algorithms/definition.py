@@ -42,8 +42,7 @@ class Algorithm:
             return False
         if name == self.plan.setting and not self.plan.plugin:
             return self.method.ordered
-        values = self.plan.values_of(name)
-        return _are_numbers(values) and values in (sorted(values), sorted(values, reverse=True))
+        return _are_numbers(self.plan.values_of(name))
 
 
 def define(name: str, settings: Mapping[str, Any], place: str) -> Algorithm:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from math import isnan
 from typing import Any
 
+from clustrobust.metrics.robustness import why_unadjusted
+
 RUN_COLUMNS = ("run", "clusters", "largest", "unclustered", "pairs", "mean_agreement", "cautions")
 _ADVICE = ("basis", "stable_from", "stable_to", "cores")
 
@@ -25,10 +27,11 @@ def summarise(item_count: int, tables: Mapping[str, list[dict[str, Any]]]) -> di
 def headline(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
     stable = f"{summary['stable_from']} to {summary['stable_to']}" if summary["stable_from"] else "none"
     counts = f"t = {summary['pairs_total']:,} pairs over all runs, d = {summary['pairs_distinct']:,} distinct"
+    unadjusted = why_unadjusted(summary["chance"], summary["adjusted"])
     return [
         ("Robustness R", f"{shown(summary['robustness'])} ({counts})"),
         ("By chance", shown(summary["chance"])),
-        ("Adjusted", shown(summary["adjusted"])),
+        ("Adjusted", f"undefined. {unadjusted}" if unadjusted else shown(summary["adjusted"])),
         ("Runs", f"{summary['runs']:,}"),
         ("Items", f"{summary['items']:,}"),
         ("Cautions", "; ".join(summary["cautions"]) or "none"),

@@ -96,5 +96,12 @@ def sweep(
     swept = make_runs(defined, expression, **how, **of_dataset)
     judged = expression if frame.shape[1] >= FEWEST else None  # quality is measured by correlation
     with one_thread():
-        assessment = assess(swept.runs, judged, ordered=defined.ordered, nested=defined.nested, seed=how["seed"])
+        assessment = assess(
+            swept.runs,
+            judged,
+            ordered=defined.ordered,
+            nested=defined.nested,
+            seed=how["seed"],
+            usable=len(expression.rows),
+        )
     return SweepResult.of(defined.label, frame.index, swept, assessment)

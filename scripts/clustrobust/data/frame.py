@@ -48,7 +48,7 @@ def as_expression(frame: pd.DataFrame, min_samples: int | None = None, *, fewest
     """A copy of the rows that can be clustered, as they stand. The first items are the frame's rows.
 
     A frame from `read` remembers its `min_samples`, and how many items were set aside, for as long as its shape lasts.
-    Those items follow, nameless, because NNN and `chance` count them.
+    Those items follow, nameless, because NNN counts them.
     """
     matrix = frame.to_numpy(na_value=np.nan, dtype=object if (frame.dtypes == "object").any() else float).astype(float)
     if (huge := np.abs(matrix) > LARGEST_VALUE).any():

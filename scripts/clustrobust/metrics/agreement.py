@@ -32,16 +32,16 @@ class Agreement:
         # fsum does not depend on the order of its terms, so identical runs tie exactly.
         return [fsum(row) / len(row) if len(row) else nan for row in defined]
 
-    def stable_range(self) -> tuple[int, int] | None:
-        """First and last run of the longest stretch, of two or more, in which every two agree; the first on ties."""
-        close = self.jaccard >= STABLE_JACCARD
+    def stable_range(self, order: Sequence[int]) -> tuple[int, int] | None:
+        """The ends of the longest stretch of `order`, of two or more, in which every two agree; the first on ties."""
+        close = self.jaccard[np.ix_(order, order)] >= STABLE_JACCARD
         best, first = (0, 0), 0
         for last in range(len(close)):
             while not close[last, first:last].all():
                 first += 1
             if last - first > best[1] - best[0]:
                 best = (first, last)
-        return best if best[1] > best[0] else None
+        return (order[best[0]], order[best[1]]) if best[1] > best[0] else None
 
     def is_nested(self) -> bool:
         """Whether the runs, at least three of them different, only split or merge each other's clusters."""

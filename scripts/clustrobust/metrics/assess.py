@@ -15,6 +15,7 @@ from clustrobust.files import write_tsv
 from clustrobust.metrics.agreement import Agreement, compare_runs
 from clustrobust.metrics.cautions import run_cautions, sweep_cautions
 from clustrobust.metrics.cores import find_cores
+from clustrobust.metrics.order import by_setting
 from clustrobust.metrics.profiles import mean_profile
 from clustrobust.metrics.quality import Quality, measure_quality
 from clustrobust.metrics.recommendation import Recommendation, recommend
@@ -25,6 +26,7 @@ Row = dict[str, Any]
 
 SPREAD_BINS = 10
 PROFILED_CORES = 3
+ITEM_COLUMNS = ("item", "robustness", "core")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,38 +115,49 @@ class Assessment:
                 yield {"core": core + 1, "size": size, "position": position, "sample": sample, "mean": mean, "sd": sd}
 
 
-def assess(runs: Sequence[Run], expression: Expression | None, *, ordered: bool, nested: bool, seed: int) -> Assessment:
+def assess(
+    runs: Sequence[Run],
+    expression: Expression | None,
+    *,
+    ordered: bool,
+    nested: bool,
+    seed: int,
+    usable: int | None = None,
+) -> Assessment:
     """Score one or more runs over all of `expression.items`; without `expression`, all but their quality.
 
     `ordered` says that the settings lie on a scale, so that a range of them means something. `nested` says that the
-    runs are cuts of one tree; runs that turn out to be nested are treated so too.
+    runs are cuts of one tree; runs that turn out to be nested are treated so too. `usable` is the number of items
+    that took part, where there is no `expression` to say.
     """
     counts = count_pairs(runs)
     agreement = compare_runs(runs, counts.by_run)
     if expression is None:
-        usable_items, qualities = runs[0].item_count, [Quality()] * len(runs)
+        usable_items, qualities = usable or runs[0].item_count, [Quality()] * len(runs)
     else:
         usable_items, qualities = len(expression.rows), measure_quality(runs, expression, seed)
     cautions = [
         run_cautions(run, len(runs), usable_items, quality.level_share)
         for run, quality in zip(runs, qualities, strict=True)
     ]
+    order = by_setting(runs) if ordered else range(len(runs))
     recommendation = recommend(
         agreement.means(),
         [quality.silhouette for quality in qualities],
         [int(np.count_nonzero(run.sizes > 1)) for run in runs],
         cautions,
+        order,
         nested=nested or agreement.is_nested(),
     )
     return Assessment(
         runs=runs,
         expression=expression,
         usable_items=usable_items,
-        score=counts.score(),
+        score=counts.score(usable_items),
         item_robustness=counts.item_robustness(),
         cores=find_cores(runs),
         agreement=agreement,
-        stable_range=agreement.stable_range() if ordered else None,
+        stable_range=agreement.stable_range(order) if ordered else None,
         qualities=qualities,
         cautions=cautions,
         recommendation=recommendation,
@@ -155,7 +168,7 @@ def write_items(path: Path, items: Sequence[str], assessment: Assessment, *, ver
     """Write `item robustness core`, row for row with the memberships. Cores count from 1, largest first."""
     cores = [core + 1 if core >= 0 else None for core in assessment.cores.labels.tolist()]
     rows = zip(items, assessment.item_robustness.tolist(), cores, strict=True)
-    write_tsv(path, ["item", "robustness", "core"], rows, verbatim=verbatim)
+    write_tsv(path, ITEM_COLUMNS, rows, verbatim=verbatim)
 
 
 def _plain(value: Any) -> Any:

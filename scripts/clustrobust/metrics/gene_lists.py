@@ -12,15 +12,20 @@ from clustrobust.files import write_tsv
 from clustrobust.metrics.profiles import leading_pattern
 from clustrobust.runs import Run
 
+MEMBER_COLUMNS = ("item", "symbol", "cluster", "sign", "robustness")
+
+
+def paths_of(prefix: str) -> list[Path]:
+    return [Path(prefix + ending) for ending in (".tsv", ".gmt", ".background.txt")]
+
 
 def write_gene_lists(
     prefix: str, run: Run, expression: Expression, item_robustness: Floats, description: str
 ) -> list[Path]:
     """Write the members of one or more clusters as TSV and as GMT, and the background list; return the paths."""
-    table, sets, background = (Path(prefix + ending) for ending in (".tsv", ".gmt", ".background.txt"))
+    table, sets, background = paths_of(prefix)
     clusters = np.split(run.items[np.argsort(run.clusters, kind="stable")], np.cumsum(run.sizes)[:-1])
-    header = ["item", "symbol", "cluster", "sign", "robustness"]
-    write_tsv(table, header, _member_rows(clusters, expression, item_robustness))
+    write_tsv(table, MEMBER_COLUMNS, _member_rows(clusters, expression, item_robustness))
 
     genes = _gene_names(expression)
     lines = [

@@ -10,10 +10,10 @@ import numpy as np
 from clustrobust.errors import InputError
 from clustrobust.memberships.cells import cell_labels, is_word, parse_run
 from clustrobust.memberships.columns import FEW_LABELS, names_items
-from clustrobust.metrics.robustness import Score, score_runs
+from clustrobust.metrics.robustness import Score, check_usable, score_runs
 
 
-def robustness(labels: Any, *, unclustered: Any = ()) -> Score:
+def robustness(labels: Any, *, unclustered: Any = (), usable: int | None = None) -> Score:
     """How consistently several clusterings of the same items put pairs of them together.
 
     Parameters
@@ -23,6 +23,8 @@ def robustness(labels: Any, *, unclustered: Any = ()) -> Score:
         Every column is a run, so ids belong in a DataFrame's index.
     unclustered : label or list of labels
         Further labels that mean unclustered, such as WGCNA's "grey" or 0.
+    usable : int, optional
+        How many of the items took part, if the others were set aside before clustering. `chance` counts only those.
 
     Returns
     -------
@@ -71,7 +73,8 @@ def robustness(labels: Any, *, unclustered: Any = ()) -> Score:
         runs.append(parse_run(name, cells, ignored))
     if not runs:
         raise InputError("labels has no column of cluster labels, only ids and annotations.")
-    return score_runs(runs)
+    check_usable(runs, usable, "usable")
+    return score_runs(runs, usable)
 
 
 def _are_ids(cells: Sequence[str]) -> bool:

@@ -22,10 +22,14 @@ def recommend(
     silhouettes: Sequence[float],
     cluster_counts: Sequence[int],
     cautions: Sequence[Sequence[str]],
+    order: Sequence[int],
     *,
     nested: bool,
 ) -> Recommendation:
-    """The run without a caution that agrees most with the others or, if they are nested, has the best silhouette."""
+    """The run without a caution that agrees most with the others or, if they are nested, has the best silhouette.
+
+    Of runs that tie, the first in `order` wins.
+    """
     if not nested:
         merits, basis = mean_agreements, BY_AGREEMENT
     elif all(map(isnan, silhouettes)):
@@ -36,11 +40,10 @@ def recommend(
     def merit(run: int) -> float:
         return -inf if isnan(merits[run]) else merits[run]
 
-    runs = range(len(merits))
-    if sound := [run for run in runs if not cautions[run]]:
+    if sound := [run for run in order if not cautions[run]]:
         best = max(sound, key=merit)
         return Recommendation(best, basis, best)
-    fallback = max(runs, key=lambda run: (min(cluster_counts[run], 2), merit(run)))
-    if len(runs) == 1:
+    fallback = max(order, key=lambda run: (min(cluster_counts[run], 2), merit(run)))
+    if len(order) == 1:
         return Recommendation(None, f"{ONE_RUN}, so there is nothing to choose between", fallback)
     return Recommendation(None, "every run has a caution: " + "; ".join(sweep_cautions(cautions)), fallback)

@@ -11,6 +11,7 @@ from clustrobust.folder.catalogue import COLUMNS
 from clustrobust.folder.frames import frame_of
 from clustrobust.folder.status import Status
 from clustrobust.metrics.ranking import friedman
+from clustrobust.metrics.robustness import why_unadjusted
 from clustrobust.metrics.summary import summarise, with_hierarchical
 from clustrobust.tables.claims import judge_claims
 from clustrobust.tables.comparison import Row, compare
@@ -62,6 +63,8 @@ def _add_sweep(tables: Tables, status: Statuses, dataset: str, algorithm: str, b
         notes.append("No run puts two items together, so R is undefined.")
     elif score.get("runs") == 1:
         notes.append("One run only, so R is trivially 1.")
+    elif unadjusted := why_unadjusted(score.get("chance"), score.get("adjusted")):
+        notes.append(unadjusted)
     tables["robustness"].append(names | score | outcome(assessed) | {"notes": notes})
     for table in PER_SWEEP:
         tables[table] += (names | row for row in assessed.facts.get(table, []))

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from clustrobust.plot.wording import STATUS
 from clustrobust.report.page import build, methods
 from clustrobust.report.results import Results
 from report.figures.made_up import CAUTION, NO_GRAPH, make_results, skip_graphs, write_table
@@ -119,3 +120,19 @@ def test_names_are_escaped_and_the_bytes_repeat(tmp_path):
     assert first.count(b"<script") == first.count(b"</script>") == 2
     build.render(tmp_path, scorecard=True)
     assert page.read_bytes() == first
+
+
+def test_a_failed_baseline_is_shown_as_failed(tmp_path):
+    page = make_page(tmp_path, ["a"], ["ward", "qt"], baseline=True)
+    ward, qt = Results(tmp_path).rows("baseline")
+    write_table(tmp_path, "baseline", [ward, qt | {"status": "timeout", "robustness": None, "reason": "Too slow."}])
+    build.render(tmp_path, scorecard=False)
+    findings = section(page, "findings")
+    for phrase in (
+        "A baseline gave no result for QT",
+        "On shuffled data, 1 sweep gave no",
+        "QT on a, shuffled",
+        "Too slow.",
+    ):
+        assert phrase in findings
+    assert STATUS["timeout"] in section(page, "algorithms")

@@ -25,7 +25,7 @@ def sentences(results: Results, overview: list[Row]) -> list[Finding]:
         Finding("Stability", _stability(results, ranked, overview), "algorithms"),
         Finding("Stable is not the same as good", _quality(ranked), "algorithms"),
         Finding("Level or pattern", _level(results), "datasets"),
-        Finding("On shuffled data", _shuffled(ranked), "algorithms"),
+        Finding("On shuffled data", f"{_shuffled(ranked)} {_not_shuffled(results)}".strip(), "algorithms"),
         Finding("How sure the order is", _certainty(results, ranked), "algorithms"),
         Finding("Which setting, which genes", _settings(results), "datasets"),
         Finding("Against the paper", _paper(results), "paper"),
@@ -35,10 +35,17 @@ def sentences(results: Results, overview: list[Row]) -> list[Finding]:
 
 
 def failures(results: Results) -> list[Row]:
-    """The datasets that could not be used, then the sweeps of the others that gave no result."""
+    """The datasets that could not be used, then the sweeps of the others that gave no result, then failed baselines."""
     lost = [row | {"algorithm": ""} for row in results.rows("datasets")]
     sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
-    return [row for row in lost + sweeps if row["status"] != "ok"]
+    return [row | {"baseline": False} for row in lost + sweeps if row["status"] != "ok"] + _lost_baselines(results)
+
+
+def _lost_baselines(results: Results) -> list[Row]:
+    """Those of sweeps that did finish on the real data."""
+    finished = {(row["dataset"], row["algorithm"]) for row in results.rows("robustness", status="ok")}
+    rows = [row for row in results.rows("baseline") if (row["dataset"], row["algorithm"]) in finished]
+    return [row | {"baseline": True} for row in rows if row["status"] != "ok"]
 
 
 def _stability(results: Results, ranked: list[Row], overview: list[Row]) -> str:
@@ -116,6 +123,11 @@ def _shuffled(ranked: list[Row]) -> str:
     )
 
 
+def _not_shuffled(results: Results) -> str:
+    labels = list(dict.fromkeys(results.label(row["algorithm"]) for row in _lost_baselines(results)))
+    return f"A baseline gave no result for {listed(labels)}, so the comparison is incomplete." if labels else ""
+
+
 def _certainty(results: Results, ranked: list[Row]) -> str:
     if len(ranked) < 2:
         return ""
@@ -171,12 +183,16 @@ def _completion(results: Results) -> str:
     usable, total = len(results.usable_datasets), len(results.datasets)
     sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
     lost = Counter(STATUS[row["status"]] for row in sweeps if row["status"] != "ok")
+    baselines = _lost_baselines(results)
     text = "" if usable == total else f"Only {share(usable, total, 'dataset')} could be used. "
     if lost:
         causes = listed(f"{count} {status}" for status, count in lost.items())
         text += f"{lost.total()} of {counted(len(sweeps), 'sweep')} gave no result ({causes}); means leave those out."
     else:
-        text += f"Every sweep{' of those' if text else ''} finished ({len(sweeps)} of {len(sweeps)})."
+        which = " of those" * bool(text) + " of the real data" * bool(baselines and not text)
+        text += f"Every sweep{which} finished ({len(sweeps)} of {len(sweeps)})."
+    if baselines:
+        text += f" On shuffled data, {counted(len(baselines), 'sweep')} gave no result."
     if undefined := sum(row["status"] == "ok" and row["robustness"] is None for row in sweeps):
         text += f" R is undefined for {counted(undefined, 'sweep')} in which no run put two items together."
     return text

@@ -61,6 +61,9 @@ def overview(results: Results, sweeps: dict[str, list[Row]]) -> list[Row]:
                 "datasets": len(scored),
                 "mean_rank": results.row("ranking", algorithm=algorithm).get("mean_rank"),
                 "gain_over_shuffled": _mean(sweep["robustness"] - sweep["shuffled"] for sweep in paired),
+                "lost_baselines": [
+                    status for sweep in scored if (status := sweep["baseline"].get("status", "ok")) != "ok"
+                ],
                 "varied_mean": _mean(sweep["robustness"] for sweep in scored if sweep["runs"] > 1),
                 "single_runs": sum(sweep["runs"] == 1 for sweep in scored),
                 "cautions": Counter(caution for sweep in scored for caution in sweep["run_cautions"]),
