@@ -5,7 +5,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-BUNDLED = ("Snakefile", "workflow", "config", "envs", "profiles", "resources", "scripts/*.py")
+BUNDLED = ("Snakefile", "workflow", "config/*", "envs", "profiles", "resources/*.*", "scripts/*.py")
+DEMO = "demo"  # its data are under the GPL, and only a clone runs it
 
 
 class BundleWorkflow(BuildHookInterface):
@@ -13,4 +14,5 @@ class BundleWorkflow(BuildHookInterface):
         root = Path(self.root)
         if version != "editable":
             for path in (found for pattern in BUNDLED for found in root.glob(pattern)):
-                build_data["force_include"][str(path)] = f"clustrobust/bundle/{path.relative_to(root)}"
+                if path.stem != DEMO:
+                    build_data["force_include"][str(path)] = f"clustrobust/bundle/{path.relative_to(root)}"

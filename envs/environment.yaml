@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - charset-normalizer==3.5.3
       - jinja2==3.1.6
+      - joblib==1.6.0
       - jsonschema==4.26.0
       - llvmlite==0.50.0
       - matplotlib==3.11.2

@@ -1,5 +1,6 @@
 """Reads, checks and transforms one dataset."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ def main(source: Path, options: dict[str, Any], matrix: Path) -> Facts:
     expression.save(matrix)
     for key, value in record.items():
         progress(f"{key}: {value}")
-    return record | {"sha256": sha256(source)}
+    return record | {"sha256": sha256(source), "file": os.path.relpath(source.resolve(), matrix.parent.resolve())}
 
 
 serve(main)

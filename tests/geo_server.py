@@ -15,7 +15,7 @@ class Reply:
     body: bytes = b""
     status: int = 200
     headers: dict = field(default_factory=dict)
-    fault: str = ""  # after half the body: "stall", "trickle" or "cut"; or "silence" from the start
+    fault: str = ""  # after half the body: "stall", "trickle", "slow" or "cut"; or "silence" from the start
 
 
 @dataclass
@@ -34,7 +34,7 @@ def geo_path(accession):
 
 
 @contextmanager
-def geo_server(files):
+def geo_server(files, port=0, tls=None):
     """Serve {accession: bytes, a Reply, or a list of them to give in turn, the last for ever}; the rest is 404."""
     replies = {geo_path(name): list(given) if isinstance(given, list) else [given] for name, given in files.items()}
     requests = []
@@ -60,18 +60,21 @@ def geo_server(files):
             self.wfile.write(reply.body[:sent])
             if reply.fault == "stall":
                 closing.wait()
-            while reply.fault == "trickle" and sent < len(reply.body) and not closing.wait(0.05):
-                self.wfile.write(reply.body[sent : sent + 1])
-                sent += 1
+            step = {"trickle": 1, "slow": 40}.get(reply.fault)
+            while step and sent < len(reply.body) and not closing.wait(0.05):
+                self.wfile.write(reply.body[sent : sent + step])
+                sent += step
 
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:
-            yield Geo(f"http://127.0.0.1:{server.server_port}/geo", requests)
+            yield Geo(f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/geo", requests)
         finally:
             closing.set()
             server.shutdown()

@@ -8,6 +8,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+
+import psutil
 
 from support import ROOT, planted
 
@@ -24,6 +27,10 @@ if mood == "crash":
 if mood == "hang":
     pathlib.Path(mood_file + ".pid").write_text(str(os.getpid()))
     time.sleep(120)
+if mood.startswith("take "):
+    megabytes, seconds = map(int, mood.split()[1:])
+    held = b"x" * (megabytes * 10**6)
+    time.sleep(seconds)
 rows = len(open(matrix).readlines()) - 1
 open(labels, "w").write("".join(f"{row // int(value)}\\n" for row in range(rows)))
 """
@@ -50,6 +57,20 @@ def outputs(results):
     return {str(file.relative_to(results)): file.read_bytes() for file in files}
 
 
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def has_ended(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def copy_checkout(target):
     ignore = shutil.ignore_patterns("__pycache__")
     for name in ("workflow", "config", "envs", "profiles", "resources", "scripts"):
@@ -64,7 +85,10 @@ class Project:
         self.folder, self.checkout = folder, checkout
         self.results = folder / "results" / "sheet"
         # No test may fall back on the real GEO. Nothing listens on port 1.
-        self.config = {"datasets": "sheet.tsv", "geo": {"base_url": "http://127.0.0.1:1/geo"}} | config
+        self.config = {
+            "datasets": "sheet.tsv",
+            "geo": {"base_url": "http://127.0.0.1:1/geo", "outage_minutes": 0},
+        } | config
         self.environment = {}
         folder.mkdir(exist_ok=True)
 

@@ -1,5 +1,7 @@
 """Problems that reach the user as one short message, without a traceback."""
 
+from collections.abc import Iterator
+
 
 class ClustrobustError(Exception):
     """A step that cannot finish. The message gives the cause and, where there is one, the remedy."""
@@ -21,3 +23,10 @@ class NotApplicableError(ClustrobustError):
     """A method that cannot apply to this dataset, so that trying again would not help."""
 
     status = "skipped"
+
+
+def chain_of(error: BaseException | None) -> Iterator[BaseException]:
+    """The error, what caused it, and so on."""
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__

@@ -27,7 +27,9 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     runs = run_plan(define("qt", {}, "").plan, data, seed=1).runs
     write_memberships(layout.memberships("spellman", "qt"), data.items, runs)
     save_runs(layout.work / "spellman" / "sweep" / "qt.npz", runs)
-    write_frame(layout.table("robustness"), frame_of("robustness", []))
+    write_frame(
+        layout.table("robustness"), frame_of("robustness", [{"dataset": "spellman", "algorithm": "qt", "status": "ok"}])
+    )
 
     names = {}
     exec("\n".join(blocks("python.md", "python")), names)

@@ -106,3 +106,12 @@ def test_a_damaged_file_is_named(folder):
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(InputError, match="gz cannot be read"):
         clustrobust.load(folder).memberships("007", NAME)
+
+
+def test_an_older_folders_memberships_that_left_the_study_open_with_a_warning(folder):
+    write_memberships(Layout(folder).memberships("007", "dropped"), ITEMS, RUNS)
+    (folder / "tables" / "my own.tsv").write_text("a\n1\n")
+    results = clustrobust.load(folder)
+    assert (results.sweeps, list(results.tables)) == ([("007", NAME)], ["robustness"])
+    with pytest.warns(UserWarning, match="not in the study's tables"):
+        assert results.labels("007", "dropped").shape == (5, 2)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -24,7 +26,8 @@ def run(tmp_path):
     write_memberships(layout.memberships(DATASET, "nnn"), items, runs)
     rows = [[DATASET, "ward", "k=1", ""], [DATASET, "nnn", None, "every run has a caution"]]
     write_tsv(layout.table("recommendations"), ["dataset", "algorithm", "run", "basis"], rows)
-    rows = [[DATASET, "qt", "timeout", "took too long"]]
+    rows = [[DATASET, "qt", "timeout", "took too long"], [DATASET, "ward", "ok", ""], [DATASET, "nnn", "ok", ""]]
+    write_memberships(layout.memberships(DATASET, "dropped"), items, runs)
     write_tsv(layout.table("robustness"), ["dataset", "algorithm", "status", "reason"], rows)
 
     def invoke(algorithm, *options, dataset=DATASET):
@@ -71,6 +74,7 @@ def test_a_named_run_or_the_cores(run, tmp_path, arguments, members):
         (["ward", "--run", "k=9"], "Choose from: k=3, k=1."),
         (["nnn"], "every run has a caution. Use --cores, or --run with one of: k=1, k=2, k=3."),
         (["nnn", "--cores"], "nnn has no cores"),
+        (["dropped", "--cores"], "no longer part of the study"),
         (["qt"], "(timeout): took too long"),
     ],
 )
@@ -80,3 +84,20 @@ def test_what_is_not_there_is_explained(run, arguments, message):
 
 def test_an_unknown_dataset_lists_the_others(run):
     assert f"Choose from: {DATASET}." in str(run("ward", dataset="other").exception)
+
+
+@pytest.mark.parametrize("after_an_export", [False, True])
+@pytest.mark.parametrize("ending", ["tsv", "gmt", "background.txt"])
+def test_a_users_file_is_not_overwritten_and_nothing_is_written(run, tmp_path, ending, after_an_export):
+    if after_an_export:
+        assert run("ward").exit_code == run("ward", "--cores").exit_code == 0
+    (tmp_path / f"out.v1.{ending}").write_text("gene\ts1\ts2\n")
+    before = {file: file.read_bytes() for file in tmp_path.glob("out*")}
+    assert f"--out would overwrite {tmp_path / 'out.v1'}.{ending}" in str(run("ward").exception)
+    assert {file: file.read_bytes() for file in tmp_path.glob("out*")} == before
+
+
+def test_clusters_are_not_given_the_names_of_other_genes(run, tmp_path):
+    stored = Layout(tmp_path / "results").expression(DATASET)
+    replace(Expression.load(stored), items=list("uvwxyz")).save(stored)
+    assert "of other data" in str(run("ward").exception)

@@ -2,6 +2,11 @@ import pytest
 from click.testing import CliRunner
 
 from clustrobust.cli.main import main
+from clustrobust.cli.request import read_request
+from clustrobust.errors import InputError
+from clustrobust.files import write_tsv
+from clustrobust.folder.layout import Layout
+from clustrobust.folder.ownership import owning
 
 
 @pytest.mark.parametrize(
@@ -24,3 +29,54 @@ def test_a_bad_request_is_refused_before_anything_is_written(tmp_path, monkeypat
     assert result.exit_code == 1
     assert message in result.output
     assert not (tmp_path / "out").exists()
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("report.html", "provenance.json", "figures/figure1.png", "figures/scorecard.pdf", "tables/summary.tsv"),
+        *(
+            "tables/baseline.tsv",
+            "memberships/my/ward.tsv.gz",
+            "logs/snakemake.log",
+            "logs/jobs.tsv",
+            "work/my",
+            "tables",
+        ),
+    ],
+)
+def test_a_users_file_in_the_way_is_named_before_anything_is_written(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    for file in (tmp_path / name, tmp_path / "my.tsv"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("mine")
+    before = snapshot(tmp_path)
+    result = CliRunner().invoke(main, ["run", "my.tsv", "--out", "."])
+    assert (result.exit_code, len(result.output.splitlines())) == (1, 1)
+    assert name in result.output
+    assert snapshot(tmp_path) == before
+
+
+def test_an_input_that_the_study_would_write_again_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    layout = Layout(tmp_path / "out")
+    with owning(layout, layout.tables(["runs"])):
+        write_tsv(layout.table("runs"), ["id"], [])
+    (tmp_path / "link.tsv").symlink_to(layout.table("runs"))
+    assert "overwrite its own input" in CliRunner().invoke(main, ["run", "link.tsv", "--out", "out"]).output
+
+
+@pytest.mark.parametrize("part", ["sheet", "config"])
+def test_a_saved_request_that_was_cut_off_is_not_trusted(tmp_path, part):
+    options = {"config": None, "algorithms": None, "seed": None, "baseline": False, "graph": None}
+    request = read_request(Layout(tmp_path), ["generated:separated", "GDS1"], **options)
+    request.save()
+    assert list(read_request(Layout(tmp_path), [], **options).study.datasets) == ["separated", "GDS1"]
+    file = getattr(request.files, part)
+    file.write_bytes(file.read_bytes()[: -len("GDS1\tGDS1\n")])
+    with pytest.raises(InputError, match=r"is damaged\. Give the inputs"):
+        read_request(Layout(tmp_path), [], **options)

@@ -1,13 +1,19 @@
+import errno
 import gzip
 import socket
+import ssl
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
+import trustme
 
 from clustrobust.data import accessions, download
 from clustrobust.data.download import GeoUnreachableError, fetch
+from clustrobust.data.outages import lasting_fault
 from clustrobust.errors import ClustrobustError
+from clustrobust.schema import load_schema, validated
 from geo_server import Reply, geo_server, series_file, soft_file
 
 MATRIX = np.random.default_rng(0).normal(size=(40, 4))
@@ -41,8 +47,11 @@ def waits(monkeypatch):
     return recorded
 
 
-def get(base_url, cache, accession="GDS2267", timeout_seconds=30, attempts=3):
-    return fetch(accession, cache, base_url, timeout_seconds=timeout_seconds, attempts=attempts)
+def get(base_url, cache, accession="GDS2267", **options):
+    defaults = validated({}, load_schema("config"), "")["geo"]
+    return fetch(
+        accession, cache, base_url, **{key: defaults[key] for key in ("timeout_seconds", "outage_minutes")} | options
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,6 +114,7 @@ def test_a_bad_cached_file_gives_way_only_to_a_good_one(tmp_path, fault):
             get(geo.base_url, tmp_path)
         assert (tmp_path / NAME).read_bytes() == content
         assert get(geo.base_url, tmp_path).read_bytes() == GOOD
+    assert [file.read_bytes() for file in tmp_path.glob("unusable-*")] == [content]
 
 
 def test_a_series_without_rows_is_a_whole_file(tmp_path):
@@ -118,21 +128,76 @@ def test_jobs_may_fetch_the_same_accession_at_once(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == [NAME]
 
 
-def test_a_refused_connection_gives_up_early(tmp_path, waits):
+def test_a_refused_connection_is_waited_out_for_five_minutes(tmp_path, monkeypatch):
     with geo_server({}) as geo:
-        pass
-    with pytest.raises(GeoUnreachableError, match=f"refused.*{NAME}"):
-        get(geo.base_url, tmp_path, attempts=9)
+        port = int(geo.base_url.split(":")[2].removesuffix("/geo"))
+    waits, said = [], []
+    with ExitStack() as servers:
+
+        def sleep(seconds):
+            waits.append(seconds)
+            if sum(waits) > 300:
+                servers.enter_context(geo_server({"GDS2267": GOOD}, port))
+
+        monkeypatch.setattr("time.sleep", sleep)
+        assert get(geo.base_url, tmp_path, announce=said.append).read_bytes() == GOOD
+    assert sum(waits) > 300
+    assert set(said) == {"waiting for GEO, for up to 6 min (Connection refused)"}
+
+
+@pytest.mark.parametrize("fault", ["503", "html", "cut"])
+def test_an_outage_that_lasts_is_given_up_after_six_minutes(tmp_path, waits, fault):
+    with geo_server({"GDS2267": BAD_REPLIES[fault][0]}) as geo, pytest.raises(GeoUnreachableError):
+        get(geo.base_url, tmp_path)
+    assert 350 < sum(waits) < 380
+
+
+def test_silence_counts_towards_the_wait(tmp_path, waits):
+    with geo_server({"GDS2267": Reply(fault="silence")}) as geo, pytest.raises(GeoUnreachableError):
+        get(geo.base_url, tmp_path, timeout_seconds=0.3, outage_minutes=1.5 / 60)
     assert waits == [1]
 
 
-def test_an_unknown_host_is_unreachable(tmp_path, monkeypatch):
-    def unknown(*_):
-        raise socket.gaierror(socket.EAI_NONAME, "Name not known")
-
-    with geo_server({}) as geo, pytest.raises(GeoUnreachableError, match="Name not known"):
-        monkeypatch.setattr(socket, "getaddrinfo", unknown)
+def test_a_file_that_is_bad_at_geo_is_not_waited_for(tmp_path):
+    with geo_server({"GDS2267": BAD_FILES["half the text"][0]}) as geo, pytest.raises(ClustrobustError):
         get(geo.base_url, tmp_path)
+    assert len(geo.requests) == 4
+
+
+def test_a_slow_line_is_not_ended_by_the_clock(tmp_path):
+    assert len(GOOD) / 2 / 40 * 0.05 > 2 * 0.5  # the second half takes over twice the time-out
+    with geo_server({"GDS2267": Reply(GOOD, fault="slow")}) as geo:
+        assert get(geo.base_url, tmp_path, timeout_seconds=0.5, attempts=1).read_bytes() == GOOD
+
+
+@pytest.mark.parametrize(
+    "error", [socket.gaierror(socket.EAI_NONAME, "Name not known"), OSError(errno.ENETUNREACH, "No route")]
+)
+def test_a_machine_without_a_network_is_told_so_at_once(tmp_path, monkeypatch, waits, error):
+    def fail(*_):
+        raise error
+
+    with geo_server({}) as geo:
+        assert lasting_fault(geo.base_url) is None
+    assert lasting_fault(geo.base_url) is None  # refused, which may pass
+    monkeypatch.setattr(socket, "getaddrinfo", fail)
+    with pytest.raises(GeoUnreachableError, match=f"no network.*{error.strerror}.*{NAME}"):
+        get(geo.base_url, tmp_path)
+    assert waits == []
+    assert "no network" in lasting_fault(geo.base_url)
+
+
+def test_https_works_and_an_unknown_certificate_is_named_with_its_remedy(tmp_path, monkeypatch, waits):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "site.pem")
+    with geo_server({"GDS2267": GOOD}, tls=tls) as geo:
+        with pytest.raises(GeoUnreachableError, match=r"certificate was not accepted.*REQUESTS_CA_BUNDLE"):
+            get(geo.base_url, tmp_path)
+        assert "certificate" in lasting_fault(geo.base_url)
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "site.pem"))
+        assert get(geo.base_url, tmp_path).read_bytes() == GOOD
+    assert waits == []
 
 
 def test_a_cache_that_cannot_be_written(tmp_path):

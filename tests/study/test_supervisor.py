@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from clustrobust.folder.access import recorded_write_fault
+from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status
 from clustrobust.study import supervisor
 from support import ROOT
@@ -24,15 +26,16 @@ serve(step)
 @pytest.fixture
 def supervise(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "scripts"))
+    (tmp_path / "work").mkdir()
     product, handler = tmp_path / "product.txt", signal.getsignal(signal.SIGTERM)
 
-    def run(body, **options):
+    def run(body, code=0, **options):
         command = [sys.executable, "-c", STEP.format(body), f"--product={product}"]
         job = supervisor.Job(
-            command, "one: slow", tmp_path / "status.json", tmp_path / "log", writes=[product], **options
+            command, "one: slow", tmp_path, tmp_path / "status.json", tmp_path / "log", writes=[product], **options
         )
-        assert supervisor.supervise(job) == 0
-        return Status.load(job.status), product.read_text()
+        assert supervisor.supervise(job) == code
+        return Status.find(job.status), product.read_text() if product.exists() else None
 
     yield run
     signal.signal(signal.SIGTERM, handler)
@@ -67,6 +70,30 @@ def test_a_status_knows_the_content_of_what_was_read_and_written(supervise, tmp_
     assert found.files_are_unchanged(tmp_path / "status.json")
     (tmp_path / changed).write_text("other")
     assert not found.files_are_unchanged(tmp_path / "status.json")
+
+
+@pytest.mark.parametrize("body", ["raise MemoryError", "import os; os.kill(os.getpid(), 9)"])
+def test_on_a_cluster_a_job_that_runs_out_of_memory_is_recorded_only_at_its_second_attempt(supervise, body):
+    assert supervise(body, attempt=1, code=1) == (None, None)
+    assert "memory" in supervise(body, attempt=2)[0].reason
+
+
+def test_the_third_attempt_records_the_loss_without_running(supervise):
+    found, content = supervise("return {}", attempt=3)
+    assert (found.status, found.reason, content) == ("failed", supervisor.LOST, "")
+
+
+def test_a_full_disk_is_not_recorded_as_the_jobs_failure(supervise, tmp_path):
+    assert supervise("raise OSError(28, 'No space left on device')", code=1) == (None, None)
+    assert "No space left on device). Make room" in recorded_write_fault(Layout(tmp_path))
+
+
+def test_a_status_that_was_altered_is_no_status(tmp_path):
+    path = tmp_path / "status.json"
+    Status("ok", facts={"robustness": 0.25, 3: (float("nan"), "é")}).save(path)
+    assert Status.find(path).facts["robustness"] == 0.25
+    path.write_text(path.read_text().replace("0.25", "0.35"))
+    assert Status.find(path) is None
 
 
 def test_a_long_job_shows_its_latest_progress(supervise, monkeypatch, capsys):

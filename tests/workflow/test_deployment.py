@@ -1,20 +1,28 @@
 """The same study on a SLURM cluster and in a conda environment."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 from importlib import metadata
+from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 
-from project import ESTIMATOR, Project, outputs
+from project import ESTIMATOR, Project, has_ended, outputs, wait_for, write_matrix
 from support import ROOT
 
 SLURM = ["--profile", ROOT / "profiles" / "slurm", "--slurm-status-command", "squeue", "--slurm-no-account"]
 SLURM += ["--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "2"]
+
+
+def require(name, program):
+    if os.environ.get("CLUSTROBUST_TEST_WITH") != name or not shutil.which(program):
+        pytest.skip(f"needs {program}, and CLUSTROBUST_TEST_WITH={name}")
 
 
 def small_study(folder):
@@ -51,17 +59,60 @@ def test_on_a_cluster_every_job_declares_its_needs(tmp_path):
     resources = {job.partition(":")[0]: job.partition("resources: ")[2].partition("\n")[0] for job in jobs}
     assert all("mem_mb=" in line and "runtime=" in line for rule, line in resources.items() if rule != "all")
     assert "runtime=605" in resources["sweep"]
+    assert re.search(r"runtime=5\b", resources["assess"])
 
 
-# These two submit jobs or install packages, so they run only when asked for.
+# These submit jobs or install packages, so they run only when asked for.
 @pytest.mark.parametrize(
     ("name", "program", "arguments"), [("slurm", "sbatch", SLURM), ("conda", "conda", ["--sdm", "conda"])]
 )
 def test_the_results_are_those_of_a_plain_run(tmp_path, name, program, arguments):
-    if os.environ.get("CLUSTROBUST_TEST_WITH") != name or not shutil.which(program):
-        pytest.skip(f"needs {program}, and CLUSTROBUST_TEST_WITH={name}")
+    require(name, program)
     plain, deployed = small_study(tmp_path / "plain"), small_study(tmp_path / name)
     plain.run("write_tables")
     deployed.run(*arguments)
     assert set(deployed.statuses().values()) == {"ok"}
     assert outputs(deployed.results) == outputs(plain.results) != {}
+
+
+def test_slurm_may_end_sweeps_and_the_study_still_reports(tmp_path):
+    """The cluster must enforce memory."""
+    require("slurm", "sbatch")
+    project = Project(tmp_path, graph={"enabled": False})
+    for name, mood in {"fits at the second try": "take 1000 4", "never fits": "take 4000 60", "lost": "hang"}.items():
+        project.add_command(name)
+        pid_file = project.set_mood(name, mood)
+    project.generate_datasets("one")
+    partition = re.search(r"(\S+)\*", subprocess.check_output(["sinfo", "--format=%P"], text=True))[1]
+    process = project.start(*SLURM, "--default-resources", f"slurm_partition={partition}")
+    for _ in range(2):
+        wait_for(lambda: pid_file.exists() and pid_file.read_text())
+        job = psutil.Process(int(pid_file.read_text())).environ()["SLURM_JOB_ID"]
+        pid_file.unlink()
+        subprocess.run(["scancel", job], check=True)
+    output = process.communicate(timeout=900)[0]
+    assert process.returncode == 0, output
+    assert list(project.statuses().values()) == ["ok", "failed", "failed"]
+    assert "The cluster ended or lost this job twice" in (project.results / "report.html").read_text()
+
+
+def test_slurm_jobs_are_cancelled_when_the_command_is_killed(tmp_path):
+    require("slurm", "sbatch")
+    project = Project(tmp_path)
+    project.add_command("slow")
+    pid_file = project.set_mood("slow", "hang")
+    (tmp_path / "study.yaml").write_text(json.dumps({key: project.config[key] for key in ("settings", "algorithms")}))
+    profile = shutil.copytree(ROOT / "profiles" / "slurm", tmp_path / "profile")
+    with (profile / "config.yaml").open("a") as stream:
+        stream.write(
+            "slurm-status-command: squeue\nslurm-no-account: true\nslurm-init-seconds-before-status-checks: 3\n"
+        )
+    command = [Path(sys.executable).with_name("clustrobust"), "run", write_matrix(tmp_path / "my.tsv"), "--no-graph"]
+    with subprocess.Popen(
+        [*command, "--config", "study.yaml", "--out", ".", "--profile", profile], cwd=tmp_path
+    ) as run:
+        wait_for(lambda: pid_file.exists() and pid_file.read_text())
+        run.kill()
+    wait_for(lambda: has_ended(pid_file))
+    assert not (tmp_path / "work" / "my" / "sweep" / "slow.json").exists()
+    assert "Terminating processes on user request" in (tmp_path / "logs" / "snakemake.log").read_text()

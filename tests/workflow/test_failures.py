@@ -3,26 +3,11 @@
 import os
 import re
 import signal
-import time
 
-import psutil
 import pytest
 
-from project import Project, outputs, write_matrix
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def has_ended(pid_file):
-    try:
-        return psutil.Process(int(pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from clustrobust.machine import usable_memory_mb
+from project import Project, has_ended, outputs, wait_for, write_matrix
 
 
 def test_failures_are_recorded_the_rest_completes_and_a_retry_does_just_those(tmp_path):
@@ -80,10 +65,33 @@ def test_limits_on_memory_and_edges_fail_only_what_exceeds_them(tmp_path):
     assert ["limits.items" in row["reason"] for row in project.table("robustness")] == [True, False, True]
 
 
+def test_a_plugin_that_takes_more_than_the_cap_is_stopped(tmp_path):
+    project = Project(tmp_path)
+    for name, mood in {"greedy": "take 1200 100", "over its own figure": "take 700 1"}.items():
+        project.add_command(name)
+        project.set_mood(name, mood)
+    project.generate_datasets("one")
+    project.run("write_tables", "--resources", "mem_mb=1000", cores=1)
+    greedy, tolerated = project.table("robustness")
+    assert (greedy["status"], tolerated["status"]) == ("too_large", "ok")
+    assert "may use 1000 MB. Raise --memory-mb" in greedy["reason"]
+
+
+def test_plugins_that_pass_the_cap_together_do_not_both_go_on(tmp_path):
+    project = Project(tmp_path)
+    for name in ("first", "second"):
+        project.add_command(name)
+        project.config["settings"][name]["values"] = [10]
+        project.set_mood(name, "take 750 8")
+    project.generate_datasets("one")
+    project.run("write_tables", "--resources", "mem_mb=1300")
+    assert "too_large" in project.statuses().values()
+
+
 def test_jobs_together_never_ask_for_more_than_physical_memory(tmp_path):
     project = Project(tmp_path)
     project.add_command("greedy")
-    total_mb = psutil.virtual_memory().total / 1e6
+    total_mb = usable_memory_mb()
     project.config["settings"]["greedy"]["memory_mb"] = total_mb
     project.generate_datasets("one")
     output = project.run("write_tables", "--verbose", cores=16)

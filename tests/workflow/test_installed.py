@@ -31,6 +31,14 @@ def clustrobust(site, folder, *arguments):
     return python(site, folder, "-c", start, *arguments)
 
 
+def test_the_wheel_has_its_metadata_and_none_of_the_demos_data(site):
+    names = {file.name for file in site.rglob("*")}
+    assert {"published.tsv", "paper.tsv", "sensitivity.yaml"} <= names
+    assert not [name for name in names if name.startswith(("demo", "spellman", "golub", "cho."))]
+    metadata = next(site.glob("*.dist-info/METADATA")).read_text()
+    assert all(f"\n{field}: " in metadata for field in ("Summary", "Keywords", "Classifier", "Project-URL"))
+
+
 def test_run_score_export_and_retry(site, tmp_path):
     write_matrix(tmp_path / "my data.v2.tsv")
     mine = {"estimator": "mine.Halves", "vary": "split", "values": [10, 50]}
@@ -86,10 +94,14 @@ def test_as_a_snakemake_module_with_snakemakes_report(site, tmp_path):
         "rule with_the_same_wildcard:\n"
         "    output: touch('{dataset}.txt')\n"
     )
+    mark = tmp_path / "results" / "sheet" / "work" / "unreachable.message.txt"
+    mark.parent.mkdir(parents=True)
+    mark.touch()
     for arguments in (["--cores", "2"], ["--report", "snakemake.html"]):
         done = python(site, tmp_path, "-m", "snakemake", *arguments)
         assert done.returncode == 0, done.stderr
     assert read_rows(tmp_path / "results" / "sheet" / "tables" / "robustness.tsv")[0]["status"] == "ok"
     assert (tmp_path / "results" / "sheet" / "memberships" / "one" / "agglomerative.tsv.gz").exists()
     assert "covolume" in (tmp_path / "results" / "sheet" / "report.html").read_text().lower()
+    assert not mark.exists()
     assert "figure3.png" in (tmp_path / "snakemake.html").read_text()

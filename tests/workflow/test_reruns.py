@@ -134,13 +134,15 @@ def test_deleted_memberships_are_made_again(project):
     assert outputs(project.results) == before
 
 
-@pytest.mark.parametrize("name", ["work/one/sweep/blocks.npz", "work/one/assess/blocks.json", "tables/runs.tsv"])
+@pytest.mark.parametrize(
+    "name", ["work/one/sweep/blocks.npz", "work/finished.algorithms.json", "items/one/ward.tsv.gz"]
+)
 def test_a_file_that_was_cut_off_is_made_again(project, name):
     before, file = outputs(project.results), project.results / name
     aged = file.stat()
     file.write_bytes(file.read_bytes()[:100])
     os.utime(file, ns=(aged.st_atime_ns, aged.st_mtime_ns))
-    project.run()
+    assert f"{file} is damaged or was changed, so it is made again" in project.run()
     assert file.stat().st_size > 100
     assert outputs(project.results) == before
 

@@ -25,9 +25,9 @@ def files_under(folder):
 
 
 def results_of(project):
-    """Every file but the logs and the lock, from the working directory."""
+    """Every file but the logs, the lock and the list of its own files, from the working directory."""
     files = {os.path.relpath(file, project.folder) for file in files_under(project.results)}
-    return {file for file in files if not file.endswith((".log", "run.lock.txt"))}
+    return {file for file in files if not file.endswith((".log", "run.lock.txt", "owned.paths.json"))}
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +97,18 @@ def test_printed_commands_can_be_pasted(tmp_path, finished):
     assert len(commands) == 4
     subprocess.run(["bash", "-e"], input="\n".join(commands), text=True, cwd=tmp_path, check=True)
     assert (tmp_path / target).read_bytes() == (finished.folder / target).read_bytes()
+    assert project.planned(target) == set()
+
+
+def test_a_users_file_is_spared_even_when_all_output_is_deleted(tmp_path):
+    project = two_plugins(tmp_path)
+    project.results.mkdir(parents=True)
+    (project.results / "report.html").write_text("mine")
+    for flags in ([], ["--delete-all-output"]):
+        output = project.run(*flags, fails=True)
+        assert "holds report.html, which clustrobust did not write" in output
+        assert "Traceback" not in output
+    assert files_under(project.results) == {str(project.results / "report.html")}
 
 
 def test_deleting_all_output_leaves_only_logs_and_the_users_files(finished):

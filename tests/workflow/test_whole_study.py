@@ -77,7 +77,9 @@ def test_the_scorecard_covers_plugins_and_new_weights_recluster_nothing(project)
     assert "covolume" in (project.results / "report.html").read_text().lower()
     assert project.planned() == set()
     project.config["scorecard"]["weights"] = {"noise": {"w": 1}}
-    assert project.planned("scorecard") == {"write_scorecard", "write_report", "scorecard"}
+    summaries = {"write_tables", "draw_figures", "write_report"}
+    assert project.planned("scorecard") == summaries | {"write_scorecard", "scorecard"}
+    assert project.planned() == summaries  # which withdraws the scorecard of the old weights
 
 
 def test_sensitivity_baseline_and_generated_data(tmp_path):

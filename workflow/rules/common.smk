@@ -6,6 +6,7 @@ import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from types import SimpleNamespace
 
 # A checkout has the library beside the rule scripts. A module fetched from a URL needs the installed package.
 LIBRARY = workflow.current_basedir.join("../../scripts")
@@ -15,13 +16,13 @@ from clustrobust.errors import ClustrobustError
 from clustrobust.files import checksum
 from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
 from clustrobust.folder.layout import SHUFFLED, key
-from clustrobust.folder.publishing import has_braces, working_files
+from clustrobust.folder.publishing import has_braces
+from clustrobust.folder.records import working_files
 from clustrobust.folder.status import Status
 from clustrobust.study import demands
 from clustrobust.study.closing import closing_message
 from clustrobust.study.code import algorithm_hash, script_hash
 from clustrobust.study.config import load_study
-from clustrobust.study.opening import begin
 from clustrobust.tables.listed import algorithm_row, table_names
 from clustrobust.tables.published import PUBLISHED
 
@@ -137,6 +138,11 @@ def described_readings(wildcards):
     }
 
 
+def fingerprints_of_readings(wildcards):
+    names = PUBLISHED_NAMES["readings"]
+    return {name: fingerprint("sweep", SimpleNamespace(algorithm=key(name))) for name in names}
+
+
 def failure_of(wildcards, input):
     status = Status.find(input.status) or Status("unknown")
     return f"Error: {wildcards.listed} has no result on {wildcards.name} ({status.status}): {status.reason}"
@@ -182,12 +188,18 @@ def statuses_of_group(wildcards):
     return expand(WORK / "{key}/{step}/{listed}.json", key=DATASETS, step=["sweep", "assess"], listed=algorithms)
 
 
+def tables_if_readings(wildcards):
+    """Writing the tables withdraws the files of outdated readings, so it comes before new ones are published."""
+    return WORK / "write_tables.status.json" if wildcards.group == "readings" else []
+
+
 def published_files(group):
     """The membership and item files of those sweeps that have a result, and the list of them."""
 
     def files(wildcards):
-        status = checkpoints.list_finished.get(group=group).output.status
-        return [status, *(RESULTS / name for name in Status.load(status).facts["finished"])]
+        path = checkpoints.list_finished.get(group=group).output.status
+        listed = Status.find(path) or Status("unknown")  # a damaged list is about to be made again
+        return [path, *(RESULTS / name for name in listed.facts.get("finished", []))]
 
     return files
 

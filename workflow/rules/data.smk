@@ -24,7 +24,7 @@ rule download:
         file=context(source_of),
         unreachable=context(LAYOUT.unreachable_file),
         code=code_of("download.py"),
-        supervisor=supervisor_of("download", demands.light),
+        supervisor=supervisor_of("download", demands.download),
     shell:
         "{params.supervisor} --log={log:q} download.py"
         " --accession={params.accession:q} --geo={params.geo:q} --file={params.file:q}"

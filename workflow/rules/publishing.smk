@@ -7,6 +7,7 @@ checkpoint list_finished:
     """Find the sweeps that have a result. Only those have membership and item files."""
     input:
         statuses_of_group,
+        tables_if_readings,
         clock=clock_of("list_finished"),
     output:
         status=WORK / "finished.{group}.json",

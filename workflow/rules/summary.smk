@@ -31,13 +31,16 @@ rule write_tables:
         results=context(RESULTS),
         study=setting(described_study),
         tables=setting(TABLES),
+        readings=setting(fingerprints_of_readings),
+        scorecard=setting(SCORECARD),
         published=checksum(PUBLISHED),
         config=context(json.dumps(STUDY.config, default=str)),
         code=code_of("write_tables.py"),
         supervisor=supervisor_of("write_tables", demands.summary, essential=True),
     shell:
         "{params.supervisor} --log={log:q} write_tables.py"
-        " --results={params.results:q} --study={params.study:q} --tables={params.tables:q} --config={params.config:q}"
+        " --results={params.results:q} --study={params.study:q} --tables={params.tables:q}"
+        " --readings={params.readings:q} --config={params.config:q}"
 
 
 rule draw_figures:

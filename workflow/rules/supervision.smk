@@ -1,56 +1,14 @@
-# What supervised jobs share: their resources, their supervisor, and the check that a result is still current.
+# What supervised jobs share: their supervisor, and the check that a result is still current.
 
-import functools
 import inspect
+import math
 import shlex
-import time
 
-import psutil
 from snakemake.settings.types import DeploymentMethod
 
 from clustrobust.folder.status import FAILURES
 from clustrobust.hashes import digest
 from clustrobust.installation import SCRIPTS, library_alone
-from clustrobust.study.needs import TYPICAL_SHAPE, needs_of
-from clustrobust.study.supervisor import WORKFLOW
-
-CLOCK = Path(".snakemake/clustrobust.clock")
-os.environ[WORKFLOW] = str(os.getpid())
-
-
-# Resources. A `demand` is a function from clustrobust/study/demands.py.
-
-
-def needs(demand, wildcards, input):
-    """They follow from what earlier jobs found, which is in the statuses among the inputs."""
-    found = ("prepared", "counted", "scanned", "built", "swept", "assessed")
-    earlier = {name: Status.find(input[name]) for name in found if input.get(name)}
-    return needs_of(demand(STUDY, **wildcards), earlier, STUDY.config["limits"])
-
-
-def threads_for(demand):
-    return lambda wildcards, input: needs(demand, wildcards, input).threads
-
-
-def memory_for(demand):
-    return lambda wildcards, input, threads: needs(demand, wildcards, input).memory_mb(threads)
-
-
-def runtime_for(demand):
-    return lambda wildcards, input: needs(demand, wildcards, input).runtime
-
-
-def threads_within_memory(demand):
-    """Each thread needs memory of its own, and Snakemake may grant less than was asked for."""
-    return lambda wildcards, input, threads, resources: needs(demand, wildcards, input).threads_within(
-        threads, resources.mem_mb
-    )
-
-
-def slowest_first(wildcards):
-    """So that no long sweep is left running alone at the end."""
-    return 1 + min(800, round(demands.sweep(STUDY, **wildcards).cpu_seconds(TYPICAL_SHAPE)))
-
 
 # The supervisor
 
@@ -62,22 +20,30 @@ def supervisor_of(step, demand, essential=False):
         needed = needs(demand, wildcards, input)
         options = [
             ("title", STUDY.title(step, **wildcards)),
+            ("results", RESULTS),
             ("status", output.status),
             *(("reads", file) for file in input if file not in (str(CLOCK), input.get("source"))),
             *(("writes", file) for file in output if file != output.status),
             ("fingerprint", fingerprint(step, wildcards)),
-            ("minutes", needed.minutes),
+            ("minutes", needed.minutes if needed.demand.timed else math.inf),
             ("threads", needed.threads_within(threads, resources.mem_mb)),
             ("memory-mb", resources.mem_mb),
             ("refusal", needed.refusal(resources.mem_mb)),
-            ("stop-file", LAYOUT.stop_file if essential else None),
+            ("memory-cap-mb", None if essential else memory_cap()),
+            ("attempt", workflow.execution_settings.attempt if workflow.remote_exec else None),
         ]
-        words = [sys.executable, str(SCRIPTS / "supervise.py")]
+        words = [sys.executable, str(SCRIPTS / "supervise.py"), *["--essential"] * essential]
         if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
             words = ["env", f"PYTHONPATH={library_alone()}", *words, "--python=python"]
         return shlex.join([*words, *(f"--{name}={value}" for name, value in options if value is not None)])
 
     return command
+
+
+def memory_cap():
+    """A cluster enforces its own limits."""
+    cap = workflow.global_resources.get("mem_mb")
+    return cap.value if cap and workflow.local_exec and not workflow.remote_exec else None
 
 
 def fingerprint(step, wildcards):
@@ -97,6 +63,8 @@ def fingerprint(step, wildcards):
 
 def clock_of(step):
     def clock(wildcards):
+        start_run()
+        allow_attempts(getattr(rules, step).rule)
         path = Path(str(getattr(rules, step).output.status).format(**wildcards))
         status = Status.find(path)
         current = status and status.fingerprint == fingerprint(step, wildcards) and status.files_are_unchanged(path)
@@ -105,7 +73,14 @@ def clock_of(step):
     return clock
 
 
+def allow_attempts(supervised):
+    """The `retries` directive cannot depend on the executor, and a job that stops a local run must not start again."""
+    if workflow.is_main_process and not workflow.is_local(supervised):
+        supervised.restart_times = cluster.RECORDING_ATTEMPT - 1
+
+
 def clock_of_copy(wildcards):
+    start_run()
     copy = RESULTS / wildcards.kind / wildcards.name / f"{wildcards.listed}.tsv.gz"
     return clock_ignored_if(checksum(copy) == checksum(table_to_publish(wildcards)["table"]))
 
@@ -118,20 +93,4 @@ def is_to_be_retried(status, step, wildcards):
 
 
 def clock_ignored_if(current):
-    start_run()
     return ancient(str(CLOCK)) if current else str(CLOCK)
-
-
-@functools.cache
-def start_run():
-    """Called by the first input function: the working directory is settled by then, and there is no scheduler yet."""
-    if workflow.is_main_process:
-        CLOCK.parent.mkdir(exist_ok=True)
-        CLOCK.write_text(str(time.time_ns()))
-    # Under its default limit of 100 jobs a second, Snakemake 9.27 wakes once a second for every job that has ever
-    # finished, which takes a whole core.
-    rate = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
-    if rate and (rate.max_jobs, rate.timespan) == (100, 1):
-        workflow.scheduling_settings.max_jobs_per_timespan = None
-    if workflow.local_exec and workflow.is_main_process and "mem_mb" not in workflow.global_resources:
-        workflow.register_resource("mem_mb", int(0.9 * psutil.virtual_memory().total / 1e6))

@@ -55,15 +55,19 @@ properties:
         type: string
         default: results/geo-cache
       timeout_seconds:
-        description: Time allowed for one attempt at one file.
+        description: An attempt ends after this long with nothing, or next to nothing, arriving.
         type: number
         exclusiveMinimum: 0
         default: 120
+      outage_minutes:
+        description: How long to wait for a server that is down or busy.
+        type: number
+        minimum: 0
+        default: 6
       attempts:
-        description: Tries per file.
+        description: Most tries per file. Default, as many as fit into outage_minutes.
         type: integer
         minimum: 1
-        default: 4
   graph:
     description: The correlation graph and its spectral threshold scan.
     type: object
@@ -111,7 +115,7 @@ properties:
     additionalProperties: false
     properties:
       minutes:
-        description: Time limit of each job. Default, 60 or ten times the job's estimate, whichever is more.
+        description: Time limit of each job but downloads. Default, 60 or ten times the job's estimate, whichever is more.
         type: number
         exclusiveMinimum: 0
       minutes_by_algorithm:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-import psutil
 from threadpoolctl import threadpool_limits
 
 from clustrobust.algorithms.definition import Algorithm, define
@@ -19,6 +18,7 @@ from clustrobust.errors import InputError, NotApplicableError, TooLargeError
 from clustrobust.graph.adjacency import Graph
 from clustrobust.graph.edges import build_graph
 from clustrobust.graph.spectral import pick, scan
+from clustrobust.machine import usable_memory_mb
 from clustrobust.schema import unknown
 
 THRESHOLDS = [hundredths / 100 for hundredths in range(80, 96)]  # those that the workflow scans by default
@@ -79,7 +79,7 @@ def _check_memory(algorithm: Algorithm, data: Expression, threads: int) -> None:
     """Nothing supervises a library call, so running out of memory would end the caller's session."""
     items, samples = data.matrix.shape
     needed = algorithm.method.memory_mb(Shape(items, samples, 0, threads, algorithm.plan.options)) / 1e3
-    if not algorithm.plan.plugin and needed > (total := psutil.virtual_memory().total / 1e9):
+    if not algorithm.plan.plugin and needed > (total := usable_memory_mb() / 1e3):
         raise TooLargeError(
             f"{algorithm.label} needs about {needed:,.0f} GB for {items:,} items, and this machine has {total:,.0f}. "
             "Keep fewer items, as with read(path, top=10000)."

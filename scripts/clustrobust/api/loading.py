@@ -1,6 +1,7 @@
 """`clustrobust.load`: a results folder, from Python."""
 
 import os
+import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -11,13 +12,17 @@ import pandas as pd
 from clustrobust.api.display import Display
 from clustrobust.api.runs import label_frame, membership_frame, settings_frame
 from clustrobust.errors import InputError
-from clustrobust.files import read_json
+from clustrobust.files import checksum, read_json
+from clustrobust.folder.catalogue import COLUMNS
 from clustrobust.folder.frames import read_frame
 from clustrobust.folder.layout import Layout, key
+from clustrobust.folder.records import changed_source, flaw_of_copy, flaws_of_summaries, has_records, written_files
 from clustrobust.memberships.cells import parse_run
 from clustrobust.memberships.stored import load_runs
 from clustrobust.runs import Run
 from clustrobust.schema import unknown
+
+AGAIN = "Run the study again, which redoes only what it must."
 
 
 def load(folder: str | os.PathLike[str]) -> "Results":
@@ -32,16 +37,30 @@ def load(folder: str | os.PathLike[str]) -> "Results":
     -------
     Results
 
+    Warns
+    -----
+    UserWarning
+        If a table is left out as damaged or outdated, or a dataset's file has changed since it was clustered.
+
     Notes
     -----
     The tables are read at once, and memberships when they are asked for. Nothing is written or clustered.
     docs/outputs.md describes the folder.
     """
-    root = Path(folder).expanduser()
+    results = open_results(Path(folder).expanduser())
+    if results.tables.flaws:
+        left_out = ", ".join(results.tables.flaws)
+        warnings.warn(f"Damaged or outdated tables are left out: {left_out}. {AGAIN}", stacklevel=2)
+    for message in results.changed.values():
+        warnings.warn(message, stacklevel=2)
+    return results
+
+
+def open_results(root: Path) -> "Results":
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Give the results folder of a study.")
     results = Results(root)
-    if not results.sweeps and "robustness" not in results.tables:
+    if not Layout(root).published_sweeps() and not Layout(root).table("robustness").exists():
         near = [table.parents[1] for top in (root, root.parent) for table in top.glob("tables/robustness.tsv")]
         near += sorted(table.parents[1] for table in root.glob("*/tables/robustness.tsv"))
         remedy = f"Did you mean {near[0]}?" if near else "Give the results folder of a finished study."
@@ -50,7 +69,24 @@ def load(folder: str | os.PathLike[str]) -> "Results":
 
 
 class Tables(dict[str, pd.DataFrame]):
+    """The tables that are whole and current. `flaws` says what is wrong with each of the others."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.flaws: dict[str, str] = {}
+        recorded = flaws_of_summaries(layout)
+        for name in sorted(name for name in COLUMNS if layout.table(name).exists()):
+            path = layout.table(name)
+            try:
+                if path in recorded:
+                    self.flaws[name] = f"{path} {recorded[path]}. {AGAIN}"
+                else:
+                    self[name] = read_frame(path)
+            except (OSError, ValueError) as error:
+                self.flaws[name] = f"{path} cannot be read ({error}). {AGAIN}"
+
     def __missing__(self, name: str) -> NoReturn:
+        if name in self.flaws:
+            raise InputError(self.flaws[name])
         raise KeyError(unknown("table", name, self) if self else "The study has no tables yet. Let it finish.")
 
     def __repr__(self) -> str:
@@ -64,17 +100,36 @@ class Results:
     ----------
     folder : Path
     tables : dict of DataFrames
-        Each file of `tables/`, by its name without ".tsv". A blank is NaN among numbers, and "" among text.
+        Each of the study's files in `tables/`, by its name without ".tsv". A blank is NaN among numbers, and ""
+        among text.
     sweeps : list of (str, str)
-        Each dataset and algorithm that has memberships.
+        Each dataset and algorithm of the study that has current memberships.
+    unlisted : set of (str, str)
+        Those whose memberships are in an older folder, but not in its tables. They open with a warning.
+    changed : dict of str
+        A warning for each dataset whose file has changed since it was clustered.
     """
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder.absolute()
-        self._layout = Layout(self.folder)
-        self.tables = Tables({path.stem: _read_table(path) for path in sorted(folder.glob("tables/[!.]*.tsv"))})
-        files = sorted(file for file in folder.glob("memberships/*/*.tsv.gz") if not file.name.startswith(".partial-"))
-        self.sweeps = [(file.parent.name, file.name.removesuffix(".tsv.gz")) for file in files]
+        self.folder = Path(os.path.abspath(folder))  # noqa: PTH100 (the records name files without "..")
+        layout = self._layout = Layout(self.folder)
+        self.tables = Tables(layout)
+        stored = layout.published_sweeps()
+        recorded = [names for names in stored if has_records(layout, *names)]
+        self._flaws = {names: flaw for names in recorded if (flaw := flaw_of_copy(layout, "memberships", *names))}
+        # Without records, only the tables can tell what belongs to the study.
+        self.unlisted = set(stored) - set(recorded) - self._listed() if "robustness" in self.tables else set()
+        self.sweeps = [names for names in stored if names not in self._flaws and names not in self.unlisted]
+        self.changed = {
+            dataset: f"{source} has changed since it was clustered. The results are of its earlier content."
+            for dataset in dict.fromkeys(dataset for dataset, _ in stored)
+            if (source := changed_source(layout, dataset))
+        }
+
+    def _listed(self) -> set[tuple[str, str]]:
+        columns = {"robustness": "algorithm", "sensitivity": "reading"}
+        frames = [self.tables[name][["dataset", column]] for name, column in columns.items() if name in self.tables]
+        return {names for frame in frames for names in frame.itertuples(index=False, name=None)}
 
     def memberships(self, dataset: str, algorithm: str) -> pd.DataFrame:
         """Every input item x runs, as in `SweepResult.memberships`.
@@ -92,8 +147,11 @@ class Results:
         """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""
         self._check(dataset, algorithm)
         stored = self._layout.status("sweep", key(dataset), key(algorithm)).with_suffix(".npz")
-        if not stored.exists():
-            raise InputError(f"{stored} is missing. Run the study again, or read the settings from the runs' names.")
+        recorded = written_files([stored.with_suffix(".json")])
+        if not stored.exists() or recorded.get(stored) not in (checksum(stored), None):
+            raise InputError(
+                f"{stored} is missing or damaged. Run the study again, or read the settings from the runs' names."
+            )
         return settings_frame([run if run.settings else self._with_fields(run, stored) for run in load_runs(stored)])
 
     def _with_fields(self, run: Run, stored: Path) -> Run:
@@ -111,7 +169,7 @@ class Results:
         try:
             cells = pd.read_csv(path, sep="\t", header=None, dtype=str, na_filter=False)
         except (OSError, EOFError, ValueError) as error:
-            raise InputError(f"{path} cannot be read ({error}). Delete it, and run the study again.") from None
+            raise InputError(f"{path} cannot be read ({error}). {AGAIN}") from None
         (_, *items), *columns = cells.T.to_numpy().tolist()
         return [parse_run(name, labels) for name, *labels in columns], pd.Index(items, name="item")
 
@@ -120,6 +178,16 @@ class Results:
         failed = {(row.dataset, row.algorithm): row for row in rows if row.status != "ok"}
         if row := failed.get((dataset, algorithm)):
             raise InputError(f"{algorithm} has no result on {dataset} ({row.status}): {row.reason}")
+        if flaw := self._flaws.get((dataset, algorithm)):
+            raise InputError(f"{self._layout.memberships(dataset, algorithm)} {flaw}. {AGAIN}")
+        if (dataset, algorithm) in self.unlisted:
+            warnings.warn(
+                f"{algorithm} on {dataset} is not in the study's tables, and may be of other data.", stacklevel=4
+            )
+            return
+        was_swept = self._layout.status("sweep", key(dataset), key(algorithm)).exists()
+        if was_swept and (dataset, algorithm) not in self.sweeps:
+            raise InputError(f"{algorithm} on {dataset} is no longer part of the study, or has not finished. {AGAIN}")
         known = sorted({*self.sweeps, *failed})
         _check_known("dataset", dataset, dict.fromkeys(name for name, _ in known))
         _check_known("algorithm", algorithm, [name for on, name in known if on == dataset])
@@ -146,13 +214,6 @@ class Results:
             table = pd.DataFrame(self.sweeps, columns=["dataset", "algorithm"])
         footer = "See .tables[name], and .memberships, .labels and .settings(dataset, algorithm)."
         return Display(f"Results in {self.folder}", facts, table, footer)
-
-
-def _read_table(path: Path) -> pd.DataFrame:
-    try:
-        return read_frame(path)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read ({error}). Delete it, and run the study again.") from None
 
 
 def _check_known(kind: str, name: str, known: Collection[str]) -> None:

@@ -1,16 +1,22 @@
 """`clustrobust export`: one run's clusters, or the cores, for enrichment tools."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zipfile import BadZipFile
 
 import click
 
+from clustrobust.cli.overwriting import has_header, refuse_unless_own, rows_of
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import Layout
+from clustrobust.files import checksum
+from clustrobust.folder.layout import Layout, key
+from clustrobust.folder.status import Status
 
 if TYPE_CHECKING:
     from clustrobust.api.loading import Results
+    from clustrobust.data.expression import Expression
 
 
 @click.command()
@@ -30,8 +36,7 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
     PREFIX.gmt             one gene set per cluster
     PREFIX.background.txt  every gene that took part in clustering
     """
-    from clustrobust.api.loading import load
-    from clustrobust.data.expression import Expression
+    from clustrobust.api.loading import open_results
     from clustrobust.metrics.cores import find_cores
     from clustrobust.metrics.gene_lists import write_gene_lists
     from clustrobust.metrics.robustness import count_pairs
@@ -40,12 +45,14 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
         raise click.UsageError("Give --run or --cores, not both.")
     if prefix.endswith("/") or Path(prefix).name in ("", ".."):
         raise click.UsageError("--out is the start of a file name, such as lists/ward, not a folder.")
-    study = load(results)
+    _refuse_to_overwrite(prefix)
+    study = open_results(results)
+    if (dataset, algorithm) in study.unlisted:
+        raise InputError(f"{algorithm} on {dataset} is no longer part of the study in {results}. Run it again.")
     runs, items = study.runs(dataset, algorithm)
-    stored = Layout(results).expression(dataset)
-    expression = Expression.load(stored) if stored.exists() and stored.stat().st_size else None
-    if expression is None or len(expression.items) != len(items):
-        raise InputError(f"{stored} is missing or does not match the memberships. Run the study again.")
+    expression = _expression(Layout(results), dataset, items.tolist())
+    if dataset in study.changed:
+        click.echo(f"Warning: {study.changed[dataset]}", err=True)
     if cores:
         chosen = find_cores(runs)
     else:
@@ -65,7 +72,37 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
     click.echo(f"Wrote {len(chosen.sizes):,} clusters ({description}) to {', '.join(map(str, paths))}")
 
 
+def _refuse_to_overwrite(prefix: str) -> None:
+    """The lists have no header. They are an earlier export's if they stand beside its table, and have its form."""
+    from clustrobust.metrics.gene_lists import MEMBER_COLUMNS, paths_of
+
+    table, sets, background = paths_of(prefix)
+    refuse_unless_own(table, has_header(table, MEMBER_COLUMNS), "--out")
+    rows = rows_of(sets) or [[]]
+    are_own = table.exists() and all(row[:1] == [f"cluster_{number}"] for number, row in enumerate(rows, 1))
+    refuse_unless_own(sets, are_own, "--out")
+    genes = rows_of(background) or []
+    covers_sets = {gene for row in rows for gene in row[2:]} <= {"\t".join(row) for row in genes}
+    refuse_unless_own(background, are_own and covers_sets, "--out")
+
+
+def _expression(layout: Layout, dataset: str, items: list[str]) -> "Expression":
+    from clustrobust.data.expression import Expression
+
+    stored = layout.expression(dataset)
+    prepared = layout.status("prepare", key(dataset))
+    record = Status.find(prepared)
+    with suppress(OSError, EOFError, ValueError, BadZipFile):
+        if record is None or record.wrote.get(stored.name) in (checksum(stored), None):
+            expression = Expression.load(stored)
+            if list(expression.items) == items:
+                return expression
+    raise InputError(f"{stored} is missing, damaged, or of other data than the memberships. Run the study again.")
+
+
 def _recommended(study: "Results", dataset: str, algorithm: str, names: Sequence[str]) -> str:
+    if "recommendations" in study.tables.flaws:
+        raise InputError(f"{study.tables.flaws['recommendations']} Or name a run with --run.")
     reason = "tables/recommendations.tsv has no row for it"
     for row in study.tables["recommendations"].itertuples() if "recommendations" in study.tables else ():
         if (row.dataset, row.algorithm) == (dataset, algorithm):

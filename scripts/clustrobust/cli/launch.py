@@ -1,5 +1,6 @@
 """Running the packaged workflow behind a progress bar."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -10,8 +11,10 @@ import click
 import yaml
 
 from clustrobust.errors import ClustrobustError
+from clustrobust.folder.access import recorded_write_fault, write_fault
 from clustrobust.folder.layout import Layout
 from clustrobust.installation import ROOT
+from clustrobust.study.lifeline import COMMAND, SAFE_PATH
 
 
 def launch(
@@ -19,13 +22,13 @@ def launch(
     config_file: Path,
     target: str,
     *,
+    lock: int | None,
     cores: int,
     retry_failed: bool,
     memory_mb: int | None,
     profile: str | None,
 ) -> None:
-    # With -P, a user's own select.py or random.py is not taken for Python's.
-    command = [sys.executable, "-P", "-m", "snakemake", target, "--snakefile", str(ROOT / "Snakefile")]
+    command = [sys.executable, "-m", "snakemake", target, "--snakefile", str(ROOT / "Snakefile")]
     command += ["--directory", str(layout.root), "--configfile", str(config_file), "--replace-workflow-config"]
     command += [*_default_flags(), "--cores", str(cores), "--logger", "clustrobust"]
     if retry_failed:
@@ -34,16 +37,25 @@ def launch(
         command += ["--resources", f"mem_mb={memory_mb}"]
     if profile:
         command += ["--profile", str(ROOT / "profiles" / "slurm") if profile == "slurm" else profile]
-    log = layout.root / "logs" / "snakemake.log"
+    log = layout.workflow_log
     log.parent.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with log.open("ab") as stream, subprocess.Popen(command, stdout=stream) as workflow:
+    environment = dict([SAFE_PATH]) | os.environ | {COMMAND: str(os.getpid())}
+    shared = [] if lock is None else [lock]
+    with (
+        log.open("ab") as stream,
+        # Leaving this block closes the pipe, which ends the workflow. Its jobs notice, and record nothing.
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=stream, env=environment, pass_fds=shared) as workflow,
+    ):
         try:
             workflow.wait()
         except KeyboardInterrupt:
-            workflow.kill()  # its jobs notice, and end without recording anything
+            if not profile:
+                workflow.kill()
             raise ClustrobustError("interrupted. The same command resumes the run.") from None
     if workflow.returncode:
+        if fault := recorded_write_fault(layout) or write_fault(layout.folders):
+            raise ClustrobustError(fault)
         click.echo(f"The workflow stopped. Its log is {log}.", err=True)
         sys.exit(1)
 

@@ -2,8 +2,10 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -11,12 +13,43 @@ from clustrobust.data.accessions import is_accession
 from clustrobust.errors import InputError
 from clustrobust.files import atomic, read_json, write_json, write_tsv
 from clustrobust.folder.layout import Layout
-from clustrobust.study.config import load_study
+from clustrobust.folder.status import Status, checksums
+from clustrobust.study.config import Study, load_study
 from clustrobust.study.datasets import GENERATED
 from clustrobust.study.names import claim_name
 
 
-def save_request(
+class Files(NamedTuple):
+    """Where a results folder keeps its latest request."""
+
+    config: Path
+    sheet: Path
+    record: Path  # their checksums, since a sheet that was cut off would still read
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Files":
+        return cls(*(layout.work / f"request.{name}" for name in ("config.json", "sheet.tsv", "checksums.json")))
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    files: Files
+    config: dict[str, Any]
+    sheet: bytes | None  # made from the inputs, if any were given
+    inputs: list[Path]  # the user's own config and sheet
+
+    def save(self) -> Path:
+        self.files.record.unlink(missing_ok=True)
+        if self.sheet is not None:
+            with atomic(self.files.sheet) as scratch:
+                scratch.write_bytes(self.sheet)
+        write_json(self.files.config, self.config)
+        Status("ok", wrote=checksums([self.files.config, self.files.sheet], self.files.record)).save(self.files.record)
+        return self.files.config
+
+
+def read_request(
     layout: Layout,
     inputs: Sequence[str],
     config: Path | None,
@@ -25,9 +58,9 @@ def save_request(
     baseline: bool,
     graph: bool | None,
     **columns: Any,
-) -> Path:
-    """Check the study that is asked for, and save its config. Nothing is written if the check fails."""
-    saved, sheet = layout.work / "request.config.json", layout.work / "request.sheet.tsv"
+) -> Request:
+    """Check the study that is asked for. Nothing is written."""
+    files = Files.of(layout)
     content = _read_config(config) if config else {}
     columns = {name: value for name, value in columns.items() if value is not None}
     if not inputs and columns:
@@ -35,9 +68,7 @@ def save_request(
             f"--{next(iter(columns)).replace('_', '-')} applies to INPUT files. Name them, or use the sheet."
         )
     if not inputs and "datasets" not in content:
-        if not saved.exists():
-            raise InputError("there is nothing to run. Give an INPUT, or a --config that names a sheet in `datasets`.")
-        content = read_json(saved) | content
+        content = _saved_config(files) | content
     content.setdefault("plugin_folder", ".")
     if algorithms is not None:
         content["algorithms"] = [name.strip() for name in algorithms.split(",") if name.strip()]
@@ -45,16 +76,29 @@ def save_request(
     if graph is not None and isinstance(section := content.get("graph", {}), dict):
         content["graph"] = section | {"enabled": graph}
     with tempfile.TemporaryDirectory() as scratch:
-        draft = Path(scratch, sheet.name)
+        draft = Path(scratch, files.sheet.name)
         if inputs:
             write_tsv(draft, ["source", "dataset", *columns], _sheet_rows(inputs, columns), verbatim=True)
-        load_study(content | ({"datasets": str(draft)} if inputs else {}), str(config or "options"))
-        if inputs:
-            content["datasets"] = str(sheet)
-            with atomic(sheet) as copy:
-                copy.write_bytes(draft.read_bytes())
-    write_json(saved, _anchored(content, layout))
-    return saved
+        study = load_study(content | ({"datasets": str(draft)} if inputs else {}), str(config or "options"))
+        sheet = draft.read_bytes() if inputs else None
+    if inputs:
+        content["datasets"] = str(files.sheet)
+    own = [path for path in (config, Path(content["datasets"]).expanduser()) if path]
+    users = [path for path in own if path.resolve() not in map(Path.resolve, files)]
+    return Request(replace(study, layout=layout), files, _anchored(content, layout), sheet, users)
+
+
+def _saved_config(files: Files) -> dict[str, Any]:
+    if not files.config.exists():
+        raise InputError("there is nothing to run. Give an INPUT, or a --config that names a sheet in `datasets`.")
+    record = Status.find(files.record)
+    with suppress(ValueError):
+        if record is None or record.files_are_unchanged(files.record):
+            return read_json(files.config)
+    raise InputError(
+        f"the request saved in {files.config.parent} is damaged. Give the inputs and options again; "
+        "what has finished is kept."
+    )
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """`clustrobust run` and `clustrobust scorecard`."""
 
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +17,7 @@ STUDY_OPTIONS = [
         help="Any of average, complete, mcquitty, ward, kmeans, som, qt, wgcna, paraclique, nnn, click, and those "
         "that --config defines.  [default: all]",
     ),
-    click.option("--cores", type=click.IntRange(1), default=os.cpu_count(), help="Cores to use.  [default: all]"),
+    click.option("--cores", type=click.IntRange(1), help="Cores to use.  [default: all that it may]"),
     click.option("--config", type=FILE, help="YAML with settings, plug-ins, limits or a dataset sheet."),
     click.option(
         "--transform",
@@ -48,7 +47,9 @@ STUDY_OPTIONS = [
     click.option("--seed", type=click.IntRange(0), help="Seed of everything random.  [default: 1]"),
     click.option("--baseline", is_flag=True, help="Also run on the data shuffled within rows."),
     click.option("--retry-failed", is_flag=True, help="Run again what failed, timed out or was too large."),
-    click.option("--memory-mb", type=click.IntRange(1), help="Memory for all jobs together.  [default: 90% of RAM]"),
+    click.option(
+        "--memory-mb", type=click.IntRange(1), help="Memory for all jobs together.  [default: 90% of what it may use]"
+    ),
     click.option("--profile", help="A Snakemake profile: `slurm`, or the folder of your own."),
 ]
 
@@ -86,18 +87,28 @@ def scorecard(**options: Any) -> None:
 
 
 def _study(
-    target: str, out: Path, cores: int, retry_failed: bool, memory_mb: int | None, profile: str | None, **request: Any
+    target: str,
+    out: Path,
+    cores: int | None,
+    retry_failed: bool,
+    memory_mb: int | None,
+    profile: str | None,
+    **asked: Any,
 ) -> None:
     # Imported here so that --help is instant.
     from clustrobust.cli.launch import launch
-    from clustrobust.cli.request import save_request
+    from clustrobust.cli.request import read_request
     from clustrobust.cli.table import closing_table
     from clustrobust.folder.layout import Layout
+    from clustrobust.machine import usable_cores
     from clustrobust.study.closing import closing_message, has_failures
+    from clustrobust.study.opening import occupied
 
     layout, with_scorecard = Layout(out.absolute()), target == "scorecard"
-    config_file = save_request(layout, **request)
-    launch(layout, config_file, target, cores=cores, retry_failed=retry_failed, memory_mb=memory_mb, profile=profile)
-    click.echo(closing_table(layout, with_scorecard))
-    click.echo(closing_message(layout, with_scorecard))
-    sys.exit(int(has_failures(layout, with_scorecard)))
+    request = read_request(layout, **asked)
+    with occupied(request.study, request.inputs, also=[*request.files, layout.workflow_log]) as lock:
+        limits: dict[str, Any] = {"cores": cores or usable_cores(), "memory_mb": memory_mb}
+        launch(layout, request.save(), target, lock=lock, retry_failed=retry_failed, profile=profile, **limits)
+        click.echo(closing_table(layout, with_scorecard))
+        click.echo(closing_message(layout, with_scorecard))
+        sys.exit(int(has_failures(layout, with_scorecard)))

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from clustrobust.api.summary import RUN_COLUMNS, headline, shown, summarise
+from clustrobust.cli.overwriting import has_header, refuse_unless_own
 from clustrobust.errors import InputError
 
 
@@ -26,7 +27,13 @@ from clustrobust.errors import InputError
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write each item's robustness and core to this TSV file.",
 )
-def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: Path | None) -> None:
+@click.option(
+    "--usable",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many items took part, if the file also lists some that were set aside.  [default: all]",
+)
+def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: Path | None, usable: int | None) -> None:
     """Give the robustness R of clusterings made by any tool.
 
     FILE is a table (TSV, CSV or xlsx, gzipped or not) with a header, a row per item and a column per run. A cell is
@@ -39,14 +46,18 @@ def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: P
         geneC  2    NA
     """
     from clustrobust.memberships.read import read_memberships
-    from clustrobust.metrics.assess import assess, write_items
+    from clustrobust.metrics.assess import ITEM_COLUMNS, assess, write_items
+    from clustrobust.metrics.robustness import check_usable, ever_clustered
 
     if items_path and items_path.resolve() == file.resolve():
         raise InputError(f"--items would overwrite {file}. Give it another name.")
+    if items_path:
+        refuse_unless_own(items_path, has_header(items_path, ITEM_COLUMNS), "--items")
     items, runs = read_memberships(file, unclustered)
+    check_usable(runs, usable, "--usable")
     if len(runs) > len(items):
         click.echo(f"Warning: {len(runs)} runs of only {len(items)} items. Is the table transposed?", err=True)
-    assessment = assess(runs, None, ordered=True, nested=False, seed=0)
+    assessment = assess(runs, None, ordered=True, nested=False, seed=0, usable=usable)
     if items_path:
         try:
             write_items(items_path, items, assessment, verbatim=False)
@@ -54,6 +65,11 @@ def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: P
             raise InputError(f"{items_path}: cannot be written ({error.strerror}). Check --items.") from error
     result = summarise(len(items), assessment.tables())
     click.echo(json.dumps(result, indent=2) if as_json else _as_text(result))
+    if not as_json and not usable and 0 < (clustered := ever_clustered(runs)) < len(items):
+        click.echo(
+            f"Only {clustered:,} of the {len(items):,} items are ever in a cluster. If the others were set aside "
+            f"before clustering, chance is too low here: give --usable {clustered}."
+        )
 
 
 def _as_text(result: dict[str, Any]) -> str:

@@ -25,8 +25,9 @@ def url(base_url: str, accession: str) -> str:
     return f"{base_url.rstrip('/')}/{section}/{kind}{digits[:-3]}nnn/{record}/{folder}/{cache_name(accession)}"
 
 
-def unreachable_advice(base_url: str, cache: Path) -> str:
+def unreachable_advice(base_url: str, cache: Path, cause: str) -> str:
     return (
-        f"GEO cannot be reached at {base_url}. Put the files in {cache.absolute()} by hand, under GEO's names "
-        "(GDS2267.soft.gz, GSE3431_series_matrix.txt.gz), and run again; or try the offline demo, `make demo`."
+        f"GEO cannot be reached at {base_url}. {cause} Run again once it can; or put the files in {cache.absolute()} "
+        "by hand, under GEO's names (GDS2267.soft.gz, GSE3431_series_matrix.txt.gz). In a clone, `make demo` needs no "
+        "network."
     )

@@ -1,51 +1,67 @@
 """Downloading a GEO file into the cache, so that only a checked file ever has its name."""
 
 import tempfile
-import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import requests
 import tenacity
-import urllib3
 
-from clustrobust.data import accessions, limits
+from clustrobust.data import accessions
 from clustrobust.data.geo import is_geo, parse_record
+from clustrobust.data.outages import certificate_fault, network_fault
 from clustrobust.data.text import read_content
+from clustrobust.data.transfer import AttemptError, RefusedError, transfer
 from clustrobust.errors import ClustrobustError, InputError
+from clustrobust.files import sha256
 
 FIRST_WAIT_SECONDS = 1.0  # doubles with each attempt
-LONGEST_WAIT_SECONDS = 60.0
-CONNECT_SECONDS = 15.0
-CONNECT_ATTEMPTS = 2
-_WORTH_RETRYING = {403, 408, 425, 429, 500, 502, 503, 504}  # NCBI answers 403 to a client that asks too often
+LONGEST_BACKOFF_SECONDS = 15.0
+LONGEST_WAIT_SECONDS = 60.0  # however long the server asks for
+BAD_FILE_ATTEMPTS = 4
 
 
 class GeoUnreachableError(ClustrobustError):
-    """No connection could be made, so that other accessions would fail too."""
+    """GEO is down or out of reach, so that other accessions would fail too."""
 
 
-class _AttemptError(Exception):
-    """A failure that another attempt might not have."""
-
-    def __init__(self, cause: str, *, retry_after: float = 0, connected: bool = True) -> None:
-        super().__init__(cause)
-        self.retry_after = retry_after
-        self.connected = connected
+class _BadFileError(AttemptError):
+    """A whole answer that is not the file. A few in a row mean that GEO's own copy is at fault."""
 
 
-class _RefusedError(Exception):
-    """An answer that another attempt would get too."""
+@dataclass
+class _Patience:
+    """When to give up on a file. Time counts only while nothing is arriving."""
 
-    def __init__(self, status: int) -> None:
-        self.status = status
+    minutes: float
+    attempts: int | None
+    idle_seconds: float = 0
+    bad_files: int = 0
+    had_network: bool = False
+
+    def is_spent(self, state: tenacity.RetryCallState) -> bool:
+        error = _failure(state)
+        self.idle_seconds += error.idle_seconds
+        self.bad_files += isinstance(error, _BadFileError)
+        self.had_network |= not network_fault(error)
+        hopeless = certificate_fault(error) or not self.had_network or self.bad_files >= BAD_FILE_ATTEMPTS
+        overdue = self.idle_seconds + state.idle_for >= 60 * self.minutes
+        return bool(hopeless or overdue or state.attempt_number == self.attempts)
 
 
-def fetch(accession: str, cache: Path, base_url: str, *, timeout_seconds: float, attempts: int) -> Path:
-    """The accession's file in `cache`, downloaded unless a good one is there.
-
-    `timeout_seconds` bounds each attempt: none waits longer for a byte, or goes on reading after that long.
-    """
+def fetch(
+    accession: str,
+    cache: Path,
+    base_url: str,
+    *,
+    timeout_seconds: float,
+    outage_minutes: float,
+    attempts: int | None = None,
+    progress: Callable[[str], None] = lambda text: None,
+    announce: Callable[[str], None] = lambda text: None,
+) -> Path:
+    """The accession's file in `cache`, downloaded unless a good one is there. `announce` is told of each wait."""
     if not accessions.is_accession(accession):
         raise InputError(f"{accession!r} is not a GEO accession such as GDS2267, GSE3431 or GSE2193-GPL1823.")
     accession = accession.upper()
@@ -57,21 +73,24 @@ def fetch(accession: str, cache: Path, base_url: str, *, timeout_seconds: float,
     url = accessions.url(base_url, accession)
     kept = f" The file already at {target} was left there, but is unusable: {flaw}" if flaw else ""
     by_hand = f"Try again later, or put {target.name} into {cache} by hand.{kept}"
+    patience = _Patience(outage_minutes, attempts)
     retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception_type(_AttemptError),
-        stop=lambda state: (
-            state.attempt_number >= (attempts if _failure(state).connected else min(attempts, CONNECT_ATTEMPTS))
-        ),
+        retry=tenacity.retry_if_exception_type(AttemptError),
+        stop=patience.is_spent,
         wait=_wait_seconds,
+        before_sleep=lambda state: announce(f"waiting for GEO, for up to {outage_minutes:g} min ({_failure(state)})"),
         reraise=True,
     )
     try:
-        retrying(_attempt, url, target, accession, timeout_seconds)
-    except _AttemptError as error:
+        retrying(_attempt, url, target, accession, timeout_seconds, progress)
+    except AttemptError as error:
+        tried = f"{error}, on attempt {retrying.statistics['attempt_number']}"
         if not error.connected:
-            raise GeoUnreachableError(f"Cannot connect to {urlsplit(url).hostname} ({error}). {by_hand}") from error
-        raise ClustrobustError(f"{url}: {error}, on the last of {attempts} attempts. {by_hand}") from error
-    except _RefusedError as error:
+            cause = certificate_fault(error) or network_fault(error) or f"No connection was made ({tried})."
+            raise GeoUnreachableError(accessions.unreachable_advice(base_url, cache, cause) + kept) from error
+        is_outage = retrying.statistics["attempt_number"] != attempts and not isinstance(error, _BadFileError)
+        raise (GeoUnreachableError if is_outage else ClustrobustError)(f"{url}: {tried}. {by_hand}") from error
+    except RefusedError as error:
         advice = _advice_when_absent(accession) + kept if error.status == 404 else by_hand
         raise ClustrobustError(f"{url}: HTTP {error.status}. {advice}") from error
     except requests.RequestException as error:
@@ -88,14 +107,14 @@ def _advice_when_absent(accession: str) -> str:
     return advice
 
 
-def _failure(state: tenacity.RetryCallState) -> _AttemptError:
+def _failure(state: tenacity.RetryCallState) -> AttemptError:
     error = state.outcome.exception() if state.outcome else None
-    assert isinstance(error, _AttemptError)
+    assert isinstance(error, AttemptError)
     return error
 
 
 def _wait_seconds(state: tenacity.RetryCallState) -> float:
-    backoff = FIRST_WAIT_SECONDS * 2 ** (state.attempt_number - 1)
+    backoff = min(FIRST_WAIT_SECONDS * 2 ** min(state.attempt_number - 1, 10), LONGEST_BACKOFF_SECONDS)
     return min(max(backoff, _failure(state).retry_after), LONGEST_WAIT_SECONDS)
 
 
@@ -111,50 +130,15 @@ def _flaw(path: Path, accession: str) -> str | None:
     return None if found in ("", accession.partition("-")[0]) else f"it holds {found}."
 
 
-def _attempt(url: str, target: Path, accession: str, timeout_seconds: float) -> None:
+def _attempt(url: str, target: Path, accession: str, timeout_seconds: float, progress: Callable[[str], None]) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     # A process id is no unique name where threads, or the nodes of a cluster, share a cache.
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
         scratch = Path(folder) / target.name
-        try:
-            _transfer(url, scratch, timeout_seconds)
-        except (requests.ReadTimeout, urllib3.exceptions.ReadTimeoutError) as error:
-            raise _AttemptError(f"timed out after {timeout_seconds:g} s of silence") from error
-        except (requests.ConnectionError, urllib3.exceptions.HTTPError) as error:
-            # requests wraps in MaxRetryError what goes wrong before the request is sent.
-            if error.args and isinstance(error.args[0], urllib3.exceptions.MaxRetryError):
-                raise _AttemptError(_root_cause(error), connected=False) from error
-            raise _AttemptError("the connection was cut off") from error
+        transfer(url, scratch, timeout_seconds, progress)
         if flaw := _flaw(scratch, accession):
-            raise _AttemptError(f"what arrived is unusable ({flaw.partition('. ')[0].rstrip('.')})")
+            kind = AttemptError if "web page" in flaw else _BadFileError  # a notice of maintenance is an outage
+            raise kind(f"what arrived is unusable ({flaw.partition('. ')[0].rstrip('.')})")
+        if target.exists() and _flaw(target, accession):  # a user may have put it there
+            target.replace(target.with_name(f"unusable-{sha256(target)[:8]}-{target.name}"))
         scratch.replace(target)
-
-
-def _root_cause(error: BaseException) -> str:
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    return str(getattr(error, "strerror", None) or error)
-
-
-def _transfer(url: str, scratch: Path, timeout_seconds: float) -> None:
-    deadline = time.monotonic() + timeout_seconds
-    timeouts = (min(CONNECT_SECONDS, timeout_seconds), timeout_seconds)
-    with requests.get(url, stream=True, timeout=timeouts, headers={"Accept-Encoding": "identity"}) as response:
-        if response.status_code in _WORTH_RETRYING:
-            raise _AttemptError(f"HTTP {response.status_code}", retry_after=_retry_after(response))
-        if not response.ok:
-            raise _RefusedError(response.status_code)
-        with scratch.open("wb") as stream:
-            # read1 returns whatever has arrived, so that a trickle cannot hold off the deadline.
-            while chunk := response.raw.read1(2**20, decode_content=False):
-                stream.write(chunk)
-                limits.check_size(url, stream.tell(), limits.MAX_BYTES, "bytes")
-                if time.monotonic() > deadline:
-                    raise _AttemptError(f"timed out, with {stream.tell():,} bytes in {timeout_seconds:g} s")
-
-
-def _retry_after(response: requests.Response) -> float:
-    try:
-        return urllib3.Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
-    except urllib3.exceptions.InvalidHeader:
-        return 0

@@ -30,11 +30,19 @@ class Layout:
     def figures(self, names: Iterable[str], suffixes: Sequence[str] = ("png", "pdf", "tsv")) -> list[Path]:
         return [self.root / "figures" / f"{name}.{suffix}" for name in names for suffix in suffixes]
 
+    def published(self, kind: str, dataset: str, algorithm: str) -> Path:
+        return self.root / kind / dataset / f"{algorithm}.tsv.gz"
+
     def memberships(self, dataset: str, algorithm: str) -> Path:
-        return self.root / "memberships" / dataset / f"{algorithm}.tsv.gz"
+        return self.published("memberships", dataset, algorithm)
 
     def items(self, dataset: str, algorithm: str) -> Path:
-        return self.root / "items" / dataset / f"{algorithm}.tsv.gz"
+        return self.published("items", dataset, algorithm)
+
+    def published_sweeps(self, kind: str = "memberships") -> list[tuple[str, str]]:
+        """The dataset and algorithm of each such file that is there."""
+        files = sorted(file for file in self.root.glob(f"{kind}/*/*.tsv.gz") if not file.name.startswith(".partial-"))
+        return [(file.parent.name, file.name.removesuffix(".tsv.gz")) for file in files]
 
     def expression(self, dataset: str) -> Path:
         return self.work / key(dataset) / "expression.npz"
@@ -47,11 +55,38 @@ class Layout:
         return self.root / "work"
 
     @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def workflow_log(self) -> Path:
+        """Snakemake's messages, when the `clustrobust` command starts it."""
+        return self.logs / "snakemake.log"
+
+    @property
+    def folders(self) -> list[Path]:
+        return [self.root / name for name in ("", "work", "logs", "tables", "figures", "memberships", "items")]
+
+    @property
+    def lock_file(self) -> Path:
+        return self.work / "run.lock.txt"
+
+    @property
+    def owned_file(self) -> Path:
+        """The list of the paths that are the study's own."""
+        return self.work / "owned.paths.json"
+
+    @property
+    def unwritable_file(self) -> Path:
+        """Left by a job that met a full disk or a read-only folder, which stops the run."""
+        return self.work / "unwritable.message.txt"
+
+    @property
     def stop_file(self) -> Path:
         """Why the latest run stopped."""
         return self.work / "stopped.message.txt"
 
     @property
     def unreachable_file(self) -> Path:
-        """Left by the first download that cannot reach GEO, so that the rest of the run does not wait for it too."""
+        """Left by a download that waited for GEO in vain, so that the rest of the run does not wait as long again."""
         return self.work / "unreachable.message.txt"

@@ -1,21 +1,16 @@
 """Membership and item files, which exist under the user's own names only for sweeps that have a result."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import product
-from pathlib import Path
 
-from clustrobust.files import atomic
+from clustrobust.files import atomic, checksum
 from clustrobust.folder.layout import Layout, key
+from clustrobust.folder.ownership import owned_paths
+from clustrobust.folder.records import MADE_BY, flaw_of_copy, working_files
+from clustrobust.folder.repair import set_aside
 from clustrobust.folder.status import Status
-
-MADE_BY = {"memberships": "sweep", "items": "assess"}
-
-
-def working_files(layout: Layout, kind: str, dataset: str, algorithm: str) -> tuple[Path, Path]:
-    """The table as its job left it, which is empty after a failure, and that job's status."""
-    status = layout.status(MADE_BY[kind], key(dataset), key(algorithm))
-    return status.with_suffix(".tsv.gz"), status
 
 
 def has_braces(name: str) -> bool:
@@ -38,3 +33,28 @@ def list_finished(layout: Layout, datasets: Sequence[str], algorithms: Sequence[
         else:
             finished.append(name)
     return finished, copied
+
+
+def withdraw_others(
+    layout: Layout, datasets: Sequence[str], algorithms: Sequence[str], readings: Mapping[str, str]
+) -> None:
+    """Remove the files of sweeps that have left the study, and of readings that are out of date.
+
+    `readings` has the fingerprint of each one's sweep. A file whose working copy is gone is moved aside instead.
+    """
+    owned = owned_paths(layout)
+    for kind in MADE_BY:
+        for dataset, algorithm in layout.published_sweeps(kind):
+            file = layout.published(kind, dataset, algorithm)
+            if file not in owned or (dataset in datasets and algorithm in algorithms):
+                continue
+            swept = Status.find(layout.status("sweep", key(dataset), key(algorithm)))
+            is_reading = dataset in datasets and swept and swept.fingerprint == readings.get(algorithm)
+            if is_reading and not flaw_of_copy(layout, kind, dataset, algorithm):
+                continue
+            if checksum(file) == checksum(working_files(layout, kind, dataset, algorithm)[0]):
+                file.unlink()
+            else:
+                set_aside(layout, file)
+            with suppress(OSError):
+                file.parent.rmdir()

@@ -21,6 +21,7 @@ class Study:
 
     config: dict[str, Any]  # defaults filled in
     layout: Layout
+    sheet: Path
     datasets: dict[str, Dataset]
     algorithms: dict[str, Algorithm]
     readings: dict[str, Algorithm]  # for the sensitivity target
@@ -75,7 +76,7 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
     if "{" in str(results) or "}" in str(results):
         raise InputError(f"{origin}: results: Snakemake reads braces, as in {results}, as a wildcard. Leave them out.")
     readings = list_readings(algorithms.values(), config["settings"])
-    return Study(config, Layout(results), read_datasets(sheet), algorithms, readings)
+    return Study(config, Layout(results), sheet, read_datasets(sheet), algorithms, readings)
 
 
 def _with_booleans(given: Mapping[str, Any]) -> dict[str, Any]:

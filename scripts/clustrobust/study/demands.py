@@ -17,6 +17,11 @@ def light(study: Study, **wildcards: str) -> Demand:
     return Demand()
 
 
+def download(study: Study, **wildcards: str) -> Demand:
+    """It ends itself when nothing arrives, and on a slow line may take any time."""
+    return Demand(timed=False)
+
+
 def summary(study: Study, **wildcards: str) -> Demand:
     return Demand(memory_mb=lambda shape: 200 + 5 * len(study.datasets))
 

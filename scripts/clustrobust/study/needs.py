@@ -14,6 +14,7 @@ BYTES_PER_VALUE = 24  # the matrix and two working copies
 SECONDS_PER_THREAD = 60  # a shorter job is better run beside another than on more threads
 DEFAULT_MINUTES = 60
 PATIENCE = 10  # the default time limit, as a multiple of the estimate
+MARGIN = 4  # the time first asked of a cluster, as a multiple of the estimate
 GRACE_MINUTES = 5  # lets the supervisor record a time-out before a cluster ends the job
 
 
@@ -26,7 +27,8 @@ class Demand:
     edges: Callable[[Mapping[str, Facts]], int] = lambda facts: 0  # from earlier jobs' facts, by the input's name
     max_threads: int = 1
     strict: bool = False  # the memory figure is good enough to refuse the job on
-    minutes: float | None = None  # a time limit of its own
+    minutes: float | None = None  # a time limit of its own, which also says how long the user expects it to take
+    timed: bool = True
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,18 @@ class Needs:
 
     @property
     def minutes(self) -> float:
+        """The time limit."""
         estimate = math.ceil(PATIENCE * self.demand.cpu_seconds(self.shape) / 60)
         return self.demand.minutes or self.limits.get("minutes") or max(DEFAULT_MINUTES, estimate)
 
     @property
-    def runtime(self) -> int:
+    def most_runtime(self) -> int:
         return math.ceil(self.minutes) + GRACE_MINUTES
+
+    @property
+    def expected_runtime(self) -> int:
+        estimate = self.demand.minutes or MARGIN * self.demand.cpu_seconds(self.shape) / 60
+        return min(math.floor(estimate) + GRACE_MINUTES, self.most_runtime)
 
     def threads_within(self, threads: int, granted_mb: int) -> int:
         return next((count for count in range(threads, 1, -1) if self.memory_mb(count) <= granted_mb), 1)
@@ -70,7 +78,7 @@ class Needs:
 
 def needs_of(demand: Demand, earlier: Mapping[str, Status | None], limits: Mapping[str, Any]) -> Needs:
     """Until the dataset's shape is known, and for a job that will not run, those of a bare process."""
-    bare = Needs(Demand(minutes=demand.minutes), Shape(0, 0), limits)
+    bare = Needs(Demand(minutes=demand.minutes, timed=demand.timed), Shape(0, 0), limits)
     facts = {name: status.facts for name, status in earlier.items() if status and status.ok}
     if len(facts) < len(earlier):
         return bare

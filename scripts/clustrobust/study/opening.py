@@ -1,44 +1,70 @@
-"""What is checked once, before a run's first job."""
+"""What happens once, before a run's first job."""
 
-import fcntl
-import os
 import sys
-
-import requests
-from urllib3.exceptions import MaxRetryError
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 from clustrobust.data.accessions import unreachable_advice
-from clustrobust.folder.layout import Layout
+from clustrobust.data.outages import lasting_fault
+from clustrobust.errors import ClustrobustError
+from clustrobust.folder.access import locked, recorded_write_fault, write_fault
+from clustrobust.folder.ownership import owned_paths, owning, refuse_collisions, reserved_paths
+from clustrobust.folder.repair import clear_damage
 from clustrobust.study.config import Study
+from clustrobust.study.lifeline import is_started_by_command
 
-PROBE_SECONDS = (15, 2)  # to connect, and to answer; only the first matters
+
+@contextmanager
+def occupied(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) -> Iterator[int | None]:
+    """Take the results folder, or refuse with nothing written. `also` are further files that the caller will write."""
+    layout = study.layout
+    if fault := write_fault(layout.folders):
+        raise ClustrobustError(fault)
+    reserved = _check(study, inputs, also)
+    # The command has the lock already, and shares it.
+    with nullcontext() if is_started_by_command() else locked(layout) as lock, owning(layout, reserved):
+        layout.unwritable_file.unlink(missing_ok=True)
+        yield lock
 
 
-def begin(study: Study) -> None:
-    _claim(study.layout)
-    study.layout.stop_file.unlink(missing_ok=True)
-    study.layout.unreachable_file.unlink(missing_ok=True)
-    if all(
+def check_folder(study: Study, inputs: Sequence[Path]) -> None:
+    """For a command of Snakemake's that runs no job, but may delete outputs."""
+    _check(study, inputs, ())
+
+
+@contextmanager
+def running(study: Study, inputs: Sequence[Path]) -> Iterator[None]:
+    layout = study.layout
+    with occupied(study, inputs):
+        layout.stop_file.unlink(missing_ok=True)
+        layout.unreachable_file.unlink(missing_ok=True)
+        for message in clear_damage(layout, *_names(study), owned_paths(layout)):
+            print(f"Warning: {message}", file=sys.stderr)
+        _require_network(study)
+        yield
+    if not is_started_by_command() and (fault := recorded_write_fault(layout)):
+        print(f"Error: {fault}", file=sys.stderr)
+
+
+def _check(study: Study, inputs: Sequence[Path], also: Sequence[Path]) -> list[Path]:
+    reserved = [*reserved_paths(study.layout, *_names(study)), *also]
+    sources = [dataset.path for dataset in study.datasets.values() if dataset.path]
+    refuse_collisions(study.layout, reserved, [*inputs, *sources])
+    return reserved
+
+
+def _names(study: Study) -> tuple[list[str], list[str]]:
+    listed = [*study.algorithms.values(), *study.readings.values()]
+    return [dataset.name for dataset in study.datasets.values()], [algorithm.name for algorithm in listed]
+
+
+def _require_network(study: Study) -> None:
+    """Stop at once, and not after a failed job for each dataset, when waiting for GEO would be in vain."""
+    all_are_to_be_fetched = all(
         dataset.accession and not study.source_file(key).exists() and not study.layout.status("download", key).exists()
         for key, dataset in study.datasets.items()
-    ):
-        _require_geo(study)
-
-
-def _claim(layout: Layout) -> None:
-    """Unlike Snakemake's lock, this one ends with the process, however that ends."""
-    layout.work.mkdir(parents=True, exist_ok=True)
-    try:
-        fcntl.flock(os.open(layout.work / "run.lock.txt", os.O_CREAT | os.O_RDWR, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        sys.exit(f"Error: another run is writing to {layout.root.absolute()}. Wait for it, or choose another folder.")
-
-
-def _require_geo(study: Study) -> None:
-    """Stop at once, and not after a failed job for each dataset, when no connection can be made."""
+    )
     base_url = study.config["geo"]["base_url"]
-    try:
-        requests.head(base_url, timeout=PROBE_SECONDS)
-    except requests.RequestException as error:
-        if error.args and isinstance(error.args[0], MaxRetryError):  # any other trouble is the downloads' to retry
-            sys.exit(f"Error: {unreachable_advice(base_url, study.geo_cache)}")
+    if all_are_to_be_fetched and (fault := lasting_fault(base_url)):
+        raise ClustrobustError(unreachable_advice(base_url, study.geo_cache, fault))

@@ -13,15 +13,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import psutil
-
+from clustrobust.folder.access import cannot_write, write_fault
+from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status, checksums
 from clustrobust.installation import CACHE, ONE_THREAD
-from clustrobust.study.worker import ANSWER
+from clustrobust.study.cluster import RECORDING_ATTEMPT
+from clustrobust.study.lifeline import SAFE_PATH
+from clustrobust.study.processes import WORKFLOW, is_overdrawn, kill_family, workflow_above
+from clustrobust.study.worker import ANSWER, NOTICE, UNWRITABLE
 
-WORKFLOW = "CLUSTROBUST_WORKFLOW"  # the environment variable that holds the id of Snakemake's process
 PROGRESS_SECONDS = 30
 MAX_REASON = 1000
+KILLED = "Crashed with SIGKILL. The system may have run out of memory."
+LOST = (
+    "The cluster ended or lost this job twice, the second time with more memory and time. Its own logs say why "
+    "(.snakemake/slurm_logs for SLURM). Raise a plug-in's memory_mb, choose a larger partition, or cluster fewer items."
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,7 @@ class Job:
 
     command: Sequence[str | Path]
     title: str
+    results: Path
     status: Path
     log: Path
     reads: Sequence[Path] = ()
@@ -38,46 +46,76 @@ class Job:
     minutes: float = 60
     threads: int = 1
     memory_mb: int = 0
+    memory_cap_mb: int | None = None
+    attempt: int | None = None
     refusal: str | None = None
-    stop_file: Path | None = None
+    essential: bool = False
 
 
 def supervise(job: Job) -> int:
-    """Run the job and record its status. An interrupt records nothing. Returns the exit code."""
+    """Run the job and record its status. An interrupt or a full disk records nothing. Returns the exit code."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    job.log.parent.mkdir(parents=True, exist_ok=True)
-    job.log.write_text(f"{job.title}\n", encoding="utf-8")
-    _remove([job.status, *job.writes])
-    read = checksums(job.reads, job.status)
+    if WORKFLOW in os.environ and Layout(job.results).unwritable_file.exists():
+        return 1
     try:
-        status = _without_running(job) or _run(job)
+        return _supervise(job)
     except KeyboardInterrupt:
         _remove(job.writes)
         return 128 + signal.SIGINT
+    except OSError as error:
+        return _stop_run(job, cannot_write(Path(error.filename or job.status).parent, error))
+
+
+def _supervise(job: Job) -> int:
+    job.log.parent.mkdir(parents=True, exist_ok=True)
+    with job.log.open("a" if (job.attempt or 1) > 1 else "w", encoding="utf-8") as stream:
+        print(job.title, file=stream)
+    _remove([job.status, *job.writes])
+    read = checksums(job.reads, job.status)
+    status = _without_running(job) or _run(job)
+    if not status.ok:
+        _remove(job.writes)
+    if status.status == UNWRITABLE:
+        return _stop_run(job, status.reason)
     with job.log.open("a", encoding="utf-8") as stream:
         print(status.status, status.reason, file=stream)
     if WORKFLOW not in os.environ:
         print(f"{job.title}: {status.status}", status.reason, file=sys.stderr)
+    if job.attempt == 1 and status.usage and (status.status == "too_large" or status.reason == KILLED):
+        return 1  # the next attempt has more memory
     if not status.ok:
-        _remove(job.writes)
-        if job.stop_file:
-            job.stop_file.write_text(status.reason, encoding="utf-8")
+        if job.essential:
+            Layout(job.results).stop_file.write_text(status.reason, encoding="utf-8")
             return 1
         for file in job.writes:  # Snakemake goes on only if every output exists
             file.parent.mkdir(parents=True, exist_ok=True)
             file.touch()
-    written = checksums([*job.writes, *map(Path, status.facts.pop("also_wrote", []))], job.status)
+    wrote = checksums([*job.writes, *map(Path, status.facts.pop("also_wrote", []))], job.status)
     reason = " ".join(status.reason.split())[:MAX_REASON]
-    replace(status, reason=reason, fingerprint=job.fingerprint, files=read | written).save(job.status)
+    replace(status, reason=reason, fingerprint=job.fingerprint, read=read, wrote=wrote).save(job.status)
     return 0
+
+
+def _stop_run(job: Job, fault: str) -> int:
+    """The workflow says why, once for all its jobs."""
+    mark = Layout(job.results).unwritable_file
+    with contextlib.suppress(OSError):
+        _remove(job.writes)
+    with contextlib.suppress(OSError):
+        mark.write_text(fault, encoding="utf-8")
+    if WORKFLOW not in os.environ:
+        print(f"Error: {fault or 'the disk is full.'}", file=sys.stderr)
+    return 1
 
 
 def _without_running(job: Job) -> Status | None:
     """A job takes on the outcome of an earlier one that has no result, unless it is there to gather such outcomes."""
-    if job.stop_file is None:
+    if not job.essential:
         for earlier in (Status.load(file) for file in job.reads if file.suffix == ".json"):
             if not earlier.ok:
                 return Status(earlier.status, earlier.reason)
+    if (job.attempt or 1) >= RECORDING_ATTEMPT:
+        return Status("failed", LOST)
     return Status("too_large", job.refusal) if job.refusal else None
 
 
@@ -85,20 +123,20 @@ def _run(job: Job) -> Status:
     start = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch, job.log.open("ab") as log:
         answer = Path(scratch, "status.json")
-        environment = os.environ | ONE_THREAD | {ANSWER: str(answer), "TMPDIR": scratch}
+        inherited = dict(entry for entry in os.environ.items() if entry != SAFE_PATH)
+        environment = inherited | ONE_THREAD | {ANSWER: str(answer), "TMPDIR": scratch}
         # For a plug-in's own kernels: numba's cache misses an edit to a callee in another file.
         environment["NUMBA_CACHE_DIR"] = str(CACHE / "numba" / job.fingerprint)
         with subprocess.Popen(job.command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment) as child:
             try:
-                finished = _wait(child, job)
+                stopped = _wait(child, job)
             finally:
-                _kill(child)
-        if answer.exists():
-            status = Status.load(answer)
-        elif finished:
-            status = _crash(child.returncode, job.log)
-        else:
-            status = Status("timeout", f"Stopped at its time limit of {job.minutes:g} min. Raise limits.minutes.")
+                if child.poll() is None:
+                    kill_family(child.pid)
+        status = Status.find(answer) or stopped or _crash(child.returncode, job.log)
+        folders = {Path(scratch), *(file.parent for file in (job.status, *job.writes))}
+        if not status.ok and (fault := write_fault(sorted(folders))):
+            status = Status(UNWRITABLE, fault)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     usage = {
         "threads": job.threads,
@@ -110,42 +148,42 @@ def _run(job: Job) -> Status:
     return replace(status, usage=usage)
 
 
-def _wait(child: subprocess.Popen[bytes], job: Job) -> bool:
-    """Whether the child ended within its time limit."""
-    watched, start, reports = _is_under_workflow(), time.monotonic(), 1
+def _wait(child: subprocess.Popen[bytes], job: Job) -> Status | None:
+    """None once the child has ended; or else the limit that it has passed."""
+    watched, start, reports, notice = workflow_above(), time.monotonic(), 1, ""
     while (elapsed := time.monotonic() - start) < 60 * job.minutes:
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.2)
-            return True
-        if watched and not _is_under_workflow():
+            return None
+        if watched and not workflow_above():
             raise KeyboardInterrupt  # the workflow was killed, and its next run will redo this job
-        if elapsed > reports * PROGRESS_SECONDS:
+        if job.memory_cap_mb and is_overdrawn(child.pid, job.memory_mb, job.memory_cap_mb):
+            return Status(
+                "too_large",
+                f"Stopped for using more memory than the {job.memory_mb} MB that it declared, while jobs together "
+                f"may use {job.memory_cap_mb} MB. Raise --memory-mb (--resources mem_mb), and give a plug-in's "
+                "memory_mb.",
+            )
+        line = _last_line(job.log)
+        if line.startswith(NOTICE) and line != notice:
+            _show(f"{job.title}: {(notice := line).removeprefix(NOTICE)}")
+        elif elapsed > reports * PROGRESS_SECONDS:
             reports += 1
-            over_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
-            print(f"{over_bar}{job.title}, after {elapsed / 60:.1f} min: {_last_line(job.log)}", file=sys.stderr)
-    return False
+            _show(f"{job.title}, after {elapsed / 60:.1f} min: {line.removeprefix(NOTICE)}")
+    return Status("timeout", f"Stopped at its time limit of {job.minutes:g} min. Raise limits.minutes.")
 
 
-def _is_under_workflow() -> bool:
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return any(str(parent.pid) == os.environ.get(WORKFLOW) for parent in psutil.Process().parents())
-    return False
-
-
-def _kill(child: subprocess.Popen[bytes]) -> None:
-    if child.poll() is None:
-        root = psutil.Process(child.pid)
-        for process in [root, *root.children(recursive=True)]:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
+def _show(text: str) -> None:
+    over_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    with contextlib.suppress(OSError):  # nobody may be listening any more
+        print(over_bar + text, file=sys.stderr)
 
 
 def _crash(code: int, log: Path) -> Status:
     if code >= 0:
         return Status("failed", f"Ended with exit code {code}: {_last_line(log)}")
     time.sleep(1)  # if the whole run is being stopped, this process is next, and must record nothing
-    hint = " The system may have run out of memory." if -code == signal.SIGKILL else ""
-    return Status("failed", f"Crashed with {signal.Signals(-code).name}.{hint}")
+    return Status("failed", KILLED if -code == signal.SIGKILL else f"Crashed with {signal.Signals(-code).name}.")
 
 
 def _last_line(log: Path) -> str:

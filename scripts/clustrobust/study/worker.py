@@ -6,21 +6,28 @@ import inspect
 import json
 import os
 import sys
-import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from clustrobust.errors import ClustrobustError
+from clustrobust.folder.access import cannot_write, lack_of_room
 from clustrobust.folder.status import Facts, Status
+from clustrobust.study.lifeline import end_with_parent
 
 ANSWER = "CLUSTROBUST_ANSWER"  # the environment variable in which the supervisor says where to save the outcome
+NOTICE = "Notice: "  # begins a line of the log that the supervisor shows at once
+UNWRITABLE = "unwritable"  # an outcome that is never recorded, since the job is not at fault
 
 
 def progress(text: str) -> None:
     """Add a line to the log. The supervisor shows the latest while a job is long."""
     print(text, flush=True)
+
+
+def announce(text: str) -> None:
+    progress(NOTICE + text)
 
 
 def serve(step: Callable[..., Facts | None]) -> None:
@@ -31,18 +38,24 @@ def serve(step: Callable[..., Facts | None]) -> None:
         step(**arguments)
         return
     gc.freeze()  # most jobs are short, and would spend a tenth of their time searching the imports for garbage
-    threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    end_with_parent()
     try:
         status = Status("ok", facts=step(**arguments) or {})
-    except ClustrobustError as error:
-        status = Status(error.status, str(error))
-    except MemoryError as error:
-        status = Status("too_large", f"Out of memory. {error}")
     except Exception as error:
-        traceback.print_exc()
-        status = Status("failed", f"{type(error).__name__}: {error}")
+        status = _failure(error)
     status.save(Path(answer))
     gc.freeze()  # and likewise on the way out
+
+
+def _failure(error: Exception) -> Status:
+    if full := lack_of_room(error):
+        return Status(UNWRITABLE, cannot_write(Path(full.filename).parent, full) if full.filename else "")
+    if isinstance(error, ClustrobustError):
+        return Status(error.status, str(error))
+    if isinstance(error, MemoryError):
+        return Status("too_large", f"Out of memory. {error}")
+    traceback.print_exc()
+    return Status("failed", f"{type(error).__name__}: {error}")
 
 
 def _parse(step: Callable[..., Any]) -> dict[str, Any]:
@@ -56,9 +69,3 @@ def _parse(step: Callable[..., Any]) -> dict[str, Any]:
 
 def _path(text: str) -> Path | None:
     return Path(text) if text else None
-
-
-def _end_with_supervisor() -> None:
-    # The supervisor holds the pipe open for as long as it lives.
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)

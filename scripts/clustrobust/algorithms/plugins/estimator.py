@@ -7,6 +7,8 @@ import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from typing import Any
 
@@ -44,12 +46,27 @@ def _imported(estimator: Any, folder: Path) -> Any:
         return make_pipeline(*(step() if callable(step) else step for step in steps))
     if not isinstance(estimator, str):
         return estimator
-    if sys.path[:1] != [first := str(folder.absolute())]:
-        sys.path.insert(0, first)
+    name = estimator.replace(":", ".")
     try:
-        return pkgutil.resolve_name(estimator.replace(":", "."))
+        _import_if_in(folder.absolute(), name.partition(".")[0])
+        return pkgutil.resolve_name(name)
     except (ImportError, AttributeError) as error:
         raise InputError(f"Cannot import the estimator {estimator}: {error}. Check the path, or install it.") from None
+
+
+def _import_if_in(folder: Path, package: str) -> None:
+    """The folder is searched first for the named package alone, and last for what that imports.
+
+    Otherwise a user's own copy.py or random.py would be run in place of Python's.
+    """
+    spec = PathFinder.find_spec(package, [str(folder)])
+    if spec is None or (spec.origin is None and find_spec(package)):  # a plain folder yields to an installed package
+        return
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    if spec.loader and package not in sys.modules:
+        sys.modules[package] = module = module_from_spec(spec)
+        spec.loader.exec_module(module)
 
 
 def _is_estimator(thing: Any) -> bool:

@@ -1,0 +1,29 @@
+"""`score` and `export` write over their own earlier output, and over nothing else."""
+
+import csv
+import gzip
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from clustrobust.errors import InputError
+
+
+def rows_of(path: Path) -> list[list[str]] | None:
+    """None for what is no table of ours."""
+    opener = gzip.open if path.suffix == ".gz" else open
+    with suppress(OSError, EOFError, ValueError, csv.Error):
+        if path.is_file():
+            with opener(path, "rt", encoding="utf-8", newline="") as stream:
+                return list(csv.reader(stream, delimiter="\t"))
+    return None
+
+
+def has_header(path: Path, header: Sequence[str]) -> bool:
+    return (rows_of(path) or [[]])[0] == list(header)
+
+
+def refuse_unless_own(path: Path, is_own: bool, flag: str) -> None:
+    if os.path.lexists(path) and not is_own:
+        raise InputError(f"{flag} would overwrite {path}, which this command did not write. Give it another name.")

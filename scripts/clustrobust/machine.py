@@ -1,0 +1,31 @@
+"""How much of the machine this process may use, which in a container or a cluster job is less than all."""
+
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+import psutil
+
+OWN_GROUPS = Path("/proc/self/cgroup")
+GROUPS = Path("/sys/fs/cgroup")
+
+
+def usable_cores() -> int:
+    """Within the process's CPU affinity and its cgroup's quota."""
+    from joblib import cpu_count  # it imports numpy, which planning a study does without
+
+    return cpu_count()
+
+
+def usable_memory_mb() -> float:
+    return min([psutil.virtual_memory().total, *_memory_limits()]) / 1e6
+
+
+def _memory_limits() -> Iterator[int]:
+    """Those of the process's cgroup and of each above it, in version 2 or 1. Only Linux has any."""
+    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else ():
+        _, controller, path = line.split(":", 2)
+        group = PurePosixPath(path.lstrip("/"))
+        for folder in (group, *group.parents):
+            file = GROUPS / controller / folder / ("memory.limit_in_bytes" if controller else "memory.max")
+            if file.exists() and (limit := file.read_text().strip()).isdigit():
+                yield int(limit)
