@@ -70,9 +70,13 @@ def test_run_score_export_and_retry(site, tmp_path):
     done = clustrobust(site, tmp_path, "run", "--out", out, "--retry-failed")
     assert done.returncode == 0, done.stdout + done.stderr
 
-    scored = clustrobust(site, tmp_path, "score", out / "memberships" / "my data" / "mine.tsv.gz", "--json")
+    memberships = out / "memberships" / "my data" / "mine.tsv.gz"
+    scored = clustrobust(site, tmp_path, "score", memberships, "--json", "--usable", "90")
     row = read_rows(out / "tables" / "robustness.tsv")[1]
     assert json.loads(scored.stdout)["pairs_total"] == int(row["pairs_total"]) == 45 + 3160 + 1225 + 780
+    first, second = (45 + 3160) / 4005, (1225 + 780) / 4005  # of the pairs among the 90 items that took part
+    chance = (first + second) / (2 * (1 - (1 - first) * (1 - second)))
+    assert [json.loads(scored.stdout)["chance"], float(row["chance"])] == pytest.approx([chance, chance])
     exported = clustrobust(site, tmp_path, "export", out, "my data", "agglomerative", "--cores", "--out", "cores")
     assert exported.returncode == 0, exported.stderr
 

@@ -3,7 +3,6 @@
 import gzip
 import hashlib
 import json
-import math
 import tarfile
 
 import pandas as pd
@@ -19,8 +18,6 @@ from support import ROOT, shared_file
 REFERENCE = ROOT / "tests" / "reference"
 # Sums of floating-point products, whose last digits depend on the processor.
 INEXACT = {"within_correlation", "silhouette", "level_share", "lambda2", "mean", "sd", "source"}
-# Commit d0cb49d counted the items that were set aside, so these are checked against their formula instead.
-CORRECTED = {"chance", "adjusted"}
 
 
 def checksums(results):
@@ -31,7 +28,7 @@ def checksums(results):
             content = gzip.decompress(content)
         else:
             table = pd.read_csv(results / name, sep="\t", dtype=str, keep_default_na=False)
-            content = table.drop(columns=INEXACT | CORRECTED, errors="ignore").to_csv().encode()
+            content = table.drop(columns=INEXACT, errors="ignore").to_csv().encode()
         found[name] = hashlib.sha256(content).hexdigest()[:16]
     return found
 
@@ -39,13 +36,6 @@ def checksums(results):
 def assert_frozen(project, name):
     project.run("write_tables")
     assert checksums(project.results) == json.loads((REFERENCE / "frozen.json").read_text())[name]
-    tables = clustrobust.load(project.results).tables
-    all_pairs = tables["datasets"].set_index("dataset")["usable"].map(lambda items: math.comb(items, 2))
-    for sweep in tables["robustness"].query("runs > 1").itertuples():
-        runs = tables["runs"].query("dataset == @sweep.dataset and algorithm == @sweep.algorithm")
-        shares = runs["pairs"] / all_pairs[sweep.dataset]
-        chance = shares.mean() / (1 - (1 - shares).prod())
-        assert (sweep.chance, sweep.adjusted) == pytest.approx((chance, (sweep.robustness - chance) / (1 - chance)))
 
 
 def test_the_demo_gives_the_frozen_memberships_and_tables(tmp_path):

@@ -48,7 +48,7 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
     _refuse_to_overwrite(prefix)
     study = open_results(results)
     if (dataset, algorithm) in study.unlisted:
-        raise InputError(f"{algorithm} on {dataset} is no longer part of the study in {results}. Run it again.")
+        raise InputError(f"{algorithm} on {dataset} is no longer part of the study in {study.folder}. Run it again.")
     runs, items = study.runs(dataset, algorithm)
     expression = _expression(Layout(results), dataset, items.tolist())
     if dataset in study.changed:
