@@ -135,7 +135,14 @@ def test_deleted_memberships_are_made_again(project):
 
 
 @pytest.mark.parametrize(
-    "name", ["work/one/sweep/blocks.npz", "work/finished.algorithms.json", "items/one/ward.tsv.gz"]
+    "name",
+    [
+        "work/one/sweep/blocks.npz",
+        "work/one/assess/blocks.json",
+        "work/finished.algorithms.json",
+        "tables/runs.tsv",
+        "items/one/ward.tsv.gz",
+    ],
 )
 def test_a_file_that_was_cut_off_is_made_again(project, name):
     before, file = outputs(project.results), project.results / name
