@@ -15,8 +15,7 @@ sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
 from clustrobust.errors import ClustrobustError
 from clustrobust.files import checksum
 from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
-from clustrobust.folder.layout import SHUFFLED, key
-from clustrobust.folder.publishing import has_braces
+from clustrobust.folder.layout import SHUFFLED, has_braces, key
 from clustrobust.folder.records import working_files
 from clustrobust.folder.status import Status
 from clustrobust.study import demands
@@ -34,7 +33,7 @@ except ClustrobustError as error:
 LAYOUT = STUDY.layout
 RESULTS = LAYOUT.root
 WORK = LAYOUT.work
-LOGS = RESULTS / "logs"
+LOGS = LAYOUT.logs
 ENVIRONMENT = "../../envs/environment.yaml"
 IMPLIED_TARGETS = set()
 

@@ -37,7 +37,7 @@ def open_folder():
         inputs = []  # the command has checked the user's own, and written these
     try:
         if workflow.executor_plugin is None or workflow.dryrun or workflow.touch:
-            check_folder(STUDY, inputs)
+            check_folder(STUDY, inputs)  # no job will run, but --delete-all-output comes this way
         else:
             until_exit = ExitStack()
             until_exit.enter_context(running(STUDY, inputs))

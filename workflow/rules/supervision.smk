@@ -81,7 +81,7 @@ def allow_attempts(supervised):
 
 def clock_of_copy(wildcards):
     start_run()
-    copy = RESULTS / wildcards.kind / wildcards.name / f"{wildcards.listed}.tsv.gz"
+    copy = LAYOUT.published(wildcards.kind, wildcards.name, wildcards.listed)
     return clock_ignored_if(checksum(copy) == checksum(table_to_publish(wildcards)["table"]))
 
 

@@ -12,11 +12,11 @@ import pandas as pd
 from clustrobust.api.display import Display
 from clustrobust.api.runs import label_frame, membership_frame, settings_frame
 from clustrobust.errors import InputError
-from clustrobust.files import checksum, read_json
+from clustrobust.files import read_json
 from clustrobust.folder.catalogue import COLUMNS
 from clustrobust.folder.frames import read_frame
 from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.records import changed_source, flaw_of_copy, flaws_of_summaries, has_records, written_files
+from clustrobust.folder.records import changed_source, flaw_of_copy, flaws_of_tables, has_records, is_as_recorded
 from clustrobust.memberships.cells import parse_run
 from clustrobust.memberships.stored import load_runs
 from clustrobust.runs import Run
@@ -73,7 +73,7 @@ class Tables(dict[str, pd.DataFrame]):
 
     def __init__(self, layout: Layout) -> None:
         self.flaws: dict[str, str] = {}
-        recorded = flaws_of_summaries(layout)
+        recorded = flaws_of_tables(layout)
         for name in sorted(name for name in COLUMNS if layout.table(name).exists()):
             path = layout.table(name)
             try:
@@ -147,8 +147,7 @@ class Results:
         """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""
         self._check(dataset, algorithm)
         stored = self._layout.status("sweep", key(dataset), key(algorithm)).with_suffix(".npz")
-        recorded = written_files([stored.with_suffix(".json")])
-        if not stored.exists() or recorded.get(stored) not in (checksum(stored), None):
+        if not stored.exists() or not is_as_recorded(stored, stored.with_suffix(".json")):
             raise InputError(
                 f"{stored} is missing or damaged. Run the study again, or read the settings from the runs' names."
             )

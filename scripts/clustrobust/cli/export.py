@@ -10,9 +10,8 @@ import click
 
 from clustrobust.cli.overwriting import has_header, refuse_unless_own, rows_of
 from clustrobust.errors import InputError
-from clustrobust.files import checksum
 from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.status import Status
+from clustrobust.folder.records import is_as_recorded
 
 if TYPE_CHECKING:
     from clustrobust.api.loading import Results
@@ -90,10 +89,8 @@ def _expression(layout: Layout, dataset: str, items: list[str]) -> "Expression":
     from clustrobust.data.expression import Expression
 
     stored = layout.expression(dataset)
-    prepared = layout.status("prepare", key(dataset))
-    record = Status.find(prepared)
     with suppress(OSError, EOFError, ValueError, BadZipFile):
-        if record is None or record.wrote.get(stored.name) in (checksum(stored), None):
+        if is_as_recorded(stored, layout.status("prepare", key(dataset))):
             expression = Expression.load(stored)
             if list(expression.items) == items:
                 return expression

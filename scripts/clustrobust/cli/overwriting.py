@@ -5,23 +5,25 @@ import gzip
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from clustrobust.errors import InputError
 
 
-def rows_of(path: Path) -> list[list[str]] | None:
+def rows_of(path: Path, most: int | None = None) -> list[list[str]] | None:
     """None for what is no table of ours."""
     opener = gzip.open if path.suffix == ".gz" else open
     with suppress(OSError, EOFError, ValueError, csv.Error):
         if path.is_file():
             with opener(path, "rt", encoding="utf-8", newline="") as stream:
-                return list(csv.reader(stream, delimiter="\t"))
+                return list(islice(csv.reader(stream, delimiter="\t"), most))
     return None
 
 
 def has_header(path: Path, header: Sequence[str]) -> bool:
-    return (rows_of(path) or [[]])[0] == list(header)
+    """The first row comes first, since a user's file may be a large matrix."""
+    return rows_of(path, 1) == [list(header)] and rows_of(path) is not None
 
 
 def refuse_unless_own(path: Path, is_own: bool, flag: str) -> None:

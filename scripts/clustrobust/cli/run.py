@@ -107,8 +107,16 @@ def _study(
     layout, with_scorecard = Layout(out.absolute()), target == "scorecard"
     request = read_request(layout, **asked)
     with occupied(request.study, request.inputs, also=[*request.files, layout.workflow_log]) as lock:
-        limits: dict[str, Any] = {"cores": cores or usable_cores(), "memory_mb": memory_mb}
-        launch(layout, request.save(), target, lock=lock, retry_failed=retry_failed, profile=profile, **limits)
+        launch(
+            layout,
+            request.save(),
+            target,
+            lock=lock,
+            cores=cores or usable_cores(),
+            retry_failed=retry_failed,
+            memory_mb=memory_mb,
+            profile=profile,
+        )
         click.echo(closing_table(layout, with_scorecard))
         click.echo(closing_message(layout, with_scorecard))
         sys.exit(int(has_failures(layout, with_scorecard)))

@@ -15,6 +15,11 @@ def key(name: str) -> str:
     return name if plain == name else f"{plain}.{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
+def has_braces(name: str) -> bool:
+    """Snakemake would take them for a wildcard, so no rule can be asked for a file of this name."""
+    return "{" in name or "}" in name
+
+
 @dataclass(frozen=True)
 class Layout:
     """Results carry users' names as they are. Working files go by `key`."""

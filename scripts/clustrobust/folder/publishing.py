@@ -6,16 +6,11 @@ from contextlib import suppress
 from itertools import product
 
 from clustrobust.files import atomic, checksum
-from clustrobust.folder.layout import Layout, key
+from clustrobust.folder.layout import Layout, has_braces, key
 from clustrobust.folder.ownership import owned_paths
 from clustrobust.folder.records import MADE_BY, flaw_of_copy, working_files
 from clustrobust.folder.repair import set_aside
 from clustrobust.folder.status import Status
-
-
-def has_braces(name: str) -> bool:
-    """Snakemake would take them for a wildcard, so no rule can be asked for a file of this name."""
-    return "{" in name or "}" in name
 
 
 def list_finished(layout: Layout, datasets: Sequence[str], algorithms: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from clustrobust.files import checksum
+from clustrobust.folder.catalogue import COLUMNS
 from clustrobust.folder.layout import Layout, key
 from clustrobust.folder.status import Status, located
 
@@ -38,6 +39,12 @@ def written_files(statuses: Iterable[Path]) -> dict[Path, str | None]:
     return {file: sha256 for path, job in found.items() if job for file, sha256 in located(job.wrote, path).items()}
 
 
+def is_as_recorded(file: Path, status_path: Path) -> bool:
+    """Whether a file beside a job's status is what that job wrote. True if there is no record to tell by."""
+    status = Status.find(status_path)
+    return status is None or status.wrote.get(file.name) in (checksum(file), None)
+
+
 def is_outdated(status_path: Path) -> bool:
     """Whether a job that this one rests on, directly or not, has run again since. Its status then differs."""
     waiting, seen = [status_path], set()
@@ -69,14 +76,16 @@ def flaw_of_copy(layout: Layout, kind: str, dataset: str, algorithm: str) -> str
     return None if same else "is not the study's latest result"
 
 
-def flaws_of_summaries(layout: Layout) -> dict[Path, str]:
-    """Why a table, a figure or the page is not the study's present result, for each that is not."""
-    flaws = {}
+def flaws_of_tables(layout: Layout) -> dict[Path, str]:
+    """Why a table is not the study's present result, for each that is not."""
+    flaws: dict[Path, str] = {}
+    tables = set(layout.tables(COLUMNS))
     for status in study_statuses(layout):
-        outdated = is_outdated(status)
-        for file, sha256 in written_files([status]).items():
-            if outdated or checksum(file) not in (sha256, None):
-                flaws[file] = OUTDATED if outdated else CHANGED
+        written = {file: sha256 for file, sha256 in written_files([status]).items() if file in tables}
+        if written and is_outdated(status):
+            flaws |= dict.fromkeys(written, OUTDATED)
+        else:
+            flaws |= {file: CHANGED for file, sha256 in written.items() if checksum(file) not in (sha256, None)}
     return flaws
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from clustrobust.algorithms.definition import Algorithm
 from clustrobust.data.accessions import cache_name
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import SHUFFLED, Layout
+from clustrobust.folder.layout import SHUFFLED, Layout, has_braces
 from clustrobust.installation import ROOT
 from clustrobust.schema import load_schema, unknown, validated
 from clustrobust.study.datasets import Dataset, read_datasets
@@ -73,7 +73,7 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
         raise InputError(f"{origin}: {error}") from None
     sheet = Path(config.get("datasets", ROOT / "config" / "paper.tsv")).expanduser()
     results = Path(config.get("results", Path("results", sheet.name.partition(".")[0]))).expanduser()
-    if "{" in str(results) or "}" in str(results):
+    if has_braces(str(results)):
         raise InputError(f"{origin}: results: Snakemake reads braces, as in {results}, as a wildcard. Leave them out.")
     readings = list_readings(algorithms.values(), config["settings"])
     return Study(config, Layout(results), sheet, read_datasets(sheet), algorithms, readings)

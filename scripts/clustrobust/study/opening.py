@@ -21,16 +21,11 @@ def occupied(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) ->
     layout = study.layout
     if fault := write_fault(layout.folders):
         raise ClustrobustError(fault)
-    reserved = _check(study, inputs, also)
+    reserved = check_folder(study, inputs, also)
     # The command has the lock already, and shares it.
     with nullcontext() if is_started_by_command() else locked(layout) as lock, owning(layout, reserved):
         layout.unwritable_file.unlink(missing_ok=True)
         yield lock
-
-
-def check_folder(study: Study, inputs: Sequence[Path]) -> None:
-    """For a command of Snakemake's that runs no job, but may delete outputs."""
-    _check(study, inputs, ())
 
 
 @contextmanager
@@ -47,7 +42,8 @@ def running(study: Study, inputs: Sequence[Path]) -> Iterator[None]:
         print(f"Error: {fault}", file=sys.stderr)
 
 
-def _check(study: Study, inputs: Sequence[Path], also: Sequence[Path]) -> list[Path]:
+def check_folder(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) -> list[Path]:
+    """The paths that the study may write or delete. It raises if one of them is a user's."""
     reserved = [*reserved_paths(study.layout, *_names(study)), *also]
     sources = [dataset.path for dataset in study.datasets.values() if dataset.path]
     refuse_collisions(study.layout, reserved, [*inputs, *sources])

@@ -47,7 +47,7 @@ class Job:
     threads: int = 1
     memory_mb: int = 0
     memory_cap_mb: int | None = None
-    attempt: int | None = None
+    attempt: int = 0  # from 1 on a cluster
     refusal: str | None = None
     essential: bool = False
 
@@ -68,15 +68,15 @@ def supervise(job: Job) -> int:
 
 def _supervise(job: Job) -> int:
     job.log.parent.mkdir(parents=True, exist_ok=True)
-    with job.log.open("a" if (job.attempt or 1) > 1 else "w", encoding="utf-8") as stream:
+    with job.log.open("a" if job.attempt > 1 else "w", encoding="utf-8") as stream:
         print(job.title, file=stream)
     _remove([job.status, *job.writes])
     read = checksums(job.reads, job.status)
     status = _without_running(job) or _run(job)
-    if not status.ok:
-        _remove(job.writes)
     if status.status == UNWRITABLE:
         return _stop_run(job, status.reason)
+    if not status.ok:
+        _remove(job.writes)
     with job.log.open("a", encoding="utf-8") as stream:
         print(status.status, status.reason, file=stream)
     if WORKFLOW not in os.environ:
@@ -114,7 +114,7 @@ def _without_running(job: Job) -> Status | None:
         for earlier in (Status.load(file) for file in job.reads if file.suffix == ".json"):
             if not earlier.ok:
                 return Status(earlier.status, earlier.reason)
-    if (job.attempt or 1) >= RECORDING_ATTEMPT:
+    if job.attempt >= RECORDING_ATTEMPT:
         return Status("failed", LOST)
     return Status("too_large", job.refusal) if job.refusal else None
 

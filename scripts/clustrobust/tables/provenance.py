@@ -27,4 +27,4 @@ def write_provenance(layout: Layout, config: Mapping[str, Any]) -> None:
 def write_usage(layout: Layout, statuses: Mapping[str, Status]) -> None:
     """Among the logs and not the tables, since it differs from run to run."""
     rows = [{"job": job, "status": status.status, **status.usage} for job, status in statuses.items()]
-    write_frame(layout.root / "logs" / "jobs.tsv", pd.DataFrame(rows, columns=["job", "status", *USAGE], dtype=object))
+    write_frame(layout.logs / "jobs.tsv", pd.DataFrame(rows, columns=["job", "status", *USAGE], dtype=object))
