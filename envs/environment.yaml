@@ -5,7 +5,8 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - charset-normalizer==3.5.3
+      - beautifulsoup4==4.15.0
+      - geoparse==2.0.4
       - jinja2==3.1.6
       - joblib==1.6.0
       - jsonschema==4.26.0
@@ -22,5 +23,6 @@ dependencies:
       - requests==2.34.2
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - six==1.17.0
       - tenacity==9.2.1
       - threadpoolctl==3.8.0

@@ -3,18 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.data.download import GeoUnreachableError, fetch
+from clustrobust.data.geo.accessions import cached_file
+from clustrobust.data.geo.download import GeoUnreachableError, fetch
 from clustrobust.files import sha256
 from clustrobust.folder.status import Facts
 from clustrobust.study.worker import announce, progress, serve
 
 
-def main(accession: str, geo: dict[str, Any], file: Path, unreachable: Path) -> Facts:
-    was_cached = file.exists()
+def main(accession: str, geo: dict[str, Any], unreachable: Path) -> Facts:
+    cache = Path(geo["cache"]).expanduser()
+    was_cached = cached_file(cache, accession).exists()
     try:
-        fetch(
+        file = fetch(
             accession,
-            file.parent,
+            cache,
             geo["base_url"],
             timeout_seconds=geo["timeout_seconds"],
             outage_minutes=geo["outage_minutes"],

@@ -10,8 +10,8 @@ from clustrobust.folder.status import Facts
 from clustrobust.study.worker import progress, serve
 
 
-def main(source: Path, options: dict[str, Any], matrix: Path) -> Facts:
-    expression, record = prepare(source, **options)
+def main(source: Path, symbols: Path | None, options: dict[str, Any], matrix: Path) -> Facts:
+    expression, record = prepare(source, symbols=symbols, **options)
     expression.save(matrix)
     for key, value in record.items():
         progress(f"{key}: {value}")

@@ -10,8 +10,8 @@ import pytest
 import trustme
 
 from clustrobust.data import accessions, download
-from clustrobust.data.download import GeoUnreachableError, fetch
-from clustrobust.data.outages import lasting_fault
+from clustrobust.data.geo.download import GeoUnreachableError, fetch
+from clustrobust.data.geo.outages import lasting_fault
 from clustrobust.errors import ClustrobustError
 from clustrobust.schema import load_schema, validated
 from geo_server import Reply, geo_server, series_file, soft_file

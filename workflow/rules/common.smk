@@ -97,10 +97,18 @@ def source_of(wildcards):
     return STUDY.source_file(wildcards.dataset)
 
 
-def source_checksum(wildcards):
-    """That of a downloaded or generated file is in the status of the job that made it."""
-    path = dataset_of(wildcards).path
-    return checksum(path) if path else None
+def symbols_of(wildcards):
+    return STUDY.symbols_file(wildcards.dataset)
+
+
+def own_files(wildcards):
+    """The user's table and symbols, as far as they are not downloaded or generated."""
+    return [path for path in (dataset_of(wildcards).path, dataset_of(wildcards).symbols_path) if path]
+
+
+def own_checksums(wildcards):
+    """That of any other file is in the status of the job that made it."""
+    return [dataset_of(wildcards).platform, *map(checksum, own_files(wildcards))]
 
 
 def counted_thresholds(wildcards):
@@ -155,16 +163,19 @@ def for_each(pattern, datasets=DATASETS, algorithms=ALGORITHMS):
     return list(dict.fromkeys(expand(WORK / pattern, dataset=datasets, algorithm=algorithms)))
 
 
-def source_if_there(wildcards):
-    """The user's file, which counts by its content and not by its age. One that is absent is for the job to report."""
-    path = dataset_of(wildcards).path
-    return ancient(str(path)) if path and path.is_file() and not has_braces(str(path)) else []
+def own_files_if_there(wildcards):
+    """They count by their content and not by their age. One that is absent is for the job to report."""
+    return [ancient(str(path)) for path in own_files(wildcards) if path.is_file() and not has_braces(str(path))]
 
 
 def download_if_needed(wildcards):
     if dataset_of(wildcards).path:
         return []
     return WORK / wildcards.dataset / ("download.json" if dataset_of(wildcards).accession else "generate.json")
+
+
+def platform_if_needed(wildcards):
+    return WORK / wildcards.dataset / "download_platform.json" if dataset_of(wildcards).platform else []
 
 
 def scan_if_needed(wildcards):

@@ -1,5 +1,6 @@
 localrules:
     download,
+    download_platform,
     generate,
     check_datasets,
 
@@ -21,14 +22,37 @@ rule download:
     params:
         accession=setting(lambda wildcards: dataset_of(wildcards).accession),
         geo=context(json.dumps(STUDY.config["geo"])),
-        file=context(source_of),
         unreachable=context(LAYOUT.unreachable_file),
         code=code_of("download.py"),
         supervisor=supervisor_of("download", demands.download),
     shell:
         "{params.supervisor} --log={log:q} download.py"
-        " --accession={params.accession:q} --geo={params.geo:q} --file={params.file:q}"
-        " --unreachable={params.unreachable:q}"
+        " --accession={params.accession:q} --geo={params.geo:q} --unreachable={params.unreachable:q}"
+
+
+rule download_platform:
+    """Fetch the table that has the gene symbols of a dataset's probes."""
+    input:
+        clock=clock_of("download_platform"),
+    output:
+        status=WORK / "{dataset}/download_platform.json",
+    log:
+        LOGS / "{dataset}/download_platform.log",
+    priority: 1000
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory_for(demands.light),
+        runtime=runtime_for(demands.light),
+    params:
+        accession=setting(lambda wildcards: dataset_of(wildcards).platform),
+        geo=context(json.dumps(STUDY.config["geo"])),
+        unreachable=context(LAYOUT.unreachable_file),
+        code=code_of("download.py"),
+        supervisor=supervisor_of("download_platform", demands.download),
+    shell:
+        "{params.supervisor} --log={log:q} download.py"
+        " --accession={params.accession:q} --geo={params.geo:q} --unreachable={params.unreachable:q}"
 
 
 rule generate:
@@ -57,8 +81,9 @@ rule generate:
 rule prepare:
     """Read, check and transform a dataset."""
     input:
-        source=source_if_there,
+        own=own_files_if_there,
         fetched=download_if_needed,
+        platform=platform_if_needed,
         clock=clock_of("prepare"),
     output:
         matrix=WORK / "{dataset}/expression.npz",
@@ -75,13 +100,14 @@ rule prepare:
         runtime=runtime_for(demands.prepare),
     params:
         source=context(source_of),
-        sha256=source_checksum,
+        symbols=context(lambda wildcards: symbols_of(wildcards) or ""),
+        sha256=own_checksums,
         options=setting(lambda wildcards: dataset_of(wildcards).preparation),
         code=code_of("prepare.py"),
         supervisor=supervisor_of("prepare", demands.prepare),
     shell:
         "{params.supervisor} --log={log:q} prepare.py"
-        " --source={params.source:q} --options={params.options:q} --matrix={output.matrix:q}"
+        " --source={params.source:q} --symbols={params.symbols:q} --options={params.options:q} --matrix={output.matrix:q}"
 
 
 rule shuffle_rows:

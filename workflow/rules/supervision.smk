@@ -22,7 +22,7 @@ def supervisor_of(step, demand, essential=False):
             ("title", STUDY.title(step, **wildcards)),
             ("results", RESULTS),
             ("status", output.status),
-            *(("reads", file) for file in input if file not in (str(CLOCK), input.get("source"))),
+            *(("reads", file) for file in input if file not in (str(CLOCK), *input.get("own", []))),
             *(("writes", file) for file in output if file != output.status),
             ("fingerprint", fingerprint(step, wildcards)),
             ("minutes", needed.minutes if needed.demand.timed else math.inf),
@@ -86,7 +86,8 @@ def clock_of_copy(wildcards):
 
 
 def is_to_be_retried(status, step, wildcards):
-    if step == "download" and checksum(source_of(wildcards)) not in (None, status.facts.get("sha256")):
+    cached = {"download": source_of, "download_platform": symbols_of}.get(step)
+    if cached and checksum(cached(wildcards)) not in (None, status.facts.get("sha256")):
         return True  # the cache was filled, or its file replaced, by hand
     stopped_for_lack_of_data = not Path(rules.check_datasets.output.status).exists()
     return status.status in FAILURES and (STUDY.config["retry_failed"] or stopped_for_lack_of_data)

@@ -17,7 +17,7 @@ properties:
     maximum: 1
   transform:
     description: What to do to the values.
-    enum: [auto, log2, logcpm, none]
+    enum: [auto, log2, log2p1, logcpm, none]
     default: auto
   min_samples:
     description: Fewest values that an item, or a pair, needs. Default, half the samples and at least 3.
@@ -35,6 +35,30 @@ properties:
     description: The file has samples in rows.
     type: boolean
     default: false
+  samples:
+    description: Patterns that pick the samples. In a cell, | stands between two.
+    type: array
+    items: {type: string}
+  drop_rows:
+    description: Patterns for the ids of rows to leave out.
+    type: array
+    items: {type: string}
+  id_column:
+    description: The heading of the column of ids.
+    type: string
+  worksheet:
+    description: The sheet of a workbook to read.
+    type: string
+  encoding:
+    description: The encoding of a text file.
+    type: string
+  missing:
+    description: Further values that mean a gap.
+    type: array
+    items: {type: string}
+  symbols:
+    description: Where the gene symbols are. A GEO platform such as GPL90, or a path relative to the sheet.
+    type: string
   organism:
     description: For Table 2. Default, what the file says.
     type: string

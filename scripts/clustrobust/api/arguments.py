@@ -17,6 +17,9 @@ SCHEMAS = {
     "threshold": {"type": "number", "exclusiveMinimum": 0, "maximum": 1},
     "signed": {"type": "boolean"},
     "transpose": {"type": "boolean"},
+    "id_column": {"type": "string"},
+    "worksheet": {"type": "string"},
+    "encoding": {"type": "string"},
 }
 
 

@@ -2,14 +2,18 @@
 
 import os
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from clustrobust.api.arguments import checked
 from clustrobust.data.frame import prepared_frame
+from clustrobust.data.geo.accessions import is_platform
 from clustrobust.data.prepare import prepare
 from clustrobust.errors import InputError
+
+Strings = str | Iterable[str] | None
 
 
 def read(
@@ -19,14 +23,24 @@ def read(
     top: int | None = None,
     min_samples: int | None = None,
     transpose: bool = False,
+    *,
+    samples: Strings = None,
+    drop_rows: Strings = None,
+    id_column: str | None = None,
+    worksheet: str | None = None,
+    encoding: str | None = None,
+    missing: str | float | Iterable[str | float] | None = None,
+    symbols: str | os.PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """Read an expression file, and prepare it as the workflow does.
+
+    A message that names a flag, such as `--id-column`, means the argument of that name, `id_column`.
 
     Parameters
     ----------
     path : str or path
-        A table (TSV, CSV or xlsx), a GEO DataSet SOFT file or a GEO series matrix, gzipped or not.
-    transform : {"auto", "log2", "logcpm", "none"}
+        A table (TSV, CSV, xlsx, GCT, PCL or CDT), or a SOFT file or series matrix from GEO, gzipped or not.
+    transform : {"auto", "log2", "log2p1", "logcpm", "none"}
         How to put the values on a log scale. "auto" goes by what the file declares, or else by its values.
     scale : {"none", "rows"}
         "rows" gives each item mean 0 and standard deviation 1.
@@ -37,12 +51,26 @@ def read(
         samples, and at least 3.
     transpose : bool
         Cluster the file's columns instead of its rows.
+    samples : str or list of str, optional
+        Shell-style patterns that pick the samples, such as "LFQ intensity *". One that starts with ! excepts.
+    drop_rows : str or list of str, optional
+        Patterns for the ids of items to leave out, such as "ERCC-*".
+    id_column : str, optional
+        The heading of the column of ids.
+    worksheet : str, optional
+        The name of the workbook's sheet to read.
+    encoding : str, optional
+        The encoding of a text file, such as "shift_jis".
+    missing : str, number or list of them, optional
+        Further values that mean a gap, such as 0 or "Filtered".
+    symbols : str or path, optional
+        A GEO platform's file, or a table of ids and gene symbols.
 
     Returns
     -------
     DataFrame
         Usable items x samples, in the file's order and under its ids, with NaN for a gap. `attrs["preparation"]` says
-        what was done, and how many items were set aside.
+        what was done and what was left out, and `attrs["symbols"]` maps ids to gene symbols.
 
     Warns
     -----
@@ -56,8 +84,34 @@ def read(
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"read takes a file's name, not a {type(path).__name__}. A matrix can go straight to sweep.")
-    options = checked("read", top=top, min_samples=min_samples, transpose=transpose)
-    expression, record = prepare(Path(path).expanduser(), transform=transform, scale=scale, **options)
+    options = checked(
+        "read",
+        top=top,
+        min_samples=min_samples,
+        transpose=transpose,
+        samples=_texts(samples),
+        drop_rows=_texts(drop_rows),
+        id_column=id_column,
+        worksheet=worksheet,
+        encoding=encoding,
+        missing=_texts(missing),
+    )
+    expression, record = prepare(
+        Path(path).expanduser(), transform=transform, scale=scale, symbols=_symbols_file(symbols), **options
+    )
     for warning in record["warnings"]:
         warnings.warn(f"{path}: {warning}", stacklevel=2)
     return prepared_frame(expression, record)
+
+
+def _texts(given: object) -> list[str] | None:
+    if given is None:
+        return None
+    return list(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else [str(given)]
+
+
+def _symbols_file(given: str | os.PathLike[str] | None) -> Path | None:
+    file = Path(given).expanduser() if given else None
+    if file and is_platform(str(file)) and not file.exists():
+        raise InputError(f"read downloads nothing. Give symbols the file of {file}, such as {file}.annot.gz from GEO.")
+    return file

@@ -6,6 +6,7 @@ import click
 
 from clustrobust import __version__
 from clustrobust.cli.export import export
+from clustrobust.cli.inspect import inspect
 from clustrobust.cli.run import run, scorecard
 from clustrobust.cli.score import score
 from clustrobust.errors import ClustrobustError
@@ -21,12 +22,15 @@ class ShortErrors(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=ShortErrors, commands=[run, score, export, scorecard], context_settings={"max_content_width": 110})
+@click.group(
+    cls=ShortErrors, commands=[inspect, run, score, export, scorecard], context_settings={"max_content_width": 110}
+)
 @click.version_option(__version__)
 def main() -> None:
     """Measure how much a clustering algorithm's output changes as its settings change.
 
     \b
+    clustrobust inspect my.tsv                    how a file will be read, and what a study will cost
     clustrobust run my.tsv GDS2267 --out study    eleven algorithms on your table and a GEO dataset
     clustrobust score labels.tsv                  robustness of runs that another tool made
     clustrobust export study my ward --out ward   the recommended clusters, for enrichment tools

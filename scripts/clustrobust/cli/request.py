@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from clustrobust.data.accessions import is_accession
+from clustrobust.data.geo.accessions import is_accession, is_platform
+from clustrobust.data.patterns import to_cell
 from clustrobust.errors import InputError
 from clustrobust.files import atomic, read_json, write_json, write_tsv
 from clustrobust.folder.layout import Layout
@@ -54,15 +55,15 @@ def read_request(
     inputs: Sequence[str],
     config: Path | None,
     algorithms: str | None,
-    seed: int | None,
-    baseline: bool,
-    graph: bool | None,
+    seed: int | None = None,
+    baseline: bool = False,
+    graph: bool | None = None,
     **columns: Any,
 ) -> Request:
     """Check the study that is asked for. Nothing is written."""
     files = Files.of(layout)
     content = _read_config(config) if config else {}
-    columns = {name: value for name, value in columns.items() if value is not None}
+    columns = {name: _cell(name, value) for name, value in columns.items() if value not in (None, ())}
     if not inputs and columns:
         raise InputError(
             f"--{next(iter(columns)).replace('_', '-')} applies to INPUT files. Name them, or use the sheet."
@@ -110,6 +111,14 @@ def _read_config(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected keys and values, such as `seed: 1`. A sheet's path goes in `datasets`.")
     return content
+
+
+def _cell(column: str, value: Any) -> Any:
+    if column == "symbols" and Path(value).is_file():
+        return Path(value).absolute()
+    if column == "symbols" and not is_platform(value):
+        raise InputError(f"--symbols {value} is neither a file nor a GEO platform such as GPL90. Check its spelling.")
+    return to_cell(value) if isinstance(value, tuple) else value
 
 
 def _sheet_rows(inputs: Sequence[str], columns: Mapping[str, Any]) -> list[list[Any]]:

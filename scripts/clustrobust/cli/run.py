@@ -1,39 +1,20 @@
 """`clustrobust run` and `clustrobust scorecard`."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from clustrobust.cli.options import ALGORITHMS, CONFIG, READING, with_options
+
 STUDY_OPTIONS = [
     click.argument("inputs", metavar="[INPUT]...", nargs=-1),
     click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Results folder."),
-    click.option(
-        "--algorithms",
-        metavar="A,B",
-        help="Any of average, complete, mcquitty, ward, kmeans, som, qt, wgcna, paraclique, nnn, click, and those "
-        "that --config defines.  [default: all]",
-    ),
+    ALGORITHMS,
     click.option("--cores", type=click.IntRange(1), help="Cores to use.  [default: all that it may]"),
-    click.option("--config", type=FILE, help="YAML with settings, plug-ins, limits or a dataset sheet."),
-    click.option(
-        "--transform",
-        type=click.Choice(["auto", "log2", "logcpm", "none"]),
-        help="logcpm is for RNA-seq counts; auto decides from the values and says why.  [default: auto]",
-    ),
-    click.option(
-        "--scale",
-        type=click.Choice(["none", "rows"]),
-        help="rows standardises each gene; without it Euclidean methods mostly sort genes by abundance.",
-    ),
-    click.option("--top", type=click.IntRange(3), metavar="N", help="Cluster only the N most variable items."),
-    click.option("--transpose", flag_value="yes", default=None, help="The files have samples in rows."),
-    click.option(
-        "--min-samples", type=click.IntRange(2), help="Fewest values that an item needs.  [default: half the samples]"
-    ),
+    CONFIG,
+    *READING,
     click.option(
         "--threshold",
         type=click.FloatRange(0, 1, min_open=True),
@@ -54,20 +35,15 @@ STUDY_OPTIONS = [
 ]
 
 
-def study_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(STUDY_OPTIONS):
-        command = option(command)
-    return command
-
-
 @click.command()
-@study_options
+@with_options(STUDY_OPTIONS)
 def run(**options: Any) -> None:
     """Run the study on your own files or on GEO datasets.
 
-    An INPUT is a table with genes in rows and samples in columns (TSV, CSV, text or xlsx, gzipped or not), a SOFT
-    file, a series matrix, or an accession such as GDS2267 or GSE3431. With no INPUT, the datasets are those of the
-    sheet that --config names, or else of the last run into --out.
+    An INPUT is a table with genes in rows and samples in columns (TSV, CSV, text, xlsx, GCT, PCL or CDT, gzipped or
+    not), a SOFT file, a series matrix, or an accession such as GDS2267 or GSE3431. With no INPUT, the datasets are
+    those of the sheet that --config names, or else of the last run into --out. `clustrobust inspect INPUT` shows how a
+    file will be read.
 
     Open report.html in the results folder afterwards. A second run does only what is left or has changed. The exit
     code is 1 if anything failed.
@@ -76,7 +52,7 @@ def run(**options: Any) -> None:
 
 
 @click.command()
-@study_options
+@with_options(STUDY_OPTIONS)
 def scorecard(**options: Any) -> None:
     """Run the study, then score seven more qualities of each algorithm.
 
@@ -118,5 +94,5 @@ def _study(
             profile=profile,
         )
         click.echo(closing_table(layout, with_scorecard))
-        click.echo(closing_message(layout, with_scorecard))
+        click.echo(closing_message(layout, with_scorecard, warned=True))
         sys.exit(int(has_failures(layout, with_scorecard)))

@@ -2,6 +2,9 @@
 
 from clustrobust.files import read_tsv
 from clustrobust.folder.layout import Layout
+from clustrobust.terminal import aligned
+
+HEADER = ("dataset", "algorithm", "status", "runs", "R", "adjusted", "silhouette", "recommended")
 
 
 def closing_table(layout: Layout, scorecard: bool) -> str:
@@ -9,15 +12,15 @@ def closing_table(layout: Layout, scorecard: bool) -> str:
         return {(row["dataset"], row["algorithm"]): row for row in read_tsv(layout.table(table))}
 
     recommended, totals = by_sweep("recommendations"), by_sweep("scorecard_totals")
-    rows = [["dataset", "algorithm", "status", "runs", "R", "adjusted", "silhouette", "recommended", "scorecard"]]
+    rows = [[*HEADER, *["scorecard"] * scorecard, "caution"]]
     for names, row in by_sweep("robustness").items():
         advice = recommended.get(names, {})
         scores = [row["robustness"], row["adjusted"], advice.get("silhouette")]
         shown = [f"{float(score):.3f}" if score else "" for score in scores]
-        rows.append(
-            [*names, row["status"], row["runs"], *shown, advice.get("run", ""), totals.get(names, {}).get("total", "")]
-        )
-    columns = list(zip(*rows, strict=True))[: None if scorecard else -1]
-    padded = [[(cell or "-").ljust(max(map(len, column))) for cell in column] for column in columns]
-    lines = ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
-    return "\n".join(["", *lines, "", "Stable is not the same as good: read R beside the silhouette and the report."])
+        total = [totals.get(names, {}).get("total", "")] * scorecard
+        cautions = advice.get("cautions", "").replace(" | ", "; ")
+        cells = [*names, row["status"], row["runs"], *shown, advice.get("run", ""), *total, cautions]
+        rows.append([cell or "-" for cell in cells])
+    return "\n".join(
+        ["", *aligned(rows), "", "Stable is not the same as good: read R beside the silhouette and the caution."]
+    )

@@ -13,11 +13,20 @@ from clustrobust.data.rows import usable_rows
 from clustrobust.errors import InputError
 
 
+class Shared(dict[str, Any]):
+    """pandas copies `attrs` deeply for every column that it hands out, which would be slow for a list of genes."""
+
+    def __deepcopy__(self, memo: object) -> "Shared":
+        return self
+
+
 def prepared_frame(expression: Expression, record: dict[str, Any]) -> pd.DataFrame:
     """The usable items under their ids, with the record of their preparation."""
     index = pd.Index(expression.items, name="item")[expression.rows]
-    frame = pd.DataFrame(expression.matrix, index=index, columns=expression.samples)
-    frame.attrs["preparation"] = record
+    frame = pd.DataFrame(expression.matrix, index=index, columns=expression.samples, copy=False)
+    frame.attrs["preparation"] = Shared(record)
+    named = ((expression.items[row], expression.symbols[row]) for row in expression.rows)
+    frame.attrs["symbols"] = Shared((item, symbol) for item, symbol in named if symbol)
     return frame
 
 

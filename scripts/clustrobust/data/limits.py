@@ -4,10 +4,10 @@ from pathlib import Path
 
 from clustrobust.errors import TooLargeError
 
-MAX_BYTES = 512 * 2**20  # once unpacked
+MAX_BYTES = 2 * 2**30  # once unpacked
 MAX_WORKBOOK_BYTES = 256 * 2**20  # of unpacked XML, which is slow to read
 MAX_ROWS = 2_000_000
-MAX_CELLS = 60_000_000
+MAX_CELLS = 100_000_000
 
 
 def check_size(path: Path | str, amount: int, limit: int, unit: str) -> None:

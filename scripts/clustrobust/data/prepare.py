@@ -1,23 +1,29 @@
 """From an expression file to the matrix that is clustered, with a record of what was done and set aside."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from clustrobust.arrays import Bools, Floats
+from clustrobust.arrays import Bools, Floats, Ints
+from clustrobust.data.choice import choose_transform
 from clustrobust.data.expression import Expression
+from clustrobust.data.notes import listing
+from clustrobust.data.patterns import Patterns, excepting, flags
 from clustrobust.data.read import read_source
 from clustrobust.data.rows import usable_rows
-from clustrobust.data.source import Source, listing
-from clustrobust.data.transform import TRANSFORMS, choose_transform, log2, log_cpm
+from clustrobust.data.source import Reading, Source
+from clustrobust.data.symbols import with_symbols
+from clustrobust.data.transform import TRANSFORMS, log2, log2p1, log_cpm
 from clustrobust.errors import InputError
 
 SCALES = ("none", "rows")
 FEWEST = 3  # samples for a correlation to mean anything, and items for there to be a choice of clusters
 LARGEST_VALUE = 1e100  # sums of squares must stay finite
+FIRST_IDS = 5
+_BLOCK_ROWS = 4096
 _SAMPLE_ACCESSION = re.compile(r"GSM\d+|[SED]RR\d+")
 
 
@@ -29,61 +35,71 @@ def prepare(
     scale: str = "none",
     top: int | None = None,
     transpose: bool = False,
+    samples: Sequence[str] | None = None,
+    drop_rows: Sequence[str] | None = None,
+    id_column: str | None = None,
+    worksheet: str | None = None,
+    encoding: str | None = None,
+    missing: Sequence[str] | None = None,
+    symbols: Path | None = None,
 ) -> tuple[Expression, dict[str, Any]]:
-    """Read, transform, set rows aside and scale, in that order; and give the row of the `datasets` table.
+    """Read, transform, set rows aside and scale, in that order; and give the row of the `datasets` table, and more.
 
     Each item counts once: as usable, filtered (by CPM or `top`), too sparse or constant.
     """
     _check_options(path, transform, min_samples, scale, top)
-    source = _oriented(read_source(path, transposed=transpose), transpose)
-    source, warnings = _without_infinities(path, source)
-    items, samples = source.matrix.shape
-    min_samples = minimum_samples(path, samples, min_samples)
+    reading = Reading(Patterns(samples), Patterns(drop_rows), id_column, worksheet, encoding, missing or (), transpose)
+    source = read_source(path, reading)
+    source = with_symbols(source, symbols) if symbols else source
+    if not transpose:
+        _doubt_orientation(source)
+    _blank_infinities(path, source)
+    min_samples = minimum_samples(path, len(source.samples), min_samples)
     choice = choose_transform(source, transform)
-    matrix, expressed = _transformed(path, source, choice.transform)
-    non_positive = int(np.count_nonzero(source.matrix <= 0)) if choice.transform == "log2" else 0
-
-    dense = np.count_nonzero(~np.isnan(matrix), axis=1) >= min_samples
-    varying = usable_rows(matrix, min_samples)
-    too_sparse, constant = int(np.sum(expressed & ~dense)), int(np.sum(expressed & dense & ~varying))
-    rows = np.flatnonzero(expressed & varying)
-    if len(rows) < FEWEST:
-        raise InputError(
-            f"{path}: only {len(rows)} of {items:,} items can be clustered, and at least {FEWEST} are needed. With "
-            f"transform {choice.transform}, {too_sparse:,} have fewer than {min_samples} values, {constant:,} are "
-            f"constant and {np.sum(~expressed):,} are under 1 CPM. Check transform, min_samples and transpose."
-        )
+    expressed, non_positive = _transform(path, source, choice.transform)
+    usable, set_aside = _usable(path, source.matrix, expressed, min_samples, choice.transform)
+    rows = np.flatnonzero(usable)
     if top is not None:
-        rows = np.sort(rows[np.argsort(-np.nanvar(matrix[rows], axis=1, ddof=1), kind="stable")[:top]])
-    matrix = np.ascontiguousarray(matrix[rows])
+        rows = np.sort(rows[np.argsort(-_variances(source.matrix, rows), kind="stable")[:top]])
+    matrix = source.matrix if len(rows) == len(source.items) else source.matrix[rows]
     if scale == "rows":
-        matrix -= np.nanmean(matrix, axis=1, keepdims=True)
-        matrix /= np.nanstd(matrix, axis=1, ddof=1, keepdims=True)
+        for block in np.array_split(matrix, 1 + len(rows) // _BLOCK_ROWS):
+            block -= np.nanmean(block, axis=1, keepdims=True)
+            block /= np.nanstd(block, axis=1, ddof=1, keepdims=True)
 
-    warnings = source.warnings + _orientation_warnings(source, transpose) + warnings + choice.warnings
-    if 10 * non_positive > source.matrix.size:
-        warnings.append(
-            f"log2 turned {non_positive / source.matrix.size:.0%} of the values, those not above 0, into gaps."
-        )
-    if empty := [source.samples[at] for at in np.flatnonzero(np.isnan(matrix).all(axis=0))]:
-        warnings.append(f"Samples with no value in any usable item: {listing(empty)}.")
+    gaps = np.count_nonzero(np.isnan(matrix), axis=0)
+    if empty := [source.samples[at] for at in np.flatnonzero(gaps == len(rows))]:
+        remedy = f"To leave them out, give {flags('--samples', excepting(empty))}."
+        source.notes.warn(f"Samples with no value in any usable item: {listing(empty)}. {remedy}")
     record = {
-        "items": items,
-        "samples": samples,
+        "items": len(source.items),
+        "samples": len(source.samples),
         "transform": choice.transform,
         "transform_reason": choice.reason,
         "scale": scale,
         "min_samples": min_samples,
         "usable": len(rows),
-        "too_sparse": too_sparse,
-        "constant": constant,
-        "filtered": items - len(rows) - too_sparse - constant,
+        **set_aside,
+        "filtered": len(source.items) - len(rows) - sum(set_aside.values()),
         "non_positive": non_positive,
-        "gaps": int(np.count_nonzero(np.isnan(matrix))),
-        "organism": source.organism,
-        "warnings": warnings,
+        "gaps": int(gaps.sum()),
+        **_described(source),
     }
     return Expression(source.items, source.symbols, source.samples, rows, matrix, min_samples), record
+
+
+def _described(source: Source) -> dict[str, Any]:
+    return {
+        "organism": source.organism,
+        "platform": source.platform,
+        "id_column": source.id_column,
+        "first_ids": source.items[:FIRST_IDS],
+        "with_symbol": len(source.symbols) - source.symbols.count(""),
+        "sample_names": source.samples,
+        "sample_groups": source.groups,
+        "left_out": [entry._asdict() for entry in source.notes.left_out],
+        "warnings": source.notes.warnings,
+    }
 
 
 def _check_options(path: Path, transform: str, min_samples: int | None, scale: str, top: int | None) -> None:
@@ -95,34 +111,26 @@ def _check_options(path: Path, transform: str, min_samples: int | None, scale: s
             raise InputError(f"{path}: {name} is {count}. It must be at least {least}.")
 
 
-def _oriented(source: Source, transpose: bool) -> Source:
-    if not transpose:
-        return source
-    blank = [""] * len(source.samples)
-    return replace(source, items=source.samples, symbols=blank, samples=source.items, matrix=source.matrix.T.copy())
-
-
-def _orientation_warnings(source: Source, transpose: bool) -> list[str]:
+def _doubt_orientation(source: Source) -> None:
     items, samples = source.matrix.shape
-    if transpose or not source.is_table:
-        return []
-    if samples > items or all(map(_SAMPLE_ACCESSION.match, source.items)):
-        return [
+    if source.is_table and (samples > items or all(map(_SAMPLE_ACCESSION.match, source.items))):
+        source.notes.warn(
             f"The table looks transposed: {items:,} rows, {samples:,} columns. Rows are clustered; if the genes "
-            "are its columns, set transpose."
-        ]
-    return []
+            "are its columns, give --transpose."
+        )
 
 
-def _without_infinities(path: Path, source: Source) -> tuple[Source, list[str]]:
+def _blank_infinities(path: Path, source: Source) -> None:
     """R and pandas write the logarithm of zero as -Inf."""
-    infinite = np.abs(source.matrix) > LARGEST_VALUE
-    if (infinite | np.isnan(source.matrix)).all():
+    infinite = (source.matrix > LARGEST_VALUE) | (source.matrix < -LARGEST_VALUE)
+    if count := np.count_nonzero(infinite):
+        source.matrix[infinite] = np.nan
+        source.notes.warn(
+            f"{count:,} infinite values were read as gaps. If they are logarithms of zero, start from the unlogged "
+            "values with --transform log2p1."
+        )
+    if all(np.isnan(row).all() for row in source.matrix):
         raise InputError(f"{path}: every value is missing.")
-    if not infinite.any():
-        return source, []
-    warning = f"{infinite.sum():,} infinite values were read as gaps."
-    return replace(source, matrix=np.where(infinite, np.nan, source.matrix)), [warning]
 
 
 def minimum_samples(path: Path | str, samples: int, requested: int | None) -> int:
@@ -133,14 +141,44 @@ def minimum_samples(path: Path | str, samples: int, requested: int | None) -> in
     return max(FEWEST, (samples + 1) // 2) if requested is None else requested
 
 
-def _transformed(path: Path, source: Source, transform: str) -> tuple[Floats, Bools]:
-    """The transformed matrix, and the rows that the transform's own filter keeps."""
-    if transform != "logcpm":
-        return log2(source.matrix) if transform == "log2" else source.matrix, np.ones(len(source.items), bool)
-    if len(negative := np.argwhere(source.matrix < 0)):
-        row, column = negative[0]
+def _transform(path: Path, source: Source, transform: str) -> tuple[Bools, int]:
+    """In place. Returns the rows that the transform's own filter keeps, and how many values it made gaps."""
+    matrix, expressed, lost = source.matrix, np.ones(len(source.items), bool), 0
+    if transform in ("logcpm", "log2p1") and (matrix < 0).any():
+        row, column = np.argwhere(matrix < 0)[0]
         raise InputError(
-            f"{path}, row {source.items[row]!r}, column {source.samples[column]!r}: {source.matrix[row, column]:g} "
-            "is negative, so these are not counts. Choose another transform than logcpm."
+            f"{path}, row {source.items[row]!r}, column {source.samples[column]!r}: {matrix[row, column]:g} is negative, "
+            f"which {transform} cannot take. Give --transform none for logs, or --transform log2 for intensities."
         )
-    return log_cpm(source.matrix)
+    if transform == "logcpm":
+        expressed = log_cpm(matrix)
+    elif transform == "log2p1":
+        log2p1(matrix)
+    elif transform == "log2":
+        lost = int(np.count_nonzero(matrix <= 0))
+        if 10 * lost > matrix.size:
+            other = "none if they are logs" if (matrix < 0).any() else "log2p1 if zeros mean 'not expressed'"
+            share = f"{lost / matrix.size:.0%} of the values, those not above 0,"
+            source.notes.warn(f"log2 turned {share} into gaps. Give --transform {other}.")
+        log2(matrix)
+    return expressed, lost
+
+
+def _usable(
+    path: Path, matrix: Floats, expressed: Bools, min_samples: int, transform: str
+) -> tuple[Bools, dict[str, int]]:
+    dense = np.count_nonzero(np.isnan(matrix), axis=1) <= matrix.shape[1] - min_samples
+    usable = expressed & usable_rows(matrix, min_samples)
+    too_sparse, constant = int(np.sum(expressed & ~dense)), int(np.sum(expressed & dense & ~usable))
+    if usable.sum() < FEWEST:
+        raise InputError(
+            f"{path}: only {usable.sum()} of {len(matrix):,} items can be clustered, and at least {FEWEST} are needed. With "
+            f"transform {transform}, {too_sparse:,} have fewer than {min_samples} values, {constant:,} are "
+            f"constant and {np.sum(~expressed):,} are under 1 CPM. Check --transform, --min-samples and --transpose."
+        )
+    return usable, {"too_sparse": too_sparse, "constant": constant}
+
+
+def _variances(matrix: Floats, rows: Ints) -> Floats:
+    blocks = np.array_split(rows, 1 + len(rows) // _BLOCK_ROWS)
+    return np.concatenate([np.nanvar(matrix[block], axis=1, ddof=1) for block in blocks])

@@ -5,10 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from clustrobust.data.text import Grid, is_missing, read_grid
+from clustrobust.data.cells import is_missing
+from clustrobust.data.grid import Grid, read_grid
+from clustrobust.data.notes import Notes
+from clustrobust.data.patterns import from_cell
 from clustrobust.errors import InputError
 
 _REQUIRED = ("dataset", "source")
+_LISTS = ("samples", "drop_rows", "missing")
 _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "on", "1", "1.0"], True) | dict.fromkeys(
     ["no", "n", "false", "f", "off", "0", "0.0"], False
 )
@@ -41,7 +45,7 @@ _TYPED: dict[str, tuple[Callable[[str], Any], str]] = {
 
 def read_sheet(path: Path) -> list[tuple[int, dict[str, Any]]]:
     """Each dataset's line number, and its non-blank cells by lower-cased column name. Unknown columns stay text."""
-    grid = read_grid(path)
+    grid = read_grid(path, Notes())
     start = _header_position(path, grid)
     columns = [cell.lower().lstrip("# ") for cell in grid.rows[start]]
     if repeated := [name for name in columns if name and columns.count(name) > 1]:
@@ -86,7 +90,7 @@ def _typed_row(place: str, columns: list[str], row: list[str]) -> dict[str, Any]
         if not name:
             raise InputError(f"{place}: {cell!r} is in column {position + 1}, which has no name. Name or clear it.")
         if name not in _TYPED:
-            cells[name] = cell
+            cells[name] = from_cell(cell) if name in _LISTS else cell
         elif not is_missing(cell) or (name in ("transform", "scale") and cell.lower() == "none"):
             convert, expected = _TYPED[name]
             try:

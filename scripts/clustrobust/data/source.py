@@ -1,9 +1,26 @@
-"""An expression matrix as its file has it, before any transform."""
+"""What the user says about a file, and the expression matrix as that file has it, before any transform."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from clustrobust.arrays import Floats
+import numpy as np
+
+from clustrobust.arrays import Bools, Floats
+from clustrobust.data.notes import Notes
+from clustrobust.data.patterns import Patterns
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options that docs/data.md describes under "Saying how a file is read"."""
+
+    samples: Patterns = field(default_factory=Patterns)
+    drop_rows: Patterns = field(default_factory=Patterns)
+    id_column: str | None = None
+    worksheet: str | None = None
+    encoding: str | None = None
+    missing: Sequence[str] = ()
+    transpose: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,13 +29,23 @@ class Source:
     symbols: list[str]  # one per item; blank where the file has none
     samples: list[str]
     matrix: Floats  # items x samples, NaN for a gap
+    notes: Notes
     is_table: bool = True  # a user's table rather than a file from GEO
     value_type: str = ""  # as a GEO DataSet declares it
     organism: str = ""
-    warnings: list[str] = field(default_factory=list)
+    platform: str = ""  # the accession that a GEO file names
+    id_column: str = ""
+    groups: dict[str, list[str]] = field(default_factory=dict)  # for each factor, each sample's level
 
+    def with_items(self, kept: Bools) -> "Source":
+        if kept.all():
+            return self
+        rows = np.flatnonzero(kept)
+        items, symbols = ([names[at] for at in rows] for names in (self.items, self.symbols))
+        return replace(self, items=items, symbols=symbols, matrix=self.matrix[rows])
 
-def listing(names: Sequence[str], limit: int = 6) -> str:
-    """The first few names, quoted, for a message."""
-    shown = ", ".join(repr(name[:40]) for name in names[:limit])
-    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+    def turned(self) -> "Source":
+        blank = [""] * len(self.samples)
+        return replace(
+            self, items=self.samples, symbols=blank, samples=self.items, matrix=self.matrix.T.copy(), groups={}
+        )

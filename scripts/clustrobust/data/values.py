@@ -1,75 +1,93 @@
-"""Turning columns of text into numbers, whichever decimal mark they use."""
+"""Turning a table's cells into numbers, whichever decimal mark they use."""
 
+import csv
+import io
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from clustrobust.arrays import Floats
-from clustrobust.data.text import is_missing
+from clustrobust.data.cells import NUMBER, is_missing, is_number, is_word, number, plain_number
+from clustrobust.data.patterns import excepting, flags, literally
+from clustrobust.data.records import CELL_END, RECORD_END, Table, cells_of
+from clustrobust.data.source import Reading
 from clustrobust.errors import InputError
 
-_SPACES = " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
-_MINUS = "\N{MINUS SIGN}"
+_ENOUGH_VOTES = 200
+_ENOUGH_CELLS = 20_000  # that either mark would explain
+_BLOCK_CHARACTERS = 24_000_000
+_USUAL_GAPS = ["", "NA", "NaN", "nan", "null", "NULL", "N/A", "n/a", "#N/A", "na", "-", "."]
+_DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?|\d\d:\d\d:[\d.]+")
 
 
-def _number_pattern(mark: str, group: str) -> re.Pattern[str]:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+)"
-    return re.compile(rf"[-+{_MINUS}]?(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?|inf|infinity)", re.I)
+def to_matrix(path: Path, table: Table, positions: Sequence[int], items: Sequence[str], reading: Reading) -> Floats:
+    """Rows x the columns at `positions`, NaN where missing. A cell that is neither a number nor missing is an error."""
+    mark = _decimal_mark(path, table, positions)
+    matrix = np.empty((len(items), len(positions)))
+    step = 1 + _BLOCK_CHARACTERS * len(items) // sum(map(len, table.records))
+    for start in range(0, len(items), step):
+        block = table.rows(range(start, min(start + step, len(items))))
+        parsed = _parsed(block, positions, mark, reading.missing)
+        # pandas leaves as text a column with a thousands separator, a rarer spelling of a gap, or a mistake.
+        unparsed = [at for at, kind in parsed.dtypes.items() if kind.kind not in "iuf"]
+        for at, cells in zip(unparsed, block.columns(unparsed), strict=True):
+            values = [np.nan if cell in reading.missing or is_missing(cell) else number(cell, mark) for cell in cells]
+            if None in values:
+                row = start + values.index(None)
+                raise InputError(f"{path}, {_complaint(table, positions, at, row, items[row], mark, reading)}")
+            parsed[at] = np.array(values)
+        matrix[start : start + step] = parsed.to_numpy(float)
+    blank_out(matrix, reading.missing)
+    return matrix
 
 
-_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
-_PLAIN = {
-    ".": str.maketrans(_MINUS, "-", "," + _SPACES),
-    ",": str.maketrans(_MINUS + ",", "-.", "." + _SPACES),
-}
-_ENOUGH_EVIDENCE = 200
+def blank_out(matrix: Floats, missing: Sequence[str]) -> None:
+    """A number that stands for a gap does so however it is written: 0 is also 0.00."""
+    for spelling in filter(is_number, missing):
+        matrix[matrix == plain_number(spelling)] = np.nan
 
 
-class Column(NamedTuple):
-    name: str
-    cells: Sequence[str]
+def _parsed(table: Table, positions: Sequence[int], mark: str, missing: Sequence[str]) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore"):  # of mixed columns, and that round_trip is now the default
+        return pd.read_csv(
+            io.BytesIO(RECORD_END.join(table.records).encode()),
+            sep=CELL_END,
+            lineterminator=RECORD_END,
+            quoting=csv.QUOTE_NONE,
+            skip_blank_lines=False,
+            header=None,
+            usecols=positions,
+            decimal=mark,
+            float_precision="round_trip",
+            keep_default_na=False,
+            na_values=[*_USUAL_GAPS, *filter(is_word, missing)],
+        )
 
 
-def is_number(cell: str) -> bool:
-    """Whether a cell is a number under either decimal mark."""
-    return bool(_NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
-
-
-def plain_number(cell: str) -> float:
-    """A lone number such as a heading, in which a comma can only be the decimal mark; NaN for anything else."""
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return np.nan
-
-
-def decimal_mark(path: Path, columns: Sequence[Column], lines: Sequence[int], delimiter: str) -> str:
+def _decimal_mark(path: Path, table: Table, positions: Sequence[int]) -> str:
     """The mark that most cells admit and the other cannot explain. Only cells such as 1,234 leave it open."""
     votes = {".": 0, ",": 0}
     either: dict[str, tuple[str, int]] = {}
-    for column in columns:
-        if not _has_mark("".join(column.cells)):
-            continue
-        for line, cell in zip(lines, column.cells, strict=True):
-            if not _has_mark(cell):
-                continue
-            marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
-            if len(marks) == 2:
-                either.setdefault("," if "," in cell else ".", (cell, line))
-            elif marks:
-                votes[marks[0]] += 1
-                if votes[marks[0]] >= _ENOUGH_EVIDENCE:
-                    return marks[0]
+    for cell, line in islice(_marked_cells(table, positions), _ENOUGH_CELLS):
+        marks = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell)]
+        if len(marks) == 2:
+            either.setdefault("," if "," in cell else ".", (cell, line))
+        elif marks:
+            votes[marks[0]] += 1
+            if votes[marks[0]] >= _ENOUGH_VOTES:
+                return marks[0]
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
-    if not either or (set(either) == {"."} and delimiter != ";"):
+    if not either or (set(either) == {"."} and table.delimiter != ";"):
         return "."
     # Among whole numbers, always three digits after the mark suggests thousands.
-    has_whole_numbers = any(cell.isdigit() for column in columns for cell in column.cells)
-    if len(either) == 1 and delimiter == ";" and not has_whole_numbers:
+    has_whole_numbers = any(cell.isdigit() for column in table.spread(1000).columns(positions) for cell in column)
+    if len(either) == 1 and table.delimiter == ";" and not has_whole_numbers:
         return next(iter(either))
     cell, line = either.get(",") or either["."]
     raise InputError(
@@ -78,39 +96,37 @@ def decimal_mark(path: Path, columns: Sequence[Column], lines: Sequence[int], de
     )
 
 
-def _has_mark(text: str) -> bool:
-    return "." in text or "," in text
+def _marked_cells(table: Table, positions: Sequence[int]) -> Iterator[tuple[str, int]]:
+    """Rows from all over the table come first, since a sorted one may start with large values only."""
+    first, beyond = positions[0], len(table.names) - 1 - positions[-1]
+    stride = 1 + len(table.records) // 100
+    for row in (row for offset in range(stride) for row in range(offset, len(table.records), stride)):
+        span = table.records[row].split(CELL_END, first)[-1].rsplit(CELL_END, beyond)[0]
+        if "." in span or "," in span:
+            cells = span.split(CELL_END)
+            wanted = (cells[at - first] for at in positions)
+            yield from ((cell.strip(), table.lines[row]) for cell in wanted if "." in cell or "," in cell)
 
 
-def to_matrix(path: Path, columns: Sequence[Column], items: Sequence[str], lines: Sequence[int], mark: str) -> Floats:
-    """Items x columns, NaN where missing. A cell that is neither a number nor missing is an error."""
-    matrix = np.empty((len(items), len(columns)))
-    for position, column in enumerate(columns):
-        try:
-            matrix[:, position] = _plain_values(column.cells, mark)
-        except ValueError:
-            for row, cell in enumerate(column.cells):
-                if _NUMBER[mark].fullmatch(cell):
-                    matrix[row, position] = float(cell.translate(_PLAIN[mark]))
-                elif is_missing(cell):
-                    matrix[row, position] = np.nan
-                else:
-                    place = f"{path}, line {lines[row]} (row {items[row][:40]!r}), column {column.name[:40]!r}"
-                    raise InputError(f"{place}: {_complaint(cell, mark)}") from None
-    return matrix
-
-
-def _plain_values(cells: Sequence[str], mark: str) -> list[float]:
-    """The fast way, for a column of unadorned numbers and the commonest gaps."""
-    joined = "".join(cells)
-    if "_" in joined or (mark == "," and "." in joined):  # float() would take 1_2, and 1.234 for a fraction
-        raise ValueError
-    if mark == ",":
-        cells = [cell.replace(",", ".") for cell in cells]
-    return [np.nan if cell in {"", "NA", "null"} else float(cell) for cell in cells]
-
-
-def _complaint(cell: str, mark: str) -> str:
+def _complaint(
+    table: Table, positions: Sequence[int], at: int, row: int, item: str, mark: str, reading: Reading
+) -> str:
+    cells, name = cells_of(table.records[row]), table.names[at]
+    cell, place = cells[at], f"line {table.lines[row]} (row {item[:40]!r}), column {name[:40]!r}"
     if is_number(cell):
-        return f"{cell!r} does not use the decimal mark of the other numbers, {mark!r}. Use one throughout."
-    return f"{cell[:40]!r} is not a number. Correct it or leave it blank; delete the column if it is not a sample."
+        return f"{place}: {cell!r} does not use the decimal mark of the other numbers, {mark!r}. Use one throughout."
+    if _DATE.fullmatch(cell):
+        return (
+            f"{place}: {cell} is a date, most likely a number that is formatted as a date. In the spreadsheet, set the "
+            f"cell's format to Number, and check its value. To make it a gap, give {flags('--missing', [cell])}."
+        )
+    if 2 * sum(is_word(cells[other]) for other in positions) > len(positions):
+        what, by_rows = "row", not reading.transpose
+    else:
+        what, by_rows = "column", reading.transpose
+    named = item if what == "row" else name
+    without = flags("--drop-rows", [literally(named)]) if by_rows else flags("--samples", excepting([named]))
+    return (
+        f"{place}: {cell[:40]!r} is not a number. Correct it; or give {flags('--missing', [cell])} if it means a gap, "
+        f"or {without} to leave out the {what}."
+    )

@@ -11,7 +11,7 @@ from clustrobust.folder.layout import SHUFFLED, Layout, key
 from clustrobust.folder.records import MADE_BY, is_outdated, statuses_of, study_statuses, working_files, written_files
 from clustrobust.folder.status import Status
 
-DATASET_STEPS = ("download", "generate", "prepare", "count_edges", "scan_threshold", "build_graph")
+DATASET_STEPS = ("download", "download_platform", "generate", "prepare", "count_edges", "scan_threshold", "build_graph")
 SWEEP_STEPS = ("sweep", "assess", "measure_scorecard")
 
 

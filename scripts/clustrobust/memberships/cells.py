@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from clustrobust.data.text import is_missing
+from clustrobust.data.cells import is_missing
 from clustrobust.errors import InputError
 from clustrobust.runs import Run
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import median_high
 
-from clustrobust.data.text import Grid
+from clustrobust.data.grid import Grid
 from clustrobust.errors import InputError
 from clustrobust.memberships.cells import is_word
 from clustrobust.memberships.columns import names_items, names_setting

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from clustrobust.data.text import Grid, read_grid
+from clustrobust.data.grid import Grid, read_grid
+from clustrobust.data.notes import Notes
 from clustrobust.errors import InputError
 from clustrobust.memberships.cells import parse_run
 from clustrobust.memberships.columns import first_is_run, is_run, is_spacer, names_setting
@@ -21,7 +22,7 @@ def read_memberships(path: Path, unclustered: Iterable[str] = ()) -> tuple[list[
 
     `unclustered` names labels that mean no cluster, besides an empty cell, -1 and the spellings of NA.
     """
-    grid = read_grid(path)
+    grid = read_grid(path, Notes())
     try:
         return _interpret(grid, list(unclustered))
     except InputError as error:

@@ -25,13 +25,15 @@ def has_failures(layout: Layout, scorecard: bool) -> bool:
     return any(status in FAILURES for _, status, _ in unfinished(layout, scorecard))
 
 
-def closing_message(layout: Layout, scorecard: bool) -> str:
+def closing_message(layout: Layout, scorecard: bool, *, warned: bool = False) -> str:
+    """`warned` says that the datasets' warnings have been shown already."""
     lines = [""]
     for row in read_tsv(layout.table("datasets")):
         if row["status"] == "ok":
             shape = f"{row['items']} items x {row['samples']} samples"
             lines.append(f"{row['dataset']}: {shape}; transform {row['transform']} ({row['transform_reason']})")
-            lines += (f"  Warning: {warning}" for warning in row["warnings"].split(" | ") if warning)
+            warnings = [f"  Warning: {warning}" for warning in row["warnings"].split(" | ") if warning]
+            lines += [f"  Warnings: {len(warnings)}, shown above."] if warned and warnings else warnings
     for row in read_tsv(layout.table("robustness")):
         fitted = (note for note in row["notes"].split(" | ") if note.startswith(FITTED))
         lines += (f"{row['dataset']}: {row['algorithm']}: {note}" for note in fitted)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.algorithms.definition import Algorithm
-from clustrobust.data.accessions import cache_name
+from clustrobust.data.geo.accessions import cached_file
 from clustrobust.errors import InputError
 from clustrobust.folder.layout import SHUFFLED, Layout, has_braces
 from clustrobust.installation import ROOT
@@ -41,8 +41,12 @@ class Study:
     def source_file(self, key: str) -> Path:
         dataset = self.datasets[key]
         if dataset.accession:
-            return self.geo_cache / cache_name(dataset.accession)
+            return cached_file(self.geo_cache, dataset.accession)
         return dataset.path or self.layout.work / key / "generated.tsv"
+
+    def symbols_file(self, key: str) -> Path | None:
+        dataset = self.datasets[key]
+        return cached_file(self.geo_cache, dataset.platform) if dataset.platform else dataset.symbols_path
 
     @property
     def geo_cache(self) -> Path:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clustrobust.data.accessions import is_accession
+from clustrobust.data.geo.accessions import is_accession, is_platform
 from clustrobust.data.sheet import read_sheet
 from clustrobust.errors import InputError
 from clustrobust.folder.layout import key
@@ -12,7 +12,8 @@ from clustrobust.schema import load_schema, validated
 from clustrobust.study.names import claim_name
 
 GENERATED = "generated:separated"
-PREPARATION = ("transform", "min_samples", "scale", "top", "transpose")
+READING = ("samples", "drop_rows", "id_column", "worksheet", "encoding", "missing", "transpose")
+PREPARATION = (*READING, "transform", "min_samples", "scale", "top")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Dataset:
     threshold: float | None
     organism: str
     preparation: dict[str, Any]
+    symbols_path: Path | None = None
+    platform: str | None = None  # whose table is fetched for the symbols
 
     @property
     def accession(self) -> str | None:
@@ -40,11 +43,21 @@ def read_datasets(sheet: Path) -> dict[str, Dataset]:
         place = f"{sheet}, line {line}"
         row = validated(cells, schema, place)
         claim_name(row["dataset"], taken, place)
-        source = row["source"]
-        path = None if is_accession(source) or source == GENERATED else sheet.parent / Path(source).expanduser()
-        preparation = {option: row.get(option) for option in PREPARATION}
-        name = row["dataset"]
-        datasets[key(name)] = Dataset(name, source, path, row.get("threshold"), row.get("organism", ""), preparation)
+        datasets[key(row["dataset"])] = _dataset(row, sheet.parent)
     if not datasets:
         raise InputError(f"{sheet}: the sheet lists no dataset. Add a row with a `dataset` and a `source`.")
     return datasets
+
+
+def _dataset(row: dict[str, Any], folder: Path) -> Dataset:
+    source, symbols = row["source"], row.get("symbols", "")
+    return Dataset(
+        name=row["dataset"],
+        source=source,
+        path=None if is_accession(source) or source == GENERATED else folder / Path(source).expanduser(),
+        threshold=row.get("threshold"),
+        organism=row.get("organism", ""),
+        preparation={option: row.get(option) for option in PREPARATION},
+        symbols_path=folder / Path(symbols).expanduser() if symbols and not is_platform(symbols) else None,
+        platform=symbols.upper() if is_platform(symbols) else None,
+    )

@@ -27,8 +27,8 @@ def summary(study: Study, **wildcards: str) -> Demand:
 
 
 def prepare(study: Study, dataset: str) -> Demand:
-    source = study.source_file(dataset)
-    return Demand(lambda shape: prepare_memory_mb(source.stat().st_size if source.is_file() else 0, source.name))
+    files = [file for file in (study.source_file(dataset), study.symbols_file(dataset)) if file and file.is_file()]
+    return Demand(lambda shape: sum(prepare_memory_mb(file.stat().st_size, file.name) for file in files))
 
 
 def count_edges(study: Study, dataset: str) -> Demand:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from clustrobust.data.accessions import unreachable_advice
-from clustrobust.data.outages import lasting_fault
+from clustrobust.data.geo.accessions import unreachable_advice
+from clustrobust.data.geo.outages import lasting_fault
 from clustrobust.errors import ClustrobustError
 from clustrobust.folder.access import locked, recorded_write_fault, write_fault
 from clustrobust.folder.ownership import owned_paths, owning, refuse_collisions, reserved_paths
@@ -45,7 +45,7 @@ def running(study: Study, inputs: Sequence[Path]) -> Iterator[None]:
 def check_folder(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) -> list[Path]:
     """The paths that the study may write or delete. It raises if one of them is a user's."""
     reserved = [*reserved_paths(study.layout, *_names(study)), *also]
-    sources = [dataset.path for dataset in study.datasets.values() if dataset.path]
+    sources = [path for dataset in study.datasets.values() for path in (dataset.path, dataset.symbols_path) if path]
     refuse_collisions(study.layout, reserved, [*inputs, *sources])
     return reserved
 

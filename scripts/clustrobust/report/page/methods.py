@@ -13,7 +13,12 @@ PAPER = (
     "BMC Bioinformatics 20(Suppl 15):503"
 )
 SCORECARD = "Alexander & Akhmametyeva, arXiv:1707.08912"
-TRANSFORMS = {"log2": "log2-transformed", "logcpm": "converted to log2(CPM + 1)", "none": "used as given"}
+TRANSFORMS = {
+    "log2": "log2-transformed",
+    "log2p1": "converted to log2(x + 1)",
+    "logcpm": "converted to log2(CPM + 1)",
+    "none": "used as given",
+}
 
 
 def paragraph(results: Results, provenance: dict[str, Any], *, scorecard: bool) -> str:

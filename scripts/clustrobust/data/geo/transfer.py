@@ -8,7 +8,7 @@ import requests
 import urllib3
 
 from clustrobust.data import limits
-from clustrobust.data.outages import described
+from clustrobust.data.geo.outages import described
 
 CONNECT_SECONDS = 15.0
 TRICKLE_BYTES_PER_SECOND = 200  # a thirtieth of a telephone modem's speed

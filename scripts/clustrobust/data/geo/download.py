@@ -8,11 +8,13 @@ from pathlib import Path
 import requests
 import tenacity
 
-from clustrobust.data import accessions
-from clustrobust.data.geo import is_geo, parse_record
-from clustrobust.data.outages import certificate_fault, network_fault
-from clustrobust.data.text import read_content
-from clustrobust.data.transfer import AttemptError, RefusedError, transfer
+from clustrobust.data.geo import accessions
+from clustrobust.data.geo.outages import certificate_fault, network_fault
+from clustrobust.data.geo.platform import parse_platform
+from clustrobust.data.geo.record import is_geo, parse_record
+from clustrobust.data.geo.transfer import AttemptError, RefusedError, transfer
+from clustrobust.data.notes import Notes
+from clustrobust.data.text import Text, read_content
 from clustrobust.errors import ClustrobustError, InputError
 from clustrobust.files import sha256
 
@@ -62,15 +64,16 @@ def fetch(
     announce: Callable[[str], None] = lambda text: None,
 ) -> Path:
     """The accession's file in `cache`, downloaded unless a good one is there. `announce` is told of each wait."""
-    if not accessions.is_accession(accession):
+    if not (accessions.is_accession(accession) or accessions.is_platform(accession)):
         raise InputError(f"{accession!r} is not a GEO accession such as GDS2267, GSE3431 or GSE2193-GPL1823.")
     accession = accession.upper()
-    target = cache / accessions.cache_name(accession)
+    target = accessions.cached_file(cache, accession)
     flaw = _flaw(target, accession) if target.exists() else None
     if target.exists() and flaw is None:
         return target
 
-    url = accessions.url(base_url, accession)
+    urls = {cache / name: accessions.url(base_url, accession, name) for name in accessions.file_names(accession)}
+    url = urls[target]
     kept = f" The file already at {target} was left there, but is unusable: {flaw}" if flaw else ""
     by_hand = f"Try again later, or put {target.name} into {cache} by hand.{kept}"
     patience = _Patience(outage_minutes, attempts)
@@ -82,7 +85,7 @@ def fetch(
         reraise=True,
     )
     try:
-        retrying(_attempt, url, target, accession, timeout_seconds, progress)
+        return retrying(_attempt_each, urls, accession, timeout_seconds, progress)
     except AttemptError as error:
         tried = f"{error}, on attempt {retrying.statistics['attempt_number']}"
         if not error.connected:
@@ -97,7 +100,6 @@ def fetch(
         raise ClustrobustError(f"{url}: cannot be requested ({error}). Check geo.base_url.") from error
     except OSError as error:
         raise ClustrobustError(f"Cannot write to {cache} ({error.strerror}). Check geo.cache.") from error
-    return target
 
 
 def _advice_when_absent(accession: str) -> str:
@@ -122,15 +124,30 @@ def _flaw(path: Path, accession: str) -> str | None:
     """Why `path` is not the accession's whole file, if it is not."""
     try:
         text = read_content(path)
-        if not isinstance(text, str) or not is_geo(text):
+        if not isinstance(text, Text) or not is_geo(text):
             return "neither a SOFT file nor a series matrix."
-        found = parse_record(path, text).accession
+        is_platform = accessions.is_platform(accession)
+        found = (parse_platform(path, text.lines, Notes()) if is_platform else parse_record(path, text)).accession
     except InputError as error:
         return str(error).removeprefix(str(path)).lstrip(":, ")
     return None if found in ("", accession.partition("-")[0]) else f"it holds {found}."
 
 
-def _attempt(url: str, target: Path, accession: str, timeout_seconds: float, progress: Callable[[str], None]) -> None:
+def _attempt_each(
+    urls: dict[Path, str], accession: str, timeout_seconds: float, progress: Callable[[str], None]
+) -> Path:
+    """The first of the files that GEO has."""
+    *preferred, last = urls
+    for target in preferred:
+        try:
+            return _attempt(urls[target], target, accession, timeout_seconds, progress)
+        except RefusedError as error:
+            if error.status != 404 or target.exists():
+                raise
+    return _attempt(urls[last], last, accession, timeout_seconds, progress)
+
+
+def _attempt(url: str, target: Path, accession: str, timeout_seconds: float, progress: Callable[[str], None]) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     # A process id is no unique name where threads, or the nodes of a cluster, share a cache.
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
@@ -141,4 +158,4 @@ def _attempt(url: str, target: Path, accession: str, timeout_seconds: float, pro
             raise kind(f"what arrived is unusable ({flaw.partition('. ')[0].rstrip('.')})")
         if target.exists() and _flaw(target, accession):  # a user may have put it there
             target.replace(target.with_name(f"unusable-{sha256(target)[:8]}-{target.name}"))
-        scratch.replace(target)
+        return scratch.replace(target)

@@ -1,0 +1,72 @@
+"""The options that several subcommands share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+Command = Callable[..., None]
+Option = Callable[[Command], Command]
+
+ALGORITHMS: Option = click.option(
+    "--algorithms",
+    metavar="A,B",
+    help="Any of average, complete, mcquitty, ward, kmeans, som, qt, wgcna, paraclique, nnn, click, and those that "
+    "--config defines.  [default: all]",
+)
+CONFIG: Option = click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="YAML with settings, plug-ins, limits or a dataset sheet.",
+)
+WORKSHEET: Option = click.option(
+    "--worksheet", metavar="NAME", help="The sheet of a workbook.  [default: the first with a table]"
+)
+ENCODING: Option = click.option(
+    "--encoding", metavar="NAME", help="The encoding of a text file, such as shift_jis.  [default: utf-8 or cp1252]"
+)
+# Each is a column of the dataset sheet.
+READING: list[Option] = [
+    click.option(
+        "--samples",
+        metavar="PATTERN",
+        multiple=True,
+        help="The samples' names, such as 'LFQ intensity *'. '!blank*' excepts some. May be repeated.",
+    ),
+    click.option(
+        "--drop-rows", metavar="PATTERN", multiple=True, help="Ids to leave out, such as 'ERCC-*'. May be repeated."
+    ),
+    click.option("--id-column", metavar="NAME", help="The column of ids.  [default: the first that tells rows apart]"),
+    WORKSHEET,
+    ENCODING,
+    click.option(
+        "--missing", metavar="VALUE", multiple=True, help="A further value that means a gap. May be repeated."
+    ),
+    click.option(
+        "--symbols", metavar="FILE|GPL", help="Gene symbols, from a table of ids and symbols or from a GEO platform."
+    ),
+    click.option("--transpose", flag_value="yes", default=None, help="The files have samples in rows."),
+    click.option(
+        "--transform",
+        type=click.Choice(["auto", "log2", "log2p1", "logcpm", "none"]),
+        help="log2p1 is for TPM and FPKM, and logcpm for counts; auto decides and says why.  [default: auto]",
+    ),
+    click.option(
+        "--scale",
+        type=click.Choice(["none", "rows"]),
+        help="rows standardises each gene; without it Euclidean methods mostly sort genes by abundance.",
+    ),
+    click.option("--top", type=click.IntRange(3), metavar="N", help="Cluster only the N most variable items."),
+    click.option(
+        "--min-samples", type=click.IntRange(2), help="Fewest values that an item needs.  [default: half the samples]"
+    ),
+]
+
+
+def with_options(options: Sequence[Option]) -> Option:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate

@@ -1,0 +1,1 @@
+"""The Gene Expression Omnibus: fetching its files, and reading them."""

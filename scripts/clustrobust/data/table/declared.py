@@ -1,0 +1,82 @@
+"""The formats that say themselves which rows and columns are annotation: GCT, PCL and CDT."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from clustrobust.data.cells import is_missing
+from clustrobust.data.grid import Grid
+from clustrobust.data.notes import Notes
+from clustrobust.data.records import Table
+from clustrobust.data.table.header import lined_up
+from clustrobust.errors import InputError
+
+_GCT = re.compile(r"#1[.,]([23])")
+_EISEN_COLUMNS = ("GID", "GWEIGHT", "GORDER")
+_EISEN_ROWS = ("AID", "EWEIGHT", "EORDER")
+_MOST_EISEN_ROWS = 50
+
+
+class Declared(NamedTuple):
+    table: Table  # without the rows that describe the samples
+    format: str
+    ids: int  # position of the column of ids
+    first_sample: int
+
+
+def declared_table(path: Path, grid: Grid, notes: Notes) -> Declared | None:
+    first = grid.row(0)
+    if (version := _GCT.fullmatch(first[0])) and not any(first[1:]):
+        return _gct(path, grid, version[1], notes)
+    second = grid.row(1)[0].upper() if len(grid.records) > 1 else ""
+    if any(name.upper() in _EISEN_COLUMNS[1:] for name in first) or second in _EISEN_ROWS[1:] or first[0] == "GID":
+        return _eisen(path, grid, notes)
+    return None
+
+
+def _gct(path: Path, grid: Grid, version: str, notes: Notes) -> Declared:
+    """Line 2 counts the rows and samples; in 1.3 also the fields that describe each row, and each sample."""
+    sizes = " ".join(grid.row(1)).split() if len(grid.records) > 2 else []
+    if len(sizes) not in (2, 4) or not all(map(str.isdecimal, sizes)):
+        raise InputError(
+            f"{path}: in GCT 1.{version}, line 2 gives the numbers of rows and samples, and the header follows. "
+            "Correct it, or delete line 1 to have the file read as a plain table."
+        )
+    rows, samples, row_fields, sample_fields = map(int, sizes if len(sizes) == 4 else [*sizes, "1", "0"])
+    names = _without_trailing_blanks(grid.row(2))
+    body = range(3 + sample_fields, len(grid.records))
+    for what, declared, found in (("samples", samples, len(names) - 1 - row_fields), ("rows", rows, len(body))):
+        if found != declared or not found:
+            raise InputError(
+                f"{path}, line {grid.lines[1]}: declares {declared:,} {what}, but the table has {max(found, 0):,}. "
+                "If the file is cut off, get a new copy; if you have edited it, correct that line."
+            )
+    notes.leave_out("rows", [grid.row(at)[0] for at in range(3, body.start)], "as GCT's description of the samples")
+    table = lined_up(path, grid, names, body, len(names), notes)
+    # GTEx numbers the rows, and puts the ids in the first field.
+    is_numbered = version == "3" and row_fields > 0 and table.column(0) == list(map(str, range(rows)))
+    return Declared(table, "GCT", int(is_numbered), 1 + row_fields)
+
+
+def _eisen(path: Path, grid: Grid, notes: Notes) -> Declared:
+    """Annotation lies left of GWEIGHT and above EWEIGHT. A CDT's first column names the leaves of its tree."""
+    names = _without_trailing_blanks(grid.row(0))
+    ids = int(names[0].upper() == "GID")
+    marked = [at for at, name in enumerate(names) if name.upper() in _EISEN_COLUMNS[1:]]
+    first_sample = 1 + max(marked, default=ids + (len(names) > ids + 1 and names[ids + 1].upper() == "NAME"))
+    start = 1
+    for at in range(1, min(_MOST_EISEN_ROWS, len(grid.records))):
+        row = grid.row(at)
+        if row[0].upper() in _EISEN_ROWS:
+            start = at + 1
+        elif not all(map(is_missing, row[first_sample - 1 : first_sample])):
+            break  # a gene, which has a weight or a name
+    if start == len(grid.records):
+        raise InputError(f"{path}: no rows below the header on line {grid.lines[0]}.")
+    notes.leave_out("rows", [grid.row(at)[0] for at in range(1, start)], "as PCL's or CDT's description of the samples")
+    table = lined_up(path, grid, names, range(start, len(grid.records)), len(names), notes)
+    return Declared(table, "PCL or CDT", ids, first_sample)
+
+
+def _without_trailing_blanks(names: list[str]) -> list[str]:
+    return names[: 1 + max(at for at, name in enumerate(names) if name)]

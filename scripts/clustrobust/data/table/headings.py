@@ -1,0 +1,124 @@
+"""What the name of a column or a row says about it."""
+
+import re
+
+_ID = re.compile(
+    r"(?:.*[^a-z])?(?:(?:gene|probe|probeset|transcript)?(?:id|name|symbol)s?)|genes?|probes?|"
+    r"id_ref|y?orf|items?|features?|samples?|key|time",
+    re.IGNORECASE,
+)
+# These match a whole name, in lower case and without spaces or punctuation.
+_SYMBOL = re.compile(r"((hgnc|mgi|official|pr)?(gene)?)sym(bols?)?|(external)?gene(short)?names?|hugo(symbol)?")
+_NEXT_BEST_SYMBOL = re.compile(r"genes?|name|identifier|standardname")
+_PLACE = re.compile(
+    r"chr|chrom|chromosome(name)?|seqnames?|strand|(gene|tx|transcript|chrom)?(start|end|stop)(position|bp)?"
+    r"|pos|position"
+)
+_PROSE = re.compile(r".*(description|title|annotation)|notes?|comments?|(gene)?(bio)?type")
+_OTHER_ANNOTATION = re.compile(
+    r"(ncbi)?entrez(gene)?(id)?|(ncbi|pr)?(gene|probe|probeset|transcript|tax|spot|clone|row)?id|locuslink|unigene|gi"
+    r"|(gene|transcript|effective|eff|exon)?length|width|gc(content)?|gweight|gorder|index|unnamed\d+|cluster|module"
+    r"|logcpm|stat|fdr|sd|total|sum"
+)
+_TOTAL = re.compile(
+    r"(grand|column|col)?(totals?|sums?|means?|average|median)|total(counts?|reads)|lib(rary)?size"
+    r"|n?(unmapped|multimapping|nofeature|ambiguous)|toolowaqual|notaligned|alignmentnotunique|[eg](weight|order)"
+)
+_LABEL = re.compile(
+    r"(sample|cell|disease)?(class(es)?|labels?|groups?|conditions?|treatment|(pheno|geno|sub)?type|tissue|status|stage"
+    r"|diagnosis|batch|replicate|sex|gender|age|weights?|dose|time(point)?s?|days?|hours?|units?)"
+    r"(min|minutes|h|hr|hours|d|days|years)?"
+)
+# These match words anywhere in a name.
+_UNCERTAINTY = re.compile(
+    r"\b([pq] ?val(ue)?s?|p ?adj|adj ?p( ?val)?|lfc ?se|std ?(err(or)?|dev)|stdev|variance|n ?beads|n ?arrays"
+    r"|(conf|ci) (l|r|lo|hi|low|high|lower|upper))\b"
+)
+_SUMMARY = re.compile(r"\b(log ?2? ?(?:fc|fold ?change)|fold ?change|ave ?expr|base ?mean|mean|average|median)\b")
+_QUANTITY = re.compile(
+    r"\b(fpkm uq|[fr]pkm|[tc]pm|count|read|stranded first|stranded second|unstranded|coverage|peptide"
+    r"|intensity|lfq|ibaq|signal|area|height|abundance|ratio)s?\b"
+)
+_ERROR = re.compile(r"\b(sd|se|sem|cv|std|err|error)\b")
+_TEST_STATISTICS = {"t", "b", "f", "z", "p", "q", "lr"}
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def words(name: str) -> list[str]:
+    """In lower case. NumReads is two words."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def series(name: str) -> str:
+    """What the names of numbered samples share."""
+    return re.sub(r"\d+", "0", name)
+
+
+def is_id_heading(name: str) -> bool:
+    return _ID.fullmatch(name) is not None
+
+
+def symbol_rank(name: str) -> int | None:
+    """0 for a heading of gene symbols, 1 for one that may be."""
+    return next((rank for rank, kind in enumerate((_SYMBOL, _NEXT_BEST_SYMBOL)) if kind.fullmatch(plain(name))), None)
+
+
+def describes(name: str) -> bool:
+    """Whether a column says where or what an item is, and so does not identify it."""
+    return bool(_PLACE.fullmatch(plain(name)) or _PROSE.fullmatch(plain(name)))
+
+
+def is_annotation_heading(name: str) -> bool:
+    bare_statistic = any(kind.fullmatch(" ".join(words(name))) for kind in (_UNCERTAINTY, _SUMMARY))
+    return (
+        bare_statistic
+        or describes(name)
+        or symbol_rank(name) is not None
+        or bool(_OTHER_ANNOTATION.fullmatch(plain(name)))
+    )
+
+
+def names_uncertainty(name: str) -> bool:
+    """A p-value, a standard error or a confidence limit."""
+    return _UNCERTAINTY.search(" ".join(words(name))) is not None
+
+
+def names_summary(name: str) -> bool:
+    """A mean or a fold change, which is worth clustering only among others of its kind."""
+    return _SUMMARY.search(" ".join(words(name))) is not None
+
+
+def may_name_error(name: str) -> bool:
+    """SD is also a rat, and a medium for yeast."""
+    return _ERROR.search(" ".join(words(name))) is not None
+
+
+def letters_of_statistics(names: list[str]) -> set[str]:
+    """Such as limma's t and B, if they stand beside p-values and the samples are not lettered too."""
+    letters = {name for name in names if name.isalpha() and (len(name) == 1 or name.lower() in _TEST_STATISTICS)}
+    are_statistics = any(map(names_uncertainty, names)) and all(name.lower() in _TEST_STATISTICS for name in letters)
+    return letters if are_statistics else set()
+
+
+def measure(name: str) -> frozenset[str]:
+    """The words that say what a column measures, such as LFQ and intensity."""
+    text = " ".join(words(name))
+    return frozenset(_QUANTITY.findall(text) + _SUMMARY.findall(text))
+
+
+def beside_measure(name: str) -> list[str]:
+    """The other words, which name the sample."""
+    return _SUMMARY.sub("", _QUANTITY.sub("", " ".join(words(name)))).split()
+
+
+def names_total(name: str) -> bool:
+    """A row that sums up the others, or that counts the reads which no gene got."""
+    return name.startswith(("__", "Unassigned_")) or _TOTAL.fullmatch(plain(name)) is not None
+
+
+def names_label(name: str) -> bool:
+    """A row that says something of each sample."""
+    return _LABEL.fullmatch(plain(name)) is not None

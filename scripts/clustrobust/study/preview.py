@@ -1,0 +1,73 @@
+"""How a dataset was read, in words. The Snakefile uses it, so it imports no numpy."""
+
+from collections.abc import Iterator, Sequence
+
+from clustrobust.data.geo.accessions import is_platform
+from clustrobust.data.notes import LeftOut, listing
+from clustrobust.folder.status import Facts
+from clustrobust.study.estimates import Estimate
+from clustrobust.terminal import aligned
+
+MOST_NAMES = 12
+
+
+def preview(name: str, prepared: Facts, needs: Sequence[Estimate]) -> str:
+    """`prepared` is the record that `prepare` gives."""
+    costs = [
+        [need.algorithm, _duration(need.seconds), "" if need.memory_mb is None else f"{need.memory_mb:,} MB", need.note]
+        for need in needs
+    ]
+    return "\n".join(
+        [
+            f"{name}: {prepared['items']:,} items x {prepared['samples']:,} samples",
+            *(f"  {line}" for line in aligned(list(_facts(prepared)))),
+            "  Rough time on one core, and memory:",
+            *(f"    {line}" for line in aligned(costs)),
+            *(f"  Warning: {warning}" for warning in prepared["warnings"]),
+        ]
+    )
+
+
+def _facts(prepared: Facts) -> Iterator[tuple[str, str]]:
+    column = f" (column {prepared['id_column']!r})" if prepared["id_column"] else ""
+    yield "First ids", listing(prepared["first_ids"]) + column
+    yield "Symbols", _symbols(prepared)
+    yield "Samples", listing(prepared["sample_names"], MOST_NAMES)
+    for factor, levels in prepared["sample_groups"].items():
+        yield "Groups", f"{factor!r}: {listing(list(dict.fromkeys(filter(None, levels))))}"
+    for entry in (LeftOut(**fields) for fields in prepared["left_out"]):
+        yield "Left out", f"{entry.what} {entry.reason}: {entry.listed()}"
+    yield "Transform", f"{prepared['transform']} ({prepared['transform_reason']})"
+    if prepared["scale"] == "rows":
+        yield "Scale", "each item has mean 0 and standard deviation 1"
+    yield "Usable", _usable(prepared)
+    lost = f"; log2 made gaps of {prepared['non_positive']:,} values that were not above 0" * bool(
+        prepared["non_positive"]
+    )
+    yield "Gaps", f"{prepared['gaps']:,} in the usable items{lost}"
+
+
+def _symbols(prepared: Facts) -> str:
+    if prepared["with_symbol"]:
+        return f"for {prepared['with_symbol']:,} items"
+    return f"none; --symbols {prepared['platform']} fetches them" if is_platform(prepared["platform"]) else "none"
+
+
+def _usable(prepared: Facts) -> str:
+    reasons = {
+        "too_sparse": f"have fewer than {prepared['min_samples']} values",
+        "constant": "are constant",
+        "filtered": "are under 1 CPM or not among the top"
+        if prepared["transform"] == "logcpm"
+        else "are not among the top",
+    }
+    set_aside = [f"{prepared[count]:,} {reason}" for count, reason in reasons.items() if prepared[count]]
+    return "; ".join([f"{prepared['usable']:,} items", *set_aside])
+
+
+def _duration(seconds: int | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds < 120:
+        return f"{seconds} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
