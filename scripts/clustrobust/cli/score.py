@@ -7,13 +7,22 @@ from typing import Any
 import click
 
 from clustrobust.api.summary import RUN_COLUMNS, headline, shown, summarise
+from clustrobust.cli.options import ENCODING, WORKSHEET
 from clustrobust.cli.overwriting import has_header, refuse_unless_own
+from clustrobust.data.notes import Notes
 from clustrobust.errors import InputError
+from clustrobust.terminal import aligned
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with the agreement of every two runs.")
+@click.option(
+    "--runs",
+    metavar="PATTERN",
+    multiple=True,
+    help="The columns that are runs, such as 'RNA_snn_res.*'. '!batch' excepts one. May be repeated.",
+)
 @click.option(
     "--unclustered",
     metavar="LABEL",
@@ -33,7 +42,9 @@ from clustrobust.errors import InputError
     metavar="N",
     help="How many items took part, if the file also lists some that were set aside.  [default: all]",
 )
-def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: Path | None, usable: int | None) -> None:
+@WORKSHEET
+@ENCODING
+def score(file: Path, as_json: bool, items_path: Path | None, usable: int | None, **reading: Any) -> None:
     """Give the robustness R of clusterings made by any tool.
 
     FILE is a table (TSV, CSV or xlsx, gzipped or not) with a header, a row per item and a column per run. A cell is
@@ -53,10 +64,13 @@ def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: P
         raise InputError(f"--items would overwrite {file}. Give it another name.")
     if items_path:
         refuse_unless_own(items_path, has_header(items_path, ITEM_COLUMNS), "--items")
-    items, runs = read_memberships(file, unclustered)
+    notes = Notes()
+    items, runs = read_memberships(file, notes=notes, **reading)
     check_usable(runs, usable, "--usable")
     if len(runs) > len(items):
-        click.echo(f"Warning: {len(runs)} runs of only {len(items)} items. Is the table transposed?", err=True)
+        notes.warn(f"{len(runs)} runs of only {len(items)} items. Is the table transposed?")
+    for warning in notes.warnings:
+        click.echo(f"Warning: {warning}", err=True)
     assessment = assess(runs, None, ordered=True, nested=False, seed=0, usable=usable)
     if items_path:
         try:
@@ -64,7 +78,7 @@ def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: P
         except OSError as error:
             raise InputError(f"{items_path}: cannot be written ({error.strerror}). Check --items.") from error
     result = summarise(len(items), assessment.tables())
-    click.echo(json.dumps(result, indent=2) if as_json else _as_text(result))
+    click.echo(json.dumps(result | {"warnings": notes.warnings}, indent=2) if as_json else _as_text(result))
     if not as_json and not usable and 0 < (clustered := ever_clustered(runs)) < len(items):
         click.echo(
             f"Only {clustered:,} of the {len(items):,} items are ever in a cluster. If the others were set aside "
@@ -74,12 +88,11 @@ def score(file: Path, as_json: bool, unclustered: tuple[str, ...], items_path: P
 
 def _as_text(result: dict[str, Any]) -> str:
     table = [list(RUN_COLUMNS), *([shown(value) for value in row.values()] for row in result["by_run"])]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join(
         [
             *(f"{name:<14}{value}" for name, value in headline(result)),
             "",
-            *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
+            *aligned(table),
             "",
             "R says how stable the clusters are, not how good. `clustrobust run` also checks them against the data.",
         ]

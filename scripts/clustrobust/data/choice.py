@@ -80,8 +80,8 @@ def _by_range(source: Source, seen: Evidence) -> Choice:
         doubt = _zeros_apart(seen)
     elif seen.low >= 0:
         doubt = (
-            f"Left unlogged, although no value is negative: they run from {seen.low:.4g} to {seen.top:.4g}. If they are "
-            f"linear, give --transform {'log2p1' if seen.low == 0 else 'log2'}; if not, --transform none."
+            f"Left unlogged, although no value is negative: they run from {seen.low:.4g} to {seen.top:.4g}. If they "
+            f"are linear, give --transform {'log2p1' if seen.low == 0 else 'log2'}; if not, --transform none."
         )
     return Choice("none", f"not evidently linear: {seen}", doubt)
 
@@ -93,8 +93,8 @@ def _doubt_about_log2(source: Source, seen: Evidence) -> str:
     sums = seen.sums[seen.sums > 0]
     if seen.is_whole and seen.low > 0 and (spread := sums.max() / sums.min()) >= _UNEVEN_DEPTHS:
         return (
-            f"The values are whole, and the samples' column sums differ {spread:,.0f}-fold, which log2 does not correct. "
-            "If they are read counts, give --transform logcpm; if not, --transform log2."
+            f"The values are whole, and the samples' column sums differ {spread:,.0f}-fold, which log2 does not "
+            "correct. If they are read counts, give --transform logcpm; if not, --transform log2."
         )
     return ""
 

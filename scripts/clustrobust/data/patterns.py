@@ -2,12 +2,11 @@
 
 import fnmatch
 import glob
-import os
 import re
 import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
+from itertools import takewhile
 
 from clustrobust.data.notes import listing
 from clustrobust.errors import InputError
@@ -42,10 +41,10 @@ class Patterns:
             pattern for pattern in self.given if not any(map(_expression([pattern.removeprefix(NOT)]).match, names))
         ]
 
-    def require_matches(self, path: Path, flag: str, names: Sequence[str], among: str) -> None:
+    def require_matches(self, flag: str, names: Sequence[str], among: str, place: str = "") -> None:
         if idle := self.idle(names):
             raise InputError(
-                f"{path}: {flags(flag, idle[:1])} matches none of the {among}: {listing(names, 12)}. "
+                f"{place}{flags(flag, idle[:1])} matches none of the {among}: {listing(names, 12)}. "
                 "A pattern covers the whole name, in its own case, and * stands for any text."
             )
 
@@ -91,8 +90,8 @@ def _cover(names: Sequence[str], others: Sequence[str]) -> list[str]:
 def _common_pattern(names: Sequence[str], others: Sequence[str]) -> str | None:
     if len(set(names)) == 1:
         return literally(names[0])
-    start = os.path.commonprefix(list(names))
-    end = os.path.commonprefix([name[len(start) :][::-1] for name in names])[::-1]
+    start = _common_start(names)
+    end = _common_start([name[len(start) :][::-1] for name in names])[::-1]
     # Whole words read best, and suit the next file of the same kind.
     words = re.sub(r"[^\W_]+$", "", start), re.sub(r"^[^\W_]+", "", end)
     shapes = [(words[0], "*", ""), ("", "*", words[1]), (start, "*", end), (start, "[0-9]*", end)]
@@ -104,6 +103,12 @@ def _common_pattern(names: Sequence[str], others: Sequence[str]) -> str | None:
         if pattern != "*" and all(map(matches, names)) and not any(map(matches, others)):
             return pattern
     return None
+
+
+def _common_start(texts: Sequence[str]) -> str:
+    return "".join(
+        one for one, _ in takewhile(lambda pair: pair[0] == pair[1], zip(min(texts), max(texts), strict=False))
+    )
 
 
 def to_cell(values: Iterable[str]) -> str:

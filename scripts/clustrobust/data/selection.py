@@ -19,7 +19,7 @@ def pick_columns(path: Path, names: Sequence[str], reading: Reading, notes: Note
 
 def _pick_samples(path: Path, names: Sequence[str], reading: Reading, notes: Notes) -> list[int]:
     what = "rows" if reading.transpose else "columns"
-    reading.samples.require_matches(path, "--samples", names, f"{what} of numbers")
+    reading.samples.require_matches("--samples", names, f"{what} of numbers", f"{path}: ")
     return _kept(path, names, list(map(reading.samples.allows, names)), what, "--samples", notes)
 
 

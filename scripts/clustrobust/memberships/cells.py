@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from clustrobust.data.cells import is_missing
+from clustrobust.data.patterns import excepting, flags
 from clustrobust.errors import InputError
 from clustrobust.runs import Run
 
 MOST_FRACTIONS = 50  # a few labels such as 2.1 and 2.2 name sub-clusters; many are measurements
 
+_FIRST_COLOURS = {"turquoise", "blue", "brown", "yellow", "green", "red"}  # of WGCNA's modules
 _DECIMAL = re.compile(r"[-+]?\d+(\.\d*(e[-+]\d\d)?|,00?)", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?(e[-+]\d+)?", re.IGNORECASE)
 _LIST = re.compile(r"[\[({]?-?\d+(\s*[,;]\s*\d+)+[\])}]?")
@@ -31,6 +33,10 @@ def cell_labels(cell: str) -> set[str]:
     return set(filter(None, map(_cluster_named, cell.split("|"))))
 
 
+def labels_in(cells: Iterable[str]) -> set[str]:
+    return set().union(*map(cell_labels, set(cells)))
+
+
 @lru_cache(maxsize=4096)  # overlapping clusters give many different cells from few labels
 def _cluster_named(text: str) -> str | None:
     label = plain_label(text)
@@ -40,6 +46,14 @@ def _cluster_named(text: str) -> str | None:
 def is_word(cell: str) -> bool:
     """Whether a cell holds something other than numbers and marks of no cluster."""
     return not all(map(_NUMBER.fullmatch, cell_labels(cell)))
+
+
+def are_colours(labels: Collection[str]) -> bool:
+    return not _FIRST_COLOURS.isdisjoint(labels)
+
+
+def are_measurements(labels: Iterable[str], item_count: int) -> bool:
+    return sum(map(bool, map(_DECIMAL.fullmatch, labels))) > min(MOST_FRACTIONS, item_count / 2)
 
 
 def parse_run(name: str, cells: Sequence[str], unclustered: Iterable[str] = ()) -> Run:
@@ -58,9 +72,8 @@ def parse_run(name: str, cells: Sequence[str], unclustered: Iterable[str] = ()) 
 def _refuse_other_numbers(name: str, labels: Sequence[str], item_count: int) -> None:
     if listed := next(filter(_LIST.fullmatch, labels), None):
         raise InputError(f"column {name!r} holds {listed!r}, which is not a cluster label. Write two clusters as 3|7.")
-    fractions = list(filter(_DECIMAL.fullmatch, labels))
-    if len(fractions) > min(MOST_FRACTIONS, item_count / 2):
+    if are_measurements(labels, item_count):
         raise InputError(
-            f"column {name!r} holds measurements such as {fractions[0]}, not cluster labels. "
-            "Give one column of labels for each run, and no others."
+            f"column {name!r} holds measurements such as {next(filter(_DECIMAL.fullmatch, labels))}, not cluster "
+            f"labels. Give a table of labels, or leave the column out with {flags('--runs', excepting([name]))}."
         )

@@ -28,19 +28,22 @@ def is_spacer(name: str, cells: Sequence[str]) -> bool:
     return _NAMELESS.fullmatch(name) is not None and not any(map(cell_labels, set(cells)))
 
 
-def is_run(name: str, cells: Sequence[str]) -> bool:
-    """Whether a column holds labels rather than ids or an annotation. Raises InputError rather than guess."""
-    if names_setting(name):
-        return True
-    if names_items(name) or name == "Unnamed: 0":
-        return False
-    if len(_words(cells)) > max(FEW_LABELS, len(cells) / 2):
+def has_many_words(cells: Sequence[str]) -> bool:
+    return len(_words(cells)) > max(FEW_LABELS, len(cells) / 2)
+
+
+def may_be_run(name: str) -> bool:
+    """Whether a column's name allows it to hold labels, rather than ids or an annotation."""
+    return names_setting(name) or not (names_items(name) or name == "Unnamed: 0")
+
+
+def refuse_prose(name: str, cells: Sequence[str]) -> None:
+    if has_many_words(cells) and not names_setting(name):
         raise InputError(f"column {name!r} has too many different words to be cluster labels; remove it. {_REMEDY}")
-    return True
 
 
 def first_is_run(names: Sequence[str], columns: Sequence[Sequence[str]]) -> bool:
-    """The same for a file's first column, which holds the ids unless the file was saved without them."""
+    """The first column holds the ids, unless the file was saved without them. It raises rather than guess."""
     name, cells = names[0], columns[0]
     if names_setting(name) or names_items(name):
         return names_setting(name)

@@ -1,14 +1,16 @@
 """Reading a table of runs, written by us or by any other tool."""
 
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Sequence
+from itertools import compress, zip_longest
 from pathlib import Path
 
 from clustrobust.data.grid import Grid, read_grid
 from clustrobust.data.notes import Notes
+from clustrobust.data.patterns import Patterns
 from clustrobust.errors import InputError
-from clustrobust.memberships.cells import parse_run
-from clustrobust.memberships.columns import first_is_run, is_run, is_spacer, names_setting
+from clustrobust.memberships.cells import are_colours, labels_in, parse_run
+from clustrobust.memberships.columns import first_is_run, is_spacer, may_be_run, names_setting, refuse_prose
+from clustrobust.memberships.families import Column, describes_items, evident_runs
 from clustrobust.memberships.header import find_header
 from clustrobust.runs import Run
 
@@ -17,40 +19,77 @@ _RUN_WORDS = {"run", "setting", "resolution", "algorithm", "method", "k", "varia
 _SHAPE = "The table needs one row per item and one column per run."
 
 
-def read_memberships(path: Path, unclustered: Iterable[str] = ()) -> tuple[list[str], list[Run]]:
+def read_memberships(
+    path: Path,
+    unclustered: Collection[str] = (),
+    *,
+    runs: Sequence[str] = (),
+    worksheet: str | None = None,
+    encoding: str | None = None,
+    notes: Notes | None = None,
+) -> tuple[list[str], list[Run]]:
     """The ids, as written, and a run for each column of labels. Without ids, items are named by their line.
 
-    `unclustered` names labels that mean no cluster, besides an empty cell, -1 and the spellings of NA.
+    `unclustered` names labels that mean no cluster, besides an empty cell, -1 and the spellings of NA. `runs` has
+    patterns for the names of the runs.
     """
-    grid = read_grid(path, Notes())
+    notes = notes or Notes()
+    grid = read_grid(path, notes, encoding=encoding, worksheet=worksheet)
     try:
-        return _interpret(grid, list(unclustered))
+        columns, lines = _columns(grid)
+        items, chosen = _ids_and_runs(columns, lines, Patterns(runs), notes)
+        found = [parse_run(*column, unclustered) for column in chosen]
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    labels = labels_in(cell for column in chosen for cell in column.cells)
+    if "grey" in labels and "grey" not in unclustered and are_colours(labels):
+        notes.warn(
+            "The labels look like WGCNA's colours, in which grey means no module. If so, give --unclustered grey."
+        )
+    return items, found
 
 
-def _interpret(grid: Grid, unclustered: Sequence[str]) -> tuple[list[str], list[Run]]:
+def _columns(grid: Grid) -> tuple[list[Column], list[int]]:
+    """The table's columns, and the line of each of its rows."""
     position, header = find_header(grid)
     rows, lines = grid.rows[position + 1 :], grid.lines[position + 1 :]
     _check_rows(grid, position, header)
     table = zip_longest(header, zip_longest(*rows, fillvalue=""))
-    padded = [(name or "", cells or ("",) * len(rows)) for name, cells in table]
-    named = [(name, cells) for name, cells in padded if not is_spacer(name, cells)]
-    names, columns = [name for name, _ in named], [cells for _, cells in named]
-    if len(names) > MAX_RUNS + 1:
-        raise InputError(f"{len(names):,} columns, and the limit is {MAX_RUNS:,} runs. {_SHAPE} Is it transposed?")
-    for name, cells in named[1:]:
+    padded = [Column(name or "", cells or ("",) * len(rows)) for name, cells in table]
+    columns = [column for column in padded if not is_spacer(*column)]
+    if len(columns) > MAX_RUNS + 1:
+        raise InputError(f"{len(columns):,} columns, and the limit is {MAX_RUNS:,} runs. {_SHAPE} Is it transposed?")
+    for name, cells in columns[1:]:
         if not name:
             line, cell = next((line, cell) for line, cell in zip(lines, cells, strict=True) if cell)
             raise InputError(f"line {line} has {cell!r} in a column without a name. Name the column or remove it.")
+    return columns, lines
 
-    are_runs = [first_is_run(names, columns), *(is_run(name, cells) for name, cells in named[1:])]
-    if not any(are_runs):
+
+def _ids_and_runs(
+    columns: list[Column], lines: Sequence[int], wanted: Patterns, notes: Notes
+) -> tuple[list[str], list[Column]]:
+    names = [column.name for column in columns]
+    has_ids_first = not describes_items(names[0]) or len(set(columns[0].cells)) > len(lines) / 2
+    has_ids_first = has_ids_first and not first_is_run(names, [column.cells for column in columns])
+    are_open = [not has_ids_first, *(may_be_run(name) or name in wanted.wanted for name in names[1:])]
+    candidates = list(compress(columns, are_open))
+    if not candidates:
         raise InputError(f"there is no column of cluster labels. {_SHAPE}")
-    items = _ids([cells for cells, run in zip(columns, are_runs, strict=True) if not run], lines)
+    items = _ids([column.cells for column, is_open in zip(columns, are_open, strict=True) if not is_open], lines)
     if not any(map(names_setting, names)):
-        _check_layout([name.lower() for name in names], items, has_ids_first=not are_runs[0])
-    return items, [parse_run(*column, unclustered) for column, run in zip(named, are_runs, strict=True) if run]
+        _check_layout([name.lower() for name in names], items, has_ids_first=has_ids_first)
+    chosen = _picked(candidates, wanted) if wanted.given else evident_runs(candidates, notes)
+    for column in chosen:
+        refuse_prose(*column)
+    return items, chosen
+
+
+def _picked(columns: list[Column], wanted: Patterns) -> list[Column]:
+    wanted.require_matches("--runs", [column.name for column in columns], "columns of labels")
+    if chosen := [column for column in columns if wanted.allows(column.name)]:
+        return chosen
+    raise InputError("--runs leaves none of the columns. Narrow its exceptions.")
 
 
 def _check_layout(names: Sequence[str], items: Sequence[str], *, has_ids_first: bool) -> None:

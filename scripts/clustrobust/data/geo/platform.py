@@ -31,8 +31,8 @@ def platform_of(path: Path, entity: Entity, notes: Notes) -> Platform:
     table, declared = entity.table(path), entity.first("data_row_count")
     if declared.isdecimal() and int(declared) > len(table):
         notes.warn(
-            f"The platform in {path.name} declares {int(declared):,} probes but lists {len(table):,}, so the others get "
-            "no symbol. Give --symbols its full table."
+            f"The platform in {path.name} declares {int(declared):,} probes but lists {len(table):,}, so the others "
+            "get no symbol. Give --symbols its full table."
         )
     accession = next(filter(is_platform, [entity.name, entity.first("platform")]), "")
     return Platform(accession.upper(), symbols_in(table))
