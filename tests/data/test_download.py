@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import trustme
 
-from clustrobust.data import accessions, download
+from clustrobust.data.geo import accessions, download
 from clustrobust.data.geo.download import GeoUnreachableError, fetch
 from clustrobust.data.geo.outages import lasting_fault
 from clustrobust.errors import ClustrobustError

@@ -29,7 +29,7 @@ def prepared(tmp_path, content, **options):
     [
         (LOGS, "none", ""),
         (LINEAR, "log2", ""),
-        (np.round(LINEAR), "log2", ""),
+        (np.round(LINEAR / LINEAR.sum(axis=0) * 1e5), "log2", ""),
         (LINEAR / LINEAR.max() * 60, "log2", ""),
         (np.floor(LINEAR / 100), "logcpm", ""),
         (LOGS + 8, "none", "no value is negative"),

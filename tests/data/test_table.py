@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from clustrobust.data.read import read_source
+from clustrobust.data.source import Reading
 from clustrobust.errors import InputError
 
 NAN = np.nan
@@ -11,7 +12,7 @@ VALUES = [[1.5, -2, 3], [4, NAN, 6.25], [7, 8, 9]]
 
 def source_of(tmp_path, text, **options):
     (tmp_path / "table").write_text(text, encoding="utf-8")
-    return read_source(tmp_path / "table", **options)
+    return read_source(tmp_path / "table", Reading(**options))
 
 
 def random_frame(seed, rows=40):
@@ -56,7 +57,7 @@ def test_whatever_pandas_writes_comes_back_exactly(tmp_path, seed):
     label = ["gene", False][rng.integers(2)]
     text = frame.to_csv(sep=separator, decimal=decimal, na_rep=["NA", "NaN", "?"][rng.integers(3)], index_label=label)
     source = source_of(tmp_path, text)
-    assert (source.items, source.samples, source.warnings) == (list(frame.index), list(frame.columns), [])
+    assert (source.items, source.samples, source.notes.warnings) == (list(frame.index), list(frame.columns), [])
     np.testing.assert_array_equal(source.matrix, frame)
 
 
@@ -87,7 +88,7 @@ def test_feature_counts(tmp_path):
         "g1\t1;1\t10;50\t20;90\t+;+\t52\t0\t1\t2\ng2\t2\t5\t80\t-\t76\t3\t4\t5\n",
     )
     assert source.matrix.tolist() == [[0, 1, 2], [3, 4, 5]]
-    assert "'Chr', 'Start', 'End', 'Strand', 'Length'" in source.warnings[0]
+    assert "'Chr', 'Start', 'End', 'Strand', 'Length'" in source.notes.warnings[0]
 
 
 def test_database_ids_under_any_name_are_set_aside_or_doubted(tmp_path):
@@ -95,12 +96,14 @@ def test_database_ids_under_any_name_are_set_aside_or_doubted(tmp_path):
     frame.insert(0, "EG", 850000 + np.arange(len(frame)))
     source = source_of(tmp_path, frame.to_csv())
     assert source.samples == list("abcde")
-    assert "'EG'" in source.warnings[0]
-    assert "unlike the rest were read as samples: 'EG'" in source_of(tmp_path, frame.round().to_csv()).warnings[0]
+    assert "'EG'" in source.notes.warnings[0]
+    assert source_of(tmp_path, frame.round().to_csv()).samples == list("abcde")
+    short = source_of(tmp_path, frame[:25].round().to_csv())
+    assert "unlike the rest were read as samples: 'EG'" in short.notes.warnings[0]
 
 
 def test_genes_of_a_transposed_table_may_have_any_name(tmp_path):
-    assert source_of(tmp_path, "sample,GC,sd,x\na,1,2,3\nb,4,5,6\n", transposed=True).samples == ["GC", "sd", "x"]
+    assert source_of(tmp_path, "sample,GC,sd,x\na,1,2,3\nb,4,5,6\n", transpose=True).items == ["GC", "sd", "x"]
 
 
 @pytest.mark.parametrize("strays", [1, 25, 38])
@@ -132,17 +135,17 @@ def test_thousands_separators(tmp_path, text, first):
         ("id,a,b,c\nx,1,2,3\ny,1,2,3\n2-Sep,1,2,3\n", "dates: '2-Sep'"),
         ("id,a,b,c\nx,1,2\ny,1,2,3\nz,1,2,3\n", "the first on line 2"),
         ("a,b,c,d\n1.5,2,3,4\n2.5,2,3,4\n", "'a', was taken for ids"),
-        ("id,a,b,c\nx,1,,3\ny,1,NA,3\n", "left out: 'b'"),
+        ("id,a,b,c\nx,1,,3\ny,1,NA,3\n", "lack of values: 'b'"),
     ],
 )
 def test_guesses_are_reported(tmp_path, text, warning):
-    assert warning in " ".join(source_of(tmp_path, text).warnings)
+    assert warning in " ".join(source_of(tmp_path, text).notes.warnings)
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("group,ctl,ctl,heat\nid,a,b,c\nx,1,2,3\ny,4,5,6\n", "line 1 and line 2"),
+        ("run,r1,r2,r3\nid,a,b,c\nx,1,2,3\ny,4,5,6\n", "line 2 and the row above it.*--drop-rows"),
         ("x,1.5,0.2,3\ny,4,5,6\n", "line 1: expected sample names"),
         ("id,a,b,c\n", "no rows"),
         ("x\ny\nz\n", "only one column"),

@@ -7,17 +7,19 @@ import openpyxl
 import pytest
 
 from clustrobust.data import limits
-from clustrobust.data.text import is_missing, read_grid
+from clustrobust.data.cells import is_missing
+from clustrobust.data.grid import read_grid
+from clustrobust.data.notes import Notes
 from clustrobust.errors import InputError, TooLargeError
 from support import ROOT
 
 ROWS = [["id", "µg", "b"], ["007", "1", "2"], ["Müller", "3", "4"]]
 
 
-def grid_of(tmp_path, content):
+def grid_of(tmp_path, content, notes=None, **options):
     path = tmp_path / "file"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_grid(path)
+    return read_grid(path, notes or Notes(), **options)
 
 
 @pytest.mark.parametrize("delimiter", ["\t", ",", ";", " ", "   ", ", "])
@@ -28,7 +30,7 @@ def test_delimiters_and_line_ends(tmp_path, delimiter, end):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda text: gzip.compress(gzip.compress(text))])
 def test_encodings(tmp_path, encoding, pack):
     assert grid_of(tmp_path, pack("\n".join(map("\t".join, ROWS)).encode(encoding))).rows == ROWS
 
@@ -65,9 +67,10 @@ def test_workbook_skips_a_sheet_of_notes(tmp_path):
     for row in ([], ["id", "a", "b"], ["007", 1.0, None], [12, 0.25, "NA"]):
         sheet.append(row)
     book.save(tmp_path / "book.xlsx")
-    grid = grid_of(tmp_path, gzip.compress((tmp_path / "book.xlsx").read_bytes()))
+    notes = Notes()
+    grid = grid_of(tmp_path, gzip.compress((tmp_path / "book.xlsx").read_bytes()), notes)
     assert (grid.rows, grid.lines) == ([["id", "a", "b"], ["007", "1", ""], ["12", "0.25", "NA"]], [2, 3, 4])
-    assert "'values'" in grid.notes[0]
+    assert "--worksheet values" in notes.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +93,7 @@ def test_refusals_name_the_cause(tmp_path, content, cause):
 
 def test_absent_file(tmp_path):
     with pytest.raises(InputError, match=r"absent\.tsv: cannot be read"):
-        read_grid(tmp_path / "absent.tsv")
+        read_grid(tmp_path / "absent.tsv", Notes())
 
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_CELLS"])
@@ -105,7 +108,7 @@ def test_workbook_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "book.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2000)
     with pytest.raises(TooLargeError):
-        read_grid(tmp_path / "book.xlsx")
+        read_grid(tmp_path / "book.xlsx", Notes())
 
 
 def test_missing_spellings():
@@ -114,5 +117,5 @@ def test_missing_spellings():
 
 
 def test_the_snakefile_can_import_these_without_numpy():
-    code = "import sys; from clustrobust.data import accessions, needs, sheet, text; sys.exit('numpy' in sys.modules)"
+    code = "import sys; from clustrobust.data import needs, sheet; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT / "scripts").returncode == 0

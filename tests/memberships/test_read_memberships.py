@@ -115,7 +115,10 @@ def test_one_run_from_r(tmp_path):
         (",A,B,C\nk=2,1,1,2\nk=3,1,2,3\n", "Transpose"),
         ("item,run,cluster\nA,1,1\nB,1,1\nA,2,1\nB,2,2\n", "Pivot"),
         ("item,s1,s2\nA,0.31,1.2\nB,2.5,0.7\n", "measurements"),
-        ("item,function,a\n" + "".join(f"g{row},does {row},1\n" for row in range(30)), "'function' has too many"),
+        (
+            "item,function,a\n" + "".join(f"g{row},does {row},1\n" for row in range(30)),
+            "not look like runs: 'function'",
+        ),
         ("item" + ",a" * 1001 + "\nA" + ",1" * 1001, "limit is 1,000 runs"),
     ],
     ids=lambda value: value[:30],

@@ -29,7 +29,7 @@ class Evidence(NamedTuple):
         some = matrix if matrix.size <= _ALL_CELLS else matrix[:: matrix.size // _SAMPLE_CELLS]
         values = some[~np.isnan(some)] if not np.isnan(some).all() else matrix[~np.isnan(matrix)]
         quartile, high = np.percentile(values, [25, 99])
-        least = np.min(values, where=values > 0, initial=np.inf)
+        least = float(np.min(values, where=values > 0, initial=np.inf))
         small = values[(values > least) & (values < _SMALL)]  # the least may be a floor
         whole_small = small[small == np.round(small)]
         return cls(

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -101,6 +101,7 @@ def _split_quoted(line: str, lines: list[str], at: int, delimiter: str) -> tuple
     quotings: list[dict[str, Any]] = [{}, {"escapechar": "\\"}]
     # Mostly just the ids are quoted, and the numbers after them need no parser.
     cut = line.find(delimiter, line.rfind('"'))
+    attempts: list[tuple[Iterable[str], str, dict[str, Any]]]
     attempts = [([line[:cut]], line[cut:], {})] if cut > 0 else []
     following = [(_following(line, lines, at, delimiter), "", quoting) for quoting in quotings]
     failure = None

@@ -106,9 +106,8 @@ def _common_pattern(names: Sequence[str], others: Sequence[str]) -> str | None:
 
 
 def _common_start(texts: Sequence[str]) -> str:
-    return "".join(
-        one for one, _ in takewhile(lambda pair: pair[0] == pair[1], zip(min(texts), max(texts), strict=False))
-    )
+    pairs = zip(min(texts), max(texts), strict=False)
+    return "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def to_cell(values: Iterable[str]) -> str:

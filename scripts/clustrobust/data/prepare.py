@@ -147,8 +147,9 @@ def _transform(path: Path, source: Source, transform: str) -> tuple[Bools, int]:
     if transform in ("logcpm", "log2p1") and (matrix < 0).any():
         row, column = np.argwhere(matrix < 0)[0]
         raise InputError(
-            f"{path}, row {source.items[row]!r}, column {source.samples[column]!r}: {matrix[row, column]:g} is negative, "
-            f"which {transform} cannot take. Give --transform none for logs, or --transform log2 for intensities."
+            f"{path}, row {source.items[row]!r}, column {source.samples[column]!r}: {matrix[row, column]:g} is "
+            f"negative, which {transform} cannot take. Give --transform none for logs, or --transform log2 for "
+            "intensities."
         )
     if transform == "logcpm":
         expressed = log_cpm(matrix)
@@ -172,9 +173,10 @@ def _usable(
     too_sparse, constant = int(np.sum(expressed & ~dense)), int(np.sum(expressed & dense & ~usable))
     if usable.sum() < FEWEST:
         raise InputError(
-            f"{path}: only {usable.sum()} of {len(matrix):,} items can be clustered, and at least {FEWEST} are needed. With "
-            f"transform {transform}, {too_sparse:,} have fewer than {min_samples} values, {constant:,} are "
-            f"constant and {np.sum(~expressed):,} are under 1 CPM. Check --transform, --min-samples and --transpose."
+            f"{path}: only {usable.sum()} of {len(matrix):,} items can be clustered, and at least {FEWEST} are "
+            f"needed. With transform {transform}, {too_sparse:,} have fewer than {min_samples} values, "
+            f"{constant:,} are constant and {np.sum(~expressed):,} are under 1 CPM. Check --transform, --min-samples "
+            "and --transpose."
         )
     return usable, {"too_sparse": too_sparse, "constant": constant}
 

@@ -5,7 +5,7 @@ import io
 import re
 import zlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bs4.dammit import UnicodeDammit
 
@@ -32,9 +32,10 @@ class Text(NamedTuple):
 def read_content(path: Path, encoding: str | None = None) -> Text | bytes:
     """A file's text; or its bytes, if it is a workbook. Either may be gzipped."""
     try:
-        with path.open("rb", buffering=OPENING_BYTES) as file:
+        with io.BufferedReader(io.FileIO(path), OPENING_BYTES) as file:
             limits.check_size(path, path.stat().st_size, limits.MAX_BYTES, "bytes")
-            stream, opening = file, file.peek()
+            stream: io.BufferedReader[Any] = file
+            opening = stream.peek()
             for _ in range(GZIP_LAYERS):
                 if opening.startswith(GZIP_MAGIC):
                     stream = io.BufferedReader(gzip.GzipFile(fileobj=stream, mode="rb"), OPENING_BYTES)

@@ -27,7 +27,8 @@ def evident_runs(columns: list[Column], notes: Notes) -> list[Column]:
     """All the columns, unless some are plainly no runs; and then the one family that is named as a series."""
     if len(_series(columns)) == 1:
         return columns
-    families = [family for family in _series(columns) if len(family) > 1 and not all(map(_is_no_labels, family))]
+    series = [family for family in _series(columns) if len(family) > 1 and not describes_items(family[0].name)]
+    families = [family for family in series if not all(map(_is_no_labels, family))]
     strays = _besides(columns, *families)
     foreign = [column for column in strays if _is_foreign(column, families)]
     if len(families) == 1:
@@ -36,9 +37,8 @@ def evident_runs(columns: list[Column], notes: Notes) -> list[Column]:
             remedy = f"Confirm the runs with {only}, or choose others."
             notes.leave_out("columns", _names(strays), f"as unlike the runs {listing(_names(families[0]), 3)}", remedy)
             return families[0]
-        notes.warn(
-            f"Also scored as runs, though named unlike the rest: {listing(_names(strays))}. If not, give {only}."
-        )
+        doubt = f"Scored as runs, although named unlike the rest: {listing(_names(strays))}."
+        notes.warn(f"{doubt} If they are not, give {only}.")
     if not foreign or all(map(_is_no_labels, columns)):
         return columns
     choices = families or [_besides(columns, foreign) or columns]

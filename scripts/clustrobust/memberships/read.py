@@ -43,9 +43,7 @@ def read_memberships(
         raise InputError(f"{path}: {error}") from error
     labels = labels_in(cell for column in chosen for cell in column.cells)
     if "grey" in labels and "grey" not in unclustered and are_colours(labels):
-        notes.warn(
-            "The labels look like WGCNA's colours, in which grey means no module. If so, give --unclustered grey."
-        )
+        notes.warn("If these labels are WGCNA's colours, grey means no module: give --unclustered grey.")
     return items, found
 
 

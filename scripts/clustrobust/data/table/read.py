@@ -123,9 +123,7 @@ def _note_columns(
     for why, columns in unwanted.items():
         notes.leave_out("columns", names_of(columns), why, remedy)
     if nameless := names_of(chosen).count(""):
-        notes.warn(
-            f"Columns of numbers without a name were read as samples: {nameless}. To leave them out, give --samples '?*'."
-        )
+        notes.warn(f"Columns without a name were read as samples: {nameless}. To leave them out, give --samples '?*'.")
 
 
 def _less(columns: Sequence[Column], *unwanted: Sequence[Column]) -> list[Column]:

@@ -46,8 +46,8 @@ def refuse_long_table(path: Path, ids: Column, others: Sequence[Column], samples
         first, second = sorted([ids, min(keys, key=lambda key: key.holds_values)], key=lambda key: -key.distinct_share)
         value = (values or names_of(samples) or ["value"])[-1]
         raise InputError(
-            f"{path}: a long table, with a row for each gene in each sample. Pivot it, so that each sample is a column. "
-            f"In pandas: table.pivot(index={first.name!r}, columns={second.name!r}, values={value!r})."
+            f"{path}: a long table, with a row for each gene in each sample. Pivot it, so that each sample is a "
+            f"column. In pandas: table.pivot(index={first.name!r}, columns={second.name!r}, values={value!r})."
         )
 
 

@@ -66,7 +66,8 @@ class Glance:
     def share_below(self, first: Sequence[int], second: Sequence[int]) -> float:
         """Of the pairs of values that differ, the share in which the first is lower."""
         one, two = self.values[:, first], self.values[:, second]
-        return float(np.sum(one < two) / max(1, np.sum(one < two) + np.sum(one > two)))
+        below, above = int(np.sum(one < two)), int(np.sum(one > two))
+        return below / max(1, below + above)
 
 
 def _interactions(values: Floats) -> Floats:
