@@ -26,10 +26,13 @@ class Geo:
 
 def geo_path(accession):
     """Written apart from the library's own function, so that a download tests that one."""
-    record = accession.split("-")[0]
+    record = accession.split("-")[0].removesuffix("_family")
     group = f"{record[:3]}{int(record[3:]) // 1000 or ''}nnn"
     if record.startswith("GDS"):
         return f"/geo/datasets/{group}/{record}/soft/{record}.soft.gz"
+    if record.startswith("GPL"):
+        file = f"annot/{record}.annot.gz" if record == accession else f"soft/{accession}.soft.gz"
+        return f"/geo/platforms/{group}/{record}/{file}"
     return f"/geo/series/{group}/{record}/matrix/{accession}_series_matrix.txt.gz"
 
 
@@ -121,6 +124,19 @@ def series_file(accession, matrix, *, ids=None, organism="Saccharomyces cerevisi
         "\t".join(f'"{name}"' for name in ["ID_REF", *samples]),
         *("\t".join([f'"{ids[at]}"', *_cells(row, "")]) for at, row in enumerate(matrix)),
         "!series_matrix_table_end",
+    )
+
+
+def platform_file(accession, symbols):
+    """A gzipped platform, from {probe: symbol}."""
+    return _packed(
+        f"^PLATFORM = {accession}",
+        f"!Platform_data_row_count = {len(symbols)}",
+        "#ID = probe",
+        "!platform_table_begin",
+        "ID\tGene title\tGene symbol",
+        *(f'{probe}\t"5 prime end\t{symbol}' for probe, symbol in symbols.items()),
+        "!platform_table_end",
     )
 
 

@@ -8,6 +8,7 @@ import pytest
 from validation.sweeps import run_sweep
 
 ROOT = Path(__file__).resolve().parents[1]
+CASES = ROOT / "tests" / "cases"
 
 
 def shared_file(name):
