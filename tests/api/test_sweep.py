@@ -180,7 +180,9 @@ def test_overlapping_clusters_are_kept_and_every_score_is_that_of_the_command(tm
 
     result.memberships.rename_axis("item").to_csv(tmp_path / "runs.csv")
     arguments = [str(tmp_path / "runs.csv"), "--json", "--items", str(tmp_path / "items.tsv")]
-    for key, expected in json.loads(CliRunner().invoke(score, arguments).stdout).items():
+    scored = json.loads(CliRunner().invoke(score, arguments).stdout)
+    assert scored.pop("warnings") == []
+    for key, expected in scored.items():
         found = getattr(result, key)
         assert (found[list(expected[0])].to_dict("records") if isinstance(found, pd.DataFrame) else found) == expected
     items = pd.read_csv(tmp_path / "items.tsv", sep="\t", dtype={"core": "Int64"})

@@ -1,4 +1,4 @@
-"""Every row of tests/cases/expected.tsv. `inspect` reads as `run` does; test_reading.py runs those that need a study."""
+"""Every row of tests/cases/expected.tsv. `inspect` reads as `run` does; test_reading.py has those that need a run."""
 
 import json
 import re

@@ -84,7 +84,7 @@ def test_the_users_patterns_stand_but_a_mixture_is_pointed_out(tmp_path):
         [f"{tissue}_{patient}" for patient in ("P1", "P2", "P3", "P4") for tissue in ("tumour", "normal")],
         ["liver", "brain", "heart", "kidney", "lung", "spleen"],
         list("ABCDEF"),
-        [f"{strain}_{at}" for strain in ("SD", "Wistar") for at in range(3)],
+        [f"{strain}_{at}" for strain in ("Wistar", "SD") for at in range(3)],
         [f"{effort}_{at}" for effort in ("control", "high_intensity") for at in range(3)],
         ["input", *(f"t{minute}" for minute in range(0, 60, 10))],
     ],
@@ -94,12 +94,8 @@ def test_samples_are_never_split_for_their_names_or_their_depth(tmp_path, names,
     depths = np.where(np.arange(len(names)) < len(names) // 2, 1, 4)
     rng = np.random.default_rng(seed)
     deep = counts(seed, names).apply(lambda column: rng.poisson(column * depths[names.index(column.name)]))
-    for frame in (
-        deep,
-        tpm(deep),
-        np.log2(deep + 1.5),
-        np.log2(deep + 1.5).apply(lambda row: row - row.mean(), axis=1),
-    ):
+    logs = np.log2(deep + 1.5)
+    for frame in (deep, tpm(deep), logs, logs.sub(logs.mean(axis=1), axis=0)):
         source = read(tmp_path, frame)
         assert (source.samples, source.notes.left_out) == (names, [])
 

@@ -1,6 +1,7 @@
 """The `clustrobust` command among a user's own files, and when things go wrong around it."""
 
 import json
+import re
 import resource
 import shutil
 import subprocess
@@ -126,7 +127,9 @@ def test_a_busy_folder_is_left_alone_and_the_workflow_ends_with_its_command(tmp_
 
 
 def errors(done):
-    return [line for line in done.stderr.splitlines() if line.strip() and " jobs, " not in line]
+    """What the command says besides its progress and its summary of the data."""
+    said = re.sub(r"my: [\d,]+ items x .*(\n  .*)*", "", done.stderr)
+    return [line for line in said.splitlines() if line.strip() and " jobs, " not in line]
 
 
 def test_lack_of_room_gives_one_line_and_the_run_resumes(tmp_path):

@@ -62,7 +62,8 @@ def flags(flag: str, values: Iterable[str]) -> str:
 
 def literally(name: str) -> str:
     escaped = glob.escape(name) if "*" in name or "?" in name else name
-    return f"?{glob.escape(name[1:])}" if name.startswith(NOT) else escaped
+    # Not even in brackets can ! come first.
+    return f"[#!]{glob.escape(name[1:])}" if name.startswith(NOT) else escaped
 
 
 def excepting(names: Iterable[str]) -> list[str]:

@@ -78,6 +78,7 @@ def prepare(
         "transform_reason": choice.reason,
         "scale": scale,
         "min_samples": min_samples,
+        "top": top,
         "usable": len(rows),
         **set_aside,
         "filtered": len(source.items) - len(rows) - sum(set_aside.values()),

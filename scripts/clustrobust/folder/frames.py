@@ -12,9 +12,11 @@ from clustrobust.folder.catalogue import COLUMNS, TEXT_COLUMNS
 
 def frame_of(table: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """One of the catalogue's tables. A column that a row lacks is blank, and a list of sentences shares one cell."""
-    joined = [{key: " | ".join(cell) if isinstance(cell, list) else cell for key, cell in row.items()} for row in rows]
+    columns = COLUMNS[table].split()
+    cells = ({key: row[key] for key in columns if key in row} for row in rows)
+    joined = [{key: " | ".join(cell) if isinstance(cell, list) else cell for key, cell in row.items()} for row in cells]
     # As objects, since a blank would turn a column of counts into floats.
-    return pd.DataFrame(joined, columns=COLUMNS[table].split(), dtype=object)
+    return pd.DataFrame(joined, columns=columns, dtype=object)
 
 
 def write_frame(path: Path, frame: pd.DataFrame) -> None:

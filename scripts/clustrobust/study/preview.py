@@ -41,10 +41,8 @@ def _facts(prepared: Facts) -> Iterator[tuple[str, str]]:
     if prepared["scale"] == "rows":
         yield "Scale", "each item has mean 0 and standard deviation 1"
     yield "Usable", _usable(prepared)
-    lost = f"; log2 made gaps of {prepared['non_positive']:,} values that were not above 0" * bool(
-        prepared["non_positive"]
-    )
-    yield "Gaps", f"{prepared['gaps']:,} in the usable items{lost}"
+    lost = f"; log2 made gaps of {prepared['non_positive']:,} values that were not above 0"
+    yield "Gaps", f"{prepared['gaps']:,} in the usable items{lost if prepared['non_positive'] else ''}"
 
 
 def _symbols(prepared: Facts) -> str:
@@ -54,12 +52,11 @@ def _symbols(prepared: Facts) -> str:
 
 
 def _usable(prepared: Facts) -> str:
+    filters = ["under 1 CPM"] * (prepared["transform"] == "logcpm") + ["not among the top"] * bool(prepared["top"])
     reasons = {
         "too_sparse": f"have fewer than {prepared['min_samples']} values",
         "constant": "are constant",
-        "filtered": "are under 1 CPM or not among the top"
-        if prepared["transform"] == "logcpm"
-        else "are not among the top",
+        "filtered": f"are {' or '.join(filters)}",
     }
     set_aside = [f"{prepared[count]:,} {reason}" for count, reason in reasons.items() if prepared[count]]
     return "; ".join([f"{prepared['usable']:,} items", *set_aside])

@@ -23,7 +23,7 @@ from clustrobust.study.processes import WORKFLOW, is_overdrawn, kill_family, wor
 from clustrobust.study.worker import ANSWER, NOTICE, UNWRITABLE
 
 PROGRESS_SECONDS = 30
-MAX_REASON = 1000
+MAX_REASON = 2000
 KILLED = "Crashed with SIGKILL. The system may have run out of memory."
 LOST = (
     "The cluster ended or lost this job twice, the second time with more memory and time. Its own logs say why "

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from clustrobust.data.cells import is_missing, is_number
+from clustrobust.data.cells import is_missing, is_number, is_word
 from clustrobust.data.notes import Notes, listing
 from clustrobust.data.patterns import flags
 from clustrobust.data.table.columns import Column, names_of
@@ -79,7 +79,7 @@ def _is_numbers(column: Column) -> bool:
 
 def find_symbols(annotation: Sequence[Column], *, or_description: bool = False) -> Column | None:
     """GCT has no column for symbols, so `or_description` takes a Description of single words for them."""
-    text = [column for column in annotation if not column.holds_values and not column.is_empty]
+    text = [column for column in annotation if any(map(is_word, column.cells))]
     ranked = [(rank, column) for column in text if (rank := symbol_rank(column.name)) is not None]
     if or_description:
         ranked += [(2, column) for column in text if plain(column.name) == "description" and not _is_prose(column)]
