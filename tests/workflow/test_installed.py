@@ -52,7 +52,9 @@ def test_run_score_export_and_retry(site, tmp_path):
     assert done.returncode == 1, done.stderr
     assert "my data: mine [failed] Cannot import the estimator mine.Halves" in done.stdout
     assert "100%" in done.stderr
-    assert all("jobs, " in line for line in done.stderr.strip().splitlines())  # Snakemake's own words go to the log
+    # Besides the summary of the data there is only progress, as Snakemake's own words go to the log.
+    said = [line for line in done.stderr.splitlines() if line.strip() and not line.startswith(("my data: ", "  "))]
+    assert all("jobs, " in line for line in said)
     assert "rule sweep" in (out / "logs" / "snakemake.log").read_text()
     assert (out / "report.html").exists()
     assert (out / ".snakemake").is_dir()

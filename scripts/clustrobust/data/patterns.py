@@ -117,4 +117,4 @@ def to_cell(values: Iterable[str]) -> str:
 
 def from_cell(cell: str) -> list[str]:
     values = filter(None, map(str.strip, _SEPARATOR.split(cell)))
-    return ["" if value == _BLANK else value for value in values]
+    return ["" if value == _BLANK else value.replace("[|]", "|") for value in values]

@@ -1,6 +1,6 @@
 """Rows held as one string each, since a string for each cell would take ten times a matrix's memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 # ASCII's own separators of cells and of records. To `str.strip` they are spaces.
@@ -51,6 +51,16 @@ class Table:
     def spread(self, count: int) -> "Table":
         """At most this many rows, evenly spaced."""
         return self.rows(range(0, len(self.records), 1 + len(self.records) // count))
+
+    def narrowed(self, positions: Sequence[int], rows: Iterable[int]) -> Iterator[str]:
+        """The records of these rows, with only the cells at these positions, which ascend."""
+        first, beyond = positions[0], len(self.names) - 1 - positions[-1]
+        is_span = first + len(positions) + beyond == len(self.names)
+        for row in rows:
+            if is_span:
+                yield self.records[row].split(CELL_END, first)[-1].rsplit(CELL_END, beyond)[0]
+            else:
+                yield CELL_END.join(map(self.records[row].split(CELL_END).__getitem__, positions))
 
     def columns(self, positions: Sequence[int]) -> list[list[str]]:
         """The cells at each position. Records are split no further in from either end than they must be."""

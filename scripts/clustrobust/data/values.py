@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from clustrobust.arrays import Floats
-from clustrobust.data.cells import NUMBER, is_missing, is_number, is_word, number, plain_number
+from clustrobust.data.cells import MISSING, NUMBER, is_missing, is_number, is_word, number, plain_number
 from clustrobust.data.patterns import excepting, flags, literally
 from clustrobust.data.records import CELL_END, RECORD_END, Table, cells_of
 from clustrobust.data.source import Reading
@@ -20,8 +20,8 @@ from clustrobust.errors import InputError
 
 _ENOUGH_VOTES = 200
 _ENOUGH_CELLS = 20_000  # that either mark would explain
-_BLOCK_CHARACTERS = 24_000_000
-_USUAL_GAPS = ["", "NA", "NaN", "nan", "null", "NULL", "N/A", "n/a", "#N/A", "na", "-", "."]
+_BLOCK_CHARACTERS = 400_000
+_USUAL_GAPS = sorted({"NaN", *MISSING, *map(str.upper, MISSING), *map(str.title, MISSING)})
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?|\d\d:\d\d:[\d.]+")
 
 
@@ -31,17 +31,18 @@ def to_matrix(path: Path, table: Table, positions: Sequence[int], items: Sequenc
     matrix = np.empty((len(items), len(positions)))
     step = 1 + _BLOCK_CHARACTERS * len(items) // sum(map(len, table.records))
     for start in range(0, len(items), step):
-        block = table.rows(range(start, min(start + step, len(items))))
-        parsed = _parsed(block, positions, mark, reading.missing)
-        # pandas leaves as text a column with a thousands separator, a rarer spelling of a gap, or a mistake.
-        unparsed = [at for at, kind in parsed.dtypes.items() if kind.kind not in "iuf"]
-        for at, cells in zip(unparsed, block.columns(unparsed), strict=True):
-            values = [np.nan if cell in reading.missing or is_missing(cell) else number(cell, mark) for cell in cells]
-            if None in values:
-                row = start + values.index(None)
-                raise InputError(f"{path}, {_complaint(table, positions, at, row, items[row], mark, reading)}")
-            parsed[at] = np.array(values)
-        matrix[start : start + step] = parsed.to_numpy(float)
+        text = CELL_END.join(table.narrowed(positions, range(start, min(start + step, len(items)))))
+        values = _parsed(text, mark, reading.missing)
+        if values is None:  # a thousands separator, a rare spelling of a gap, or a mistake
+            found = [
+                np.nan if cell in reading.missing or is_missing(cell) else number(cell, mark) for cell in cells_of(text)
+            ]
+            if None in found:
+                row, column = divmod(start * len(positions) + found.index(None), len(positions))
+                complaint = _complaint(table, positions, positions[column], row, items[row], mark, reading)
+                raise InputError(f"{path}, {complaint}")
+            values = np.array(found)
+        matrix[start : start + step] = values.reshape(-1, len(positions))
     blank_out(matrix, reading.missing)
     return matrix
 
@@ -52,21 +53,23 @@ def blank_out(matrix: Floats, missing: Sequence[str]) -> None:
         matrix[matrix == plain_number(spelling)] = np.nan
 
 
-def _parsed(table: Table, positions: Sequence[int], mark: str, missing: Sequence[str]) -> pd.DataFrame:
-    with warnings.catch_warnings(action="ignore"):  # of mixed columns, and that round_trip is now the default
-        return pd.read_csv(
-            io.BytesIO(RECORD_END.join(table.records).encode()),
-            sep=CELL_END,
-            lineterminator=RECORD_END,
+def _parsed(cells: str, mark: str, missing: Sequence[str]) -> Floats | None:
+    """None unless pandas takes them all for numbers. It reads one long column much faster than many short ones."""
+    with warnings.catch_warnings(action="ignore"):  # that round_trip is now the default
+        column = pd.read_csv(
+            io.BytesIO((cells + CELL_END).encode()),
+            sep=RECORD_END,
+            lineterminator=CELL_END,
             quoting=csv.QUOTE_NONE,
             skip_blank_lines=False,
-            header=None,
-            usecols=positions,
+            names=["value"],
+            low_memory=False,
             decimal=mark,
             float_precision="round_trip",
             keep_default_na=False,
             na_values=[*_USUAL_GAPS, *filter(is_word, missing)],
-        )
+        )["value"]
+    return column.to_numpy() if column.dtype.kind in "iuf" else None
 
 
 def _decimal_mark(path: Path, table: Table, positions: Sequence[int]) -> str:
@@ -98,14 +101,11 @@ def _decimal_mark(path: Path, table: Table, positions: Sequence[int]) -> str:
 
 def _marked_cells(table: Table, positions: Sequence[int]) -> Iterator[tuple[str, int]]:
     """Rows from all over the table come first, since a sorted one may start with large values only."""
-    first, beyond = positions[0], len(table.names) - 1 - positions[-1]
     stride = 1 + len(table.records) // 100
-    for row in (row for offset in range(stride) for row in range(offset, len(table.records), stride)):
-        span = table.records[row].split(CELL_END, first)[-1].rsplit(CELL_END, beyond)[0]
-        if "." in span or "," in span:
-            cells = span.split(CELL_END)
-            wanted = (cells[at - first] for at in positions)
-            yield from ((cell.strip(), table.lines[row]) for cell in wanted if "." in cell or "," in cell)
+    rows = [row for offset in range(stride) for row in range(offset, len(table.records), stride)]
+    for row, record in zip(rows, table.narrowed(positions, rows), strict=True):
+        if "." in record or "," in record:
+            yield from ((cell, table.lines[row]) for cell in cells_of(record) if "." in cell or "," in cell)
 
 
 def _complaint(

@@ -43,8 +43,9 @@ def strangers(group: Sequence[int], names: Sequence[str], glance: Glance) -> tup
 
 
 def _named_alone(names: Sequence[str]) -> list[bool]:
-    """Whether each name is in no numbered series, and neither starts nor ends as two others do."""
-    keys = [(series(name), *words(name)[:1], *words(name)[-1:]) for name in names]
+    """Whether each name is in no numbered or lettered series, and neither starts nor ends as two others do."""
+    spelt = [["a letter"] if len(name) == 1 else words(name) for name in names]
+    keys = [(series(name), *own[:1], *own[-1:]) for name, own in zip(names, spelt, strict=True)]
     counts = Counter(pair for own in keys for pair in enumerate(own))
     return [all(counts[pair] < (3 if pair[0] else 2) for pair in enumerate(own)) for own in keys]
 
