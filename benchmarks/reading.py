@@ -17,7 +17,6 @@ from validation.console import print_header, print_row
 FORMATS = {"counts": "%d", "three decimals": "%.3f", "every digit": "%.17g"}
 READERS: dict[str, Callable[[Path], object]] = {
     "pandas.read_csv": partial(pd.read_csv, sep="\t", index_col=0),
-    "the same, rounding exactly": partial(pd.read_csv, sep="\t", index_col=0, float_precision="round_trip"),
     "reading": read_source,
     "reading and preparing": prepare,
 }

@@ -13,7 +13,7 @@ from clustrobust.data.expression import Expression
 from clustrobust.data.notes import listing
 from clustrobust.data.patterns import Patterns, excepting, flags
 from clustrobust.data.read import read_source
-from clustrobust.data.rows import usable_rows
+from clustrobust.data.rows import keep_rows, usable_rows
 from clustrobust.data.source import Reading, Source
 from clustrobust.data.symbols import with_symbols
 from clustrobust.data.transform import TRANSFORMS, log2, log2p1, log_cpm
@@ -61,7 +61,7 @@ def prepare(
     rows = np.flatnonzero(usable)
     if top is not None:
         rows = np.sort(rows[np.argsort(-_variances(source.matrix, rows), kind="stable")[:top]])
-    matrix = source.matrix if len(rows) == len(source.items) else source.matrix[rows]
+    matrix = keep_rows(source.matrix, rows)
     if scale == "rows":
         for block in np.array_split(matrix, 1 + len(rows) // _BLOCK_ROWS):
             block -= np.nanmean(block, axis=1, keepdims=True)

@@ -8,6 +8,7 @@ import numpy as np
 from clustrobust.arrays import Bools, Floats
 from clustrobust.data.notes import Notes
 from clustrobust.data.patterns import Patterns
+from clustrobust.data.rows import keep_rows
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,10 @@ class Source:
     groups: dict[str, list[str]] = field(default_factory=dict)  # for each factor, each sample's level
 
     def with_items(self, kept: Bools) -> "Source":
-        if kept.all():
-            return self
+        """This source is spent, as the new one takes over its matrix."""
         rows = np.flatnonzero(kept)
         items, symbols = ([names[at] for at in rows] for names in (self.items, self.symbols))
-        return replace(self, items=items, symbols=symbols, matrix=self.matrix[rows])
+        return replace(self, items=items, symbols=symbols, matrix=keep_rows(self.matrix, rows))
 
     def turned(self) -> "Source":
         blank = [""] * len(self.samples)
