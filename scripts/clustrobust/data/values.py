@@ -20,7 +20,7 @@ from clustrobust.errors import InputError
 
 _ENOUGH_VOTES = 200
 _ENOUGH_CELLS = 20_000  # that either mark would explain
-_BLOCK_CHARACTERS = 400_000
+_BLOCK_CELLS = 1_000_000
 _USUAL_GAPS = sorted({"NaN", *MISSING, *map(str.upper, MISSING), *map(str.title, MISSING)})
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?|\d\d:\d\d:[\d.]+")
 
@@ -29,7 +29,7 @@ def to_matrix(path: Path, table: Table, positions: Sequence[int], items: Sequenc
     """Rows x the columns at `positions`, NaN where missing. A cell that is neither a number nor missing is an error."""
     mark = _decimal_mark(path, table, positions)
     matrix = np.empty((len(items), len(positions)))
-    step = 1 + _BLOCK_CHARACTERS * len(items) // sum(map(len, table.records))
+    step = 1 + _BLOCK_CELLS // len(positions)
     for start in range(0, len(items), step):
         text = CELL_END.join(table.narrowed(positions, range(start, min(start + step, len(items)))))
         values = _parsed(text, mark, reading.missing)
