@@ -47,7 +47,7 @@ def test_needs_are_given_for_each_algorithm_and_name_a_limit_that_is_passed(tmp_
     assert "limits.items" in need["note"]
 
 
-@pytest.mark.parametrize("container", [{"encoding": "shift_jis"}, {"worksheet": "Second"}])
+@pytest.mark.parametrize("container", [{"encoding": "shift_jis", "decimal": "point"}, {"worksheet": "Second"}])
 def test_each_option_is_a_flag_a_column_of_the_sheet_and_an_argument_of_read(tmp_path, container):
     file, options = tmp_path / "table", OPTIONS | container
     if "encoding" in container:

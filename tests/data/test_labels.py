@@ -8,6 +8,7 @@ from clustrobust.data.patterns import Patterns
 from clustrobust.data.read import read_source
 from clustrobust.data.source import Reading
 from clustrobust.errors import InputError
+from tests.support import CASES
 
 MEASURED = pd.DataFrame(np.random.default_rng(0).lognormal(3, 1, (40, 6))).add_prefix("s").add_prefix("g", axis=0)
 COUNTS = MEASURED.round().astype(int)
@@ -83,3 +84,15 @@ def test_formats_that_declare_their_annotation(tmp_path, text):
 def test_a_gct_file_must_match_its_sizes(tmp_path, sizes, cause):
     with pytest.raises(InputError, match=cause):
         read(tmp_path, GCT.replace("2\t3\t1\t1", sizes))
+
+
+@pytest.mark.parametrize("name", ["treeview.cdt", "stanford.pcl", "gct13_numeric_meta.gct"])
+def test_a_title_or_a_note_does_not_hide_a_declared_format(tmp_path, name):
+    text = (CASES / name).read_text()
+    plain, titled = read(tmp_path, text), read(tmp_path, f"Table S1\n\n{text}From the lab\n")
+    assert (titled.items, titled.samples) == (plain.items, plain.samples)
+    assert np.array_equal(titled.matrix, plain.matrix, equal_nan=True)
+    assert titled.notes.warnings == [
+        "Skipped as a title above the header: line 1.",
+        "Skipped as a note below the table: 'From the lab'.",
+    ]

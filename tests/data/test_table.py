@@ -127,6 +127,26 @@ def test_thousands_separators(tmp_path, text, first):
     assert source_of(tmp_path, text).matrix[0].tolist() == first
 
 
+@pytest.mark.parametrize(("separator", "mark"), [(".", "comma"), (",", "point")])
+def test_counts_whose_thousands_could_be_fractions_need_the_mark_named(tmp_path, separator, mark):
+    text = "id\ta\tb\tc\nw\t30\t1.414\t7\nx\t17\t102\t11\ny\t50\t729\t94\nz\t1\t2\t3\n".replace(".", separator)
+    with pytest.raises(InputError, match=f"line 2: .* --decimal {mark} if it is 1414"):
+        source_of(tmp_path, text)
+    other = "point" if mark == "comma" else "comma"
+    assert source_of(tmp_path, text, decimal=mark).matrix[0].tolist() == [30, 1414, 7]
+    assert source_of(tmp_path, text, decimal=other).matrix[0].tolist() == [30, 1.414, 7]
+
+
+def test_a_number_that_contradicts_the_named_mark_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"'1\.5' does not fit --decimal comma"):
+        source_of(tmp_path, "id\ta\tb\tc\nx\t1.5\t2\t3\n", decimal="comma")
+
+
+def test_a_row_of_dashes_is_no_header(tmp_path):
+    source = source_of(tmp_path, "#id\ta\tb\tc\n\t-\t-\t-\nx\t1\t2\t3\ny\t4\t5\t6\n")
+    assert (source.items, source.samples) == (["x", "y"], ["a", "b", "c"])
+
+
 @pytest.mark.parametrize(
     ("text", "warning"),
     [

@@ -52,6 +52,9 @@ properties:
   encoding:
     description: The encoding of a text file.
     type: string
+  decimal:
+    description: The decimal mark.
+    enum: [point, comma]
   missing:
     description: Further values that mean a gap.
     type: array

@@ -20,6 +20,7 @@ SCHEMAS = {
     "id_column": {"type": "string"},
     "worksheet": {"type": "string"},
     "encoding": {"type": "string"},
+    "decimal": {"enum": ["point", "comma"]},
 }
 
 

@@ -29,6 +29,7 @@ def read(
     id_column: str | None = None,
     worksheet: str | None = None,
     encoding: str | None = None,
+    decimal: str | None = None,
     missing: str | float | Iterable[str | float] | None = None,
     symbols: str | os.PathLike[str] | None = None,
 ) -> pd.DataFrame:
@@ -61,6 +62,8 @@ def read(
         The name of the workbook's sheet to read.
     encoding : str, optional
         The encoding of a text file, such as "shift_jis".
+    decimal : {"point", "comma"}, optional
+        The decimal mark, for a file whose numbers all look like 1,234 or 1.234.
     missing : str, number or list of them, optional
         Further values that mean a gap, such as 0 or "Filtered".
     symbols : str or path, optional
@@ -94,6 +97,7 @@ def read(
         id_column=id_column,
         worksheet=worksheet,
         encoding=encoding,
+        decimal=decimal,
         missing=_texts(missing),
     )
     expression, record = prepare(

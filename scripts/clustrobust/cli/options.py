@@ -40,6 +40,9 @@ READING: list[Option] = [
     WORKSHEET,
     ENCODING,
     click.option(
+        "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark.  [default: as the numbers show]"
+    ),
+    click.option(
         "--missing", metavar="VALUE", multiple=True, help="A further value that means a gap. May be repeated."
     ),
     click.option(

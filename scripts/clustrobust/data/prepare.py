@@ -41,6 +41,7 @@ def prepare(
     worksheet: str | None = None,
     encoding: str | None = None,
     missing: Sequence[str] | None = None,
+    decimal: str | None = None,
     symbols: Path | None = None,
 ) -> tuple[Expression, dict[str, Any]]:
     """Read, transform, set rows aside and scale, in that order; and give the row of the `datasets` table, and more.
@@ -48,7 +49,9 @@ def prepare(
     Each item counts once: as usable, filtered (by CPM or `top`), too sparse or constant.
     """
     _check_options(path, transform, min_samples, scale, top)
-    reading = Reading(Patterns(samples), Patterns(drop_rows), id_column, worksheet, encoding, missing or (), transpose)
+    reading = Reading(
+        Patterns(samples), Patterns(drop_rows), id_column, worksheet, encoding, missing or (), transpose, decimal
+    )
     source = read_source(path, reading)
     source = with_symbols(source, symbols) if symbols else source
     if not transpose:

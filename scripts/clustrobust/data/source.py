@@ -22,6 +22,7 @@ class Reading:
     encoding: str | None = None
     missing: Sequence[str] = ()
     transpose: bool = False
+    decimal: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

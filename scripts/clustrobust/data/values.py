@@ -4,22 +4,20 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from clustrobust.arrays import Floats
-from clustrobust.data.cells import MISSING, NUMBER, is_missing, is_number, is_word, number, plain_number
+from clustrobust.data.cells import MISSING, is_missing, is_number, is_word, number, plain_number
+from clustrobust.data.decimal_mark import MARKS, decimal_mark
 from clustrobust.data.patterns import excepting, flags, literally
 from clustrobust.data.records import CELL_END, RECORD_END, Table, cells_of
 from clustrobust.data.source import Reading
 from clustrobust.errors import InputError
 
-_ENOUGH_VOTES = 200
-_ENOUGH_CELLS = 20_000  # that either mark would explain
 _BLOCK_CELLS = 1_000_000
 _USUAL_GAPS = sorted({"NaN", *MISSING, *map(str.upper, MISSING), *map(str.title, MISSING)})
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?|\d\d:\d\d:[\d.]+")
@@ -27,7 +25,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?|\d\d:\d\d:[\d.]+")
 
 def to_matrix(path: Path, table: Table, positions: Sequence[int], items: Sequence[str], reading: Reading) -> Floats:
     """Rows x the columns at `positions`, NaN where missing. A cell that is neither a number nor missing is an error."""
-    mark = _decimal_mark(path, table, positions)
+    mark = MARKS[reading.decimal] if reading.decimal else decimal_mark(path, table, positions)
     matrix = np.empty((len(items), len(positions)))
     step = 1 + _BLOCK_CELLS // len(positions)
     for start in range(0, len(items), step):
@@ -72,48 +70,14 @@ def _parsed(cells: str, mark: str, missing: Sequence[str]) -> Floats | None:
     return column.to_numpy() if column.dtype.kind in "iuf" else None
 
 
-def _decimal_mark(path: Path, table: Table, positions: Sequence[int]) -> str:
-    """The mark that most cells admit and the other cannot explain. Only cells such as 1,234 leave it open."""
-    votes = {".": 0, ",": 0}
-    either: dict[str, tuple[str, int]] = {}
-    for cell, line in islice(_marked_cells(table, positions), _ENOUGH_CELLS):
-        marks = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell)]
-        if len(marks) == 2:
-            either.setdefault("," if "," in cell else ".", (cell, line))
-        elif marks:
-            votes[marks[0]] += 1
-            if votes[marks[0]] >= _ENOUGH_VOTES:
-                return marks[0]
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__)
-    if not either or (set(either) == {"."} and table.delimiter != ";"):
-        return "."
-    # Among whole numbers, always three digits after the mark suggests thousands.
-    has_whole_numbers = any(cell.isdigit() for column in table.spread(1000).columns(positions) for cell in column)
-    if len(either) == 1 and table.delimiter == ";" and not has_whole_numbers:
-        return next(iter(either))
-    cell, line = either.get(",") or either["."]
-    raise InputError(
-        f"{path}, line {line}: {cell!r} could have a decimal mark or a thousands separator. "
-        "Save the numbers with a decimal point and no separator."
-    )
-
-
-def _marked_cells(table: Table, positions: Sequence[int]) -> Iterator[tuple[str, int]]:
-    """Rows from all over the table come first, since a sorted one may start with large values only."""
-    stride = 1 + len(table.records) // 100
-    rows = [row for offset in range(stride) for row in range(offset, len(table.records), stride)]
-    for row, record in zip(rows, table.narrowed(positions, rows), strict=True):
-        if "." in record or "," in record:
-            yield from ((cell, table.lines[row]) for cell in cells_of(record) if "." in cell or "," in cell)
-
-
 def _complaint(
     table: Table, positions: Sequence[int], at: int, row: int, item: str, mark: str, reading: Reading
 ) -> str:
     cells, name = cells_of(table.records[row]), table.names[at]
     cell, place = cells[at], f"line {table.lines[row]} (row {item[:40]!r}), column {name[:40]!r}"
     if is_number(cell):
+        if reading.decimal:
+            return f"{place}: {cell!r} does not fit --decimal {reading.decimal}. Leave that out, or correct the cell."
         return f"{place}: {cell!r} does not use the decimal mark of the other numbers, {mark!r}. Use one throughout."
     if _DATE.fullmatch(cell):
         return (

@@ -5,13 +5,14 @@ from itertools import compress, zip_longest
 from pathlib import Path
 
 from clustrobust.data.grid import Grid, read_grid
-from clustrobust.data.notes import Notes
+from clustrobust.data.notes import Notes, listing
 from clustrobust.data.patterns import Patterns
 from clustrobust.errors import InputError
-from clustrobust.memberships.cells import are_colours, labels_in, parse_run
+from clustrobust.memberships.cells import are_colours, labels_in, look_alike, parse_run
 from clustrobust.memberships.columns import first_is_run, is_spacer, may_be_run, names_setting, refuse_prose
 from clustrobust.memberships.families import Column, describes_items, evident_runs
 from clustrobust.memberships.header import find_header
+from clustrobust.memberships.margins import without_margins
 from clustrobust.runs import Run
 
 MAX_RUNS = 1000
@@ -36,22 +37,34 @@ def read_memberships(
     notes = notes or Notes()
     grid = read_grid(path, notes, encoding=encoding, worksheet=worksheet)
     try:
-        columns, lines = _columns(grid)
+        columns, lines = _columns(grid, notes)
         items, chosen = _ids_and_runs(columns, lines, Patterns(runs), notes)
         found = [parse_run(*column, unclustered) for column in chosen]
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    labels = labels_in(cell for column in chosen for cell in column.cells)
-    if "grey" in labels and "grey" not in unclustered and are_colours(labels):
-        notes.warn("If these labels are WGCNA's colours, grey means no module: give --unclustered grey.")
+    _doubt_labels(chosen, unclustered, notes)
     return items, found
 
 
-def _columns(grid: Grid) -> tuple[list[Column], list[int]]:
+def _doubt_labels(runs: Sequence[Column], unclustered: Collection[str], notes: Notes) -> None:
+    by_run = {name: labels_in(cells) for name, cells in runs}
+    labels = set().union(*by_run.values())
+    if "grey" in labels and "grey" not in unclustered and are_colours(labels):
+        notes.warn("If these labels are WGCNA's colours, grey means no module: give --unclustered grey.")
+    for name, own in by_run.items():
+        if alike := look_alike(own):
+            notes.warn(
+                f"In column {name!r}, {listing(alike)} count as two clusters. If they are one, spell them alike."
+            )
+            break
+
+
+def _columns(grid: Grid, notes: Notes) -> tuple[list[Column], list[int]]:
     """The table's columns, and the line of each of its rows."""
     position, header = find_header(grid)
     rows, lines = grid.rows[position + 1 :], grid.lines[position + 1 :]
     _check_rows(grid, position, header)
+    rows, lines = without_margins(rows, lines, notes)
     table = zip_longest(header, zip_longest(*rows, fillvalue=""))
     padded = [Column(name or "", cells or ("",) * len(rows)) for name, cells in table]
     columns = [column for column in padded if not is_spacer(*column)]

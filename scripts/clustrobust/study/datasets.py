@@ -12,7 +12,7 @@ from clustrobust.schema import load_schema, validated
 from clustrobust.study.names import claim_name
 
 GENERATED = "generated:separated"
-READING = ("samples", "drop_rows", "id_column", "worksheet", "encoding", "missing", "transpose")
+READING = ("samples", "drop_rows", "id_column", "worksheet", "encoding", "decimal", "missing", "transpose")
 PREPARATION = (*READING, "transform", "min_samples", "scale", "top")
 
 

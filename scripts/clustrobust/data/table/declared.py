@@ -1,14 +1,15 @@
 """The formats that say themselves which rows and columns are annotation: GCT, PCL and CDT."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from clustrobust.data.cells import is_missing
+from clustrobust.data.cells import is_missing, is_number, plain_number
 from clustrobust.data.grid import Grid
 from clustrobust.data.notes import Notes
 from clustrobust.data.records import Table
-from clustrobust.data.table.header import lined_up
+from clustrobust.data.table.header import TITLE_ROWS, lined_up, note_titles, without_footers
 from clustrobust.errors import InputError
 
 _GCT = re.compile(r"#1[.,]([23])")
@@ -25,13 +26,24 @@ class Declared(NamedTuple):
 
 
 def declared_table(path: Path, grid: Grid, notes: Notes) -> Declared | None:
-    first = grid.row(0)
-    if (version := _GCT.fullmatch(first[0])) and not any(first[1:]):
-        return _gct(path, grid, version[1], notes)
-    second = grid.row(1)[0].upper() if len(grid.records) > 1 else ""
-    if any(name.upper() in _EISEN_COLUMNS[1:] for name in first) or second in _EISEN_ROWS[1:] or first[0] == "GID":
-        return _eisen(path, grid, notes)
+    """No format allows a title, but a file with one is still better read as what it is."""
+    for start in range(min(TITLE_ROWS, len(grid.records))):
+        first = grid.row(start)
+        version = None if any(first[1:]) else _GCT.fullmatch(first[0])
+        if version or _is_eisen_header(grid, start):
+            note_titles(grid, start, notes)
+            rest = replace(grid, records=grid.records[start:], lines=grid.lines[start:]) if start else grid
+            return _gct(path, rest, version[1], notes) if version else _eisen(path, rest, notes)
+        if any(map(is_number, first[1:])):
+            break
     return None
+
+
+def _is_eisen_header(grid: Grid, at: int) -> bool:
+    names = grid.row(at)
+    if any(name.upper() in _EISEN_COLUMNS[1:] for name in names) or names[0] == "GID":
+        return True
+    return at == 0 and len(grid.records) > 1 and grid.row(1)[0].upper() in _EISEN_ROWS[1:]
 
 
 def _gct(path: Path, grid: Grid, version: str, notes: Notes) -> Declared:
@@ -44,17 +56,17 @@ def _gct(path: Path, grid: Grid, version: str, notes: Notes) -> Declared:
         )
     rows, samples, row_fields, sample_fields = map(int, sizes if len(sizes) == 4 else [*sizes, "1", "0"])
     names = _without_trailing_blanks(grid.row(2))
-    body = range(3 + sample_fields, len(grid.records))
+    body = without_footers(grid, range(3 + sample_fields, len(grid.records)), notes)
     for what, declared, found in (("samples", samples, len(names) - 1 - row_fields), ("rows", rows, len(body))):
         if found != declared or not found:
             raise InputError(
                 f"{path}, line {grid.lines[1]}: declares {declared:,} {what}, but the table has {max(found, 0):,}. "
                 "If the file is cut off, get a new copy; if you have edited it, correct that line."
             )
-    notes.leave_out("rows", [grid.row(at)[0] for at in range(3, body.start)], "as GCT's description of the samples")
+    notes.leave_out("rows", [grid.row(at)[0] for at in range(3, body[0])], "as GCT's description of the samples")
     table = lined_up(path, grid, names, body, len(names), notes)
     # GTEx numbers the rows, and puts the ids in the first field.
-    is_numbered = version == "3" and row_fields > 0 and table.column(0) == list(map(str, range(rows)))
+    is_numbered = version == "3" and row_fields > 0 and list(map(plain_number, table.column(0))) == list(range(rows))
     return Declared(table, "GCT", int(is_numbered), 1 + row_fields)
 
 
@@ -71,10 +83,11 @@ def _eisen(path: Path, grid: Grid, notes: Notes) -> Declared:
             start = at + 1
         elif not all(map(is_missing, row[first_sample - 1 : first_sample])):
             break  # a gene, which has a weight or a name
-    if start == len(grid.records):
+    body = without_footers(grid, range(start, len(grid.records)), notes)
+    if not body:
         raise InputError(f"{path}: no rows below the header on line {grid.lines[0]}.")
     notes.leave_out("rows", [grid.row(at)[0] for at in range(1, start)], "as PCL's or CDT's description of the samples")
-    table = lined_up(path, grid, names, range(start, len(grid.records)), len(names), notes)
+    table = lined_up(path, grid, names, body, len(names), notes)
     return Declared(table, "PCL or CDT", ids, first_sample)
 
 

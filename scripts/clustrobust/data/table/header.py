@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from clustrobust.data import limits
@@ -13,7 +13,7 @@ from clustrobust.data.records import CELL_END, Table, cells_of, fitted, overflow
 from clustrobust.data.table.headings import is_id_heading
 from clustrobust.errors import InputError
 
-_TITLE_ROWS = 20
+TITLE_ROWS = 20
 
 
 def find_table(path: Path, grid: Grid, notes: Notes) -> Table:
@@ -29,21 +29,27 @@ def find_table(path: Path, grid: Grid, notes: Notes) -> Table:
     width = Counter(map(len, typical)).most_common(1)[0][0]
     start = _header_position(path, grid, len(used), width)
     names, line = grid.row(start), grid.lines[start]
-    body = [at for at in filled if at > start]
-    footers: list[str] = []
-    while body and grid.widths[body[-1]] == 1:
-        footers.insert(0, grid.row(body.pop())[0])
+    body = without_footers(grid, [at for at in filled if at > start], notes)
     if not body:
         raise InputError(f"{path}: no rows below the header on line {line}.")
     if _is_one_short(names, grid, body, used[-1], width):
         names = ["", *names]
     if not _is_text_row(grid.row(body[0]), len(used)):
         _check_is_header(path, names[used[0] :], line, notes)
-    if footers:
+    note_titles(grid, start, notes)
+    return lined_up(path, grid, names, body, width, notes)
+
+
+def without_footers(grid: Grid, rows: Sequence[int], notes: Notes) -> Sequence[int]:
+    end = len(rows) - len(list(takewhile(lambda at: grid.widths[at] == 1, reversed(rows))))
+    if footers := [grid.row(at)[0] for at in rows[end:]]:
         notes.warn(f"Skipped as a note below the table: {listing(footers)}.")
+    return rows[:end]
+
+
+def note_titles(grid: Grid, start: int, notes: Notes) -> None:
     if titles := [str(grid.lines[at]) for at in range(start) if not grid.row(at)[0].startswith("#")]:
         notes.warn(f"Skipped as a title above the header: line {', '.join(titles[:6])}.")
-    return lined_up(path, grid, names, body, width, notes)
 
 
 def lined_up(path: Path, grid: Grid, names: list[str], body: Sequence[int], width: int, notes: Notes) -> Table:
@@ -86,7 +92,8 @@ def _is_text_row(row: list[str], columns: int) -> bool:
 def _header_position(path: Path, grid: Grid, columns: int, width: int) -> int:
     """The first row that spans most of the table. A title in one cell does not; one split into words must match."""
     for at in range(len(grid.records)):
-        row, below = grid.row(at), map(cells_of, grid.records[at + 1 : at + 1 + _TITLE_ROWS])
+        row, next_rows = grid.row(at), map(cells_of, grid.records[at + 1 : at + 1 + TITLE_ROWS])
+        below = (other for other in next_rows if not all(map(is_missing, other)))
         if row[0].startswith("#"):
             # Some tools mark the header itself as a comment.
             following = next(below, ["#"])
