@@ -80,7 +80,7 @@ def test_workbook_skips_a_sheet_of_notes(tmp_path):
         (b" \n,,\n", "empty"),
         (b"\xd0\xcf\x11\xe0\x00\x00\x81", "binary"),
         (b"PK\x03\x04 and no more", "xlsx"),
-        (gzip.compress(b"a\tb\n" * 50)[:-6], "cut off"),
+        (gzip.compress(b"a\tb\n" * 50, mtime=0)[:-6], "cut off"),
         (b"<!DOCTYPE html><html>", "web page"),
         (b'a,b\n"x,1\ny,2\n', "line 2"),
         (b'a,b\n"x,1\ny,2\nz",3\n', "line 2"),
