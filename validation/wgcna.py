@@ -26,6 +26,7 @@ from validation.sweeps import (
 
 R_PACKAGES = ["WGCNA"]
 POWERS = (2, 6, 14, 30)
+SIGNED_POWERS = (6, 12, 30)
 LEAST_RAND_INDEX = 0.98
 ROBUSTNESS_TOLERANCE = 0.05
 R_NAMES = {
@@ -34,7 +35,9 @@ R_NAMES = {
     "deep_split": "deepSplit",
     "cut_height": "detectCutHeight",
     "merge_height": "mergeCutHeight",
+    "network": "networkType",
 }
+SIGNED = {"network": "signed"}
 RANDOM_OPTIONS: list[dict[str, Any]] = [
     {},
     {"deep_split": 4, "min_module_size": 7},
@@ -47,12 +50,15 @@ STORED: dict[str, tuple[str, Sequence[int], dict[str, Any]]] = {
     "spellman": ("spellman", POWERS, {}),
     "spellman-fine": ("spellman", (1, 4), {"deep_split": 4, "min_module_size": 7, "merge_height": 0.3}),
     "golub-blocks": ("golub", (2, 6), {"max_block_size": 800}),
+    "spellman-signed": ("spellman", SIGNED_POWERS, SIGNED),
+    "golub-signed-blocks": ("golub", (6, 12), SIGNED | {"max_block_size": 800}),
 }
 
 
 def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
     for name, matrix in datasets.items():
         yield _one_block(*subset(name, matrix, 3000), POWERS, {})
+        yield _one_block(*subset(name, matrix, 3000), SIGNED_POWERS, SIGNED)
     for (case, matrix), options in zip(random_matrices(len(RANDOM_OPTIONS), 600), RANDOM_OPTIONS, strict=True):
         yield _one_block(case, matrix, (2, 6), options)
     if "GDS2267" in datasets:
@@ -77,8 +83,8 @@ def our_modules_in(blocks: Floats, matrix: Floats, powers: Sequence[int], option
     """Our labels (items x powers) when the blocks, the one random step, are R's."""
     genes, samples = screen(matrix)
     members = [np.flatnonzero(blocks[genes] == block) for block in np.unique(blocks[genes])]
-    defaults = default_options("wgcna")
-    found = modules_by_power(matrix[np.ix_(genes, samples)], members, powers, {**defaults, **options}, min_samples=3)
+    screened, filled = matrix[np.ix_(genes, samples)], {**default_options("wgcna"), **options}
+    found = modules_by_power(screened, members, powers, filled, min_samples=3, signed="network" in options)
     labels = np.full((len(matrix), len(powers)), UNCLUSTERED)
     labels[genes] = np.column_stack(list(found))
     return labels
@@ -87,7 +93,8 @@ def our_modules_in(blocks: Floats, matrix: Floats, powers: Sequence[int], option
 def _one_block(case: str, matrix: Floats, powers: Sequence[int], options: Mapping[str, Any]) -> Check:
     theirs, _ = r_modules(matrix, powers, options)
     changed = "".join(f", {name} {value}" for name, value in options.items())
-    return _agreement(case + changed, label_table(run_sweep("wgcna", matrix, powers, options)), theirs)
+    algorithm = "signed_wgcna" if "network" in options else "wgcna"
+    return _agreement(case + changed, label_table(run_sweep(algorithm, matrix, powers, options)), theirs)
 
 
 def _several_blocks(name: str, matrix: Floats) -> Iterator[Check]:

@@ -8,7 +8,7 @@ from typing import Any
 from clustrobust.algorithms.method import Method
 from clustrobust.algorithms.plan import Plan
 from clustrobust.algorithms.plugins.declaration import declare_plugin, plugin_kind
-from clustrobust.algorithms.registry import MODULES, declaration
+from clustrobust.algorithms.registry import MODULES, built_ins, declaration
 from clustrobust.errors import InputError
 from clustrobust.schema import unknown, validated
 
@@ -58,9 +58,9 @@ def define(name: str, settings: Mapping[str, Any], place: str) -> Algorithm:
 
 def _built_in(name: str, settings: Mapping[str, Any], place: str) -> Algorithm:
     method_name = settings.get("method", name)
-    if not isinstance(method_name, str) or method_name not in MODULES:
+    if not isinstance(method_name, str) or method_name not in built_ins():
         advice = "" if "method" in settings else " A new name needs a `method`, an `estimator` or a `command`."
-        raise InputError(f"{place}: {unknown('algorithm', method_name, MODULES)}{advice}")
+        raise InputError(f"{place}: {unknown('algorithm', method_name, built_ins())}{advice}")
     method = declaration(method_name)
     fields = {method.setting: method.value_schema, **method.options}
     label = {"type": "string", "default": method.label if name == method_name else name}

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+CLUSTER_COUNTS = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 450)  # the candidates of a method that takes k
+
 
 class Shape(NamedTuple):
     """What is known of a job before it starts."""
@@ -42,3 +44,4 @@ class Method:
     complexity: float | None = None  # exponent of the item count in the running time; float("inf") if exponential
     sweep: str = ""  # "module:function" that turns a Task into Runs; by default, `sweep` beside the declaration
     default_value: Any = None  # the setting's value while something else is varied; by default, the middle of `values`
+    candidates: Sequence[Any] = ()  # the values that `choose` tries; by default, `values`

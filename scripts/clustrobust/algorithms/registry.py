@@ -20,11 +20,20 @@ MODULES = {
     "nnn": "clustrobust.algorithms.nnn",
     "click": "clustrobust.algorithms.click",
 }
+# Candidates of `choose`, which a study runs only if it names them. A user's own algorithm may take such a name.
+EXTRAS = {
+    "signed_wgcna": "clustrobust.algorithms.wgcna:SIGNED",
+    "ica": "clustrobust.algorithms.ica",
+}
+
+
+def built_ins() -> dict[str, str]:
+    return MODULES | EXTRAS
 
 
 def declaration(name: str) -> Method:
     """A built-in algorithm's Method, with its `sweep` and `default_value` filled in."""
-    module, _, attribute = MODULES[name].partition(":")
+    module, _, attribute = built_ins()[name].partition(":")
     try:
         method: Method = pkgutil.resolve_name(f"{module}:{attribute or 'METHOD'}")
     except Exception as error:  # an author's slip, of any kind

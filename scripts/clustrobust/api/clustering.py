@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from clustrobust.algorithms.definition import Algorithm, define
 from clustrobust.algorithms.method import Shape
-from clustrobust.algorithms.registry import MODULES, declaration
+from clustrobust.algorithms.registry import built_ins, declaration
 from clustrobust.algorithms.running import Swept, run_plan
 from clustrobust.api.arguments import checked, refuse_nan
 from clustrobust.data.expression import Expression
@@ -26,8 +26,8 @@ THRESHOLDS = [hundredths / 100 for hundredths in range(80, 96)]  # those that th
 
 def built_in(name: str, settings: Mapping[str, Any], place: str) -> tuple[Algorithm, dict[str, Any]]:
     """A built-in algorithm; and those of the settings that the workflow keeps with the dataset instead."""
-    if name not in MODULES:
-        raise InputError(f"{place}: {unknown('algorithm', name, MODULES)} Or pass an estimator.")
+    if name not in built_ins():
+        raise InputError(f"{place}: {unknown('algorithm', name, built_ins())} Or pass an estimator.")
     keys = ("min_samples", "threshold", "signed") if declaration(name).needs_graph else ("min_samples",)
     algorithm = define(name, {key: value for key, value in settings.items() if key not in keys}, place)
     of_dataset = checked(place, **{key: settings.get(key) for key in keys})
@@ -46,8 +46,7 @@ def make_runs(
     signed: bool = False,
 ) -> Swept:
     """The runs, after the correlation graph if the method needs one."""
-    _check_memory(algorithm, data, threads)
-    pkgutil.resolve_name(algorithm.plan.sweep)  # before the limit, for the libraries that it loads
+    make_ready(algorithm, data, threads)
     with one_thread():
         graph, facts = _graph(data, threshold, signed, threads) if algorithm.method.needs_graph else (None, {})
         swept = run_plan(algorithm.plan, data, seed=seed, threads=threads, graph=graph)
@@ -67,16 +66,22 @@ def one_thread() -> threadpool_limits:
     return threadpool_limits(1)
 
 
-def _graph(data: Expression, threshold: float | None, signed: bool, threads: int) -> tuple[Graph, dict[str, Any]]:
-    threshold = threshold or pick(scan(data.matrix, data.min_samples, THRESHOLDS, signed=signed, threads=threads))
+def spectral_threshold(data: Expression, signed: bool, threads: int) -> float:
+    threshold = pick(scan(data.matrix, data.min_samples, THRESHOLDS, signed=signed, threads=threads))
     if threshold is None:
         raise NotApplicableError("The spectral scan found no threshold. Give one, such as threshold=0.7.")
+    return threshold
+
+
+def _graph(data: Expression, threshold: float | None, signed: bool, threads: int) -> tuple[Graph, dict[str, Any]]:
+    threshold = threshold or spectral_threshold(data, signed, threads)
     graph = build_graph(data.matrix, data.min_samples, threshold, signed, threads)
     return graph, {"threshold": threshold, "vertices": graph.vertex_count, "edges": graph.edge_count}
 
 
-def _check_memory(algorithm: Algorithm, data: Expression, threads: int) -> None:
-    """Nothing supervises a library call, so running out of memory would end the caller's session."""
+def make_ready(algorithm: Algorithm, data: Expression, threads: int) -> None:
+    """Load its libraries, for `one_thread` to bind; and check its memory, as running out would end the session."""
+    pkgutil.resolve_name(algorithm.plan.sweep)
     items, samples = data.matrix.shape
     needed = algorithm.method.memory_mb(Shape(items, samples, 0, threads, algorithm.plan.options)) / 1e3
     if not algorithm.plan.plugin and needed > (total := usable_memory_mb() / 1e3):

@@ -30,8 +30,8 @@ def sweep(
         Clustered as it stands, with NaN for a gap; `read` prepares a file. Rows that are constant or have too few
         values are left unclustered.
     algorithm : str or estimator
-        "average", "complete", "mcquitty", "ward", "kmeans", "som", "qt", "wgcna", "paraclique", "nnn" or "click"; or a
-        scikit-learn-style class, instance or Pipeline.
+        "average", "complete", "mcquitty", "ward", "kmeans", "som", "qt", "wgcna", "paraclique", "nnn", "click",
+        "signed_wgcna" or "ica"; or a scikit-learn-style class, instance or Pipeline.
     values : list, range, array or dict, optional
         One run each. A dict of lists is a grid, with a run for each combination. By default, the paper's values of a
         built-in's main setting.

@@ -5,8 +5,9 @@ from typing import Any
 
 import yaml
 
+from clustrobust.algorithms.candidates import define_all
 from clustrobust.algorithms.definition import Algorithm, define
-from clustrobust.algorithms.registry import MODULES
+from clustrobust.algorithms.registry import EXTRAS, MODULES
 from clustrobust.errors import InputError
 from clustrobust.folder.layout import key
 from clustrobust.installation import ROOT
@@ -19,15 +20,14 @@ DISPLACED = ".reading"  # ends the key of a reading whose name the user has give
 def define_algorithms(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
     """The built-in algorithms and those that `settings` adds, by name."""
     taken = {"hierarchical": "hierarchical"}  # the linkages' mean
-    known = {}
-    for name in dict.fromkeys([*MODULES, *settings]):
-        known[name] = define(name, settings.get(name, {}), f"settings.{name}")
+    known = define_all(settings)
+    for name in known:
         claim_name(name, taken, "settings")
     return known
 
 
 def choose_algorithms(names: Sequence[str] | None, known: Mapping[str, Algorithm], graph: bool) -> dict[str, Algorithm]:
-    """Those that are named, or else all that can run, by key."""
+    """Those that are named, or else the paper's and the user's own that can run, by key."""
     taken: dict[str, str] = {}
     for name in names or ():
         claim_name(name, taken, "algorithms")
@@ -37,7 +37,8 @@ def choose_algorithms(names: Sequence[str] | None, known: Mapping[str, Algorithm
             raise InputError(
                 f"algorithms: {name} needs the graph. Leave it out, or give --graph (graph.enabled: true)."
             )
-    return {key(name): known[name] for name in names or known if graph or not known[name].method.needs_graph}
+    usual = [name for name in known if name not in EXTRAS or known[name].method_name != name]
+    return {key(name): known[name] for name in names or usual if graph or not known[name].method.needs_graph}
 
 
 def list_readings(algorithms: Iterable[Algorithm], settings: Mapping[str, Any]) -> dict[str, Algorithm]:

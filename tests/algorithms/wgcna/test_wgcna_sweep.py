@@ -17,7 +17,8 @@ def test_modules_are_those_of_r(name):
     if "max_block_size" in options:
         ours = our_modules_in(blocks, demo_matrix(dataset), powers, options)
     else:
-        ours = label_table(sweep("wgcna", demo_matrix(dataset), powers, options))
+        algorithm = "signed_wgcna" if "network" in options else "wgcna"
+        ours = label_table(sweep(algorithm, demo_matrix(dataset), powers, options))
     assert theirs.max() > 2
     assert identical_runs(ours, theirs) == len(powers)
     assert np.array_equal(ours < 0, theirs < 0)

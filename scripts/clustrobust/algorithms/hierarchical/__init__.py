@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.method import CLUSTER_COUNTS, Method
 
 LINKAGES = ("average", "complete", "mcquitty", "ward")  # their mean is reported as "hierarchical"
 
@@ -15,6 +15,7 @@ def _linkage(label: str, citation: str, **options: dict[str, Any]) -> Method:
         setting_label="Number of clusters",
         values=list(range(200, 301, 10)),
         default_value=250,
+        candidates=CLUSTER_COUNTS,
         value_schema={"type": "integer", "minimum": 1},
         sweep=f"clustrobust.algorithms.hierarchical.sweep:{label.lower()}",
         implementation="clustrobust (as R's dist, hclust and cutree)",

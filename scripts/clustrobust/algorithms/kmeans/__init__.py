@@ -1,6 +1,6 @@
 """k-means by Lloyd's algorithm, from one random start for each k."""
 
-from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.method import CLUSTER_COUNTS, Method
 
 METHOD = Method(
     label="k-means",
@@ -9,6 +9,7 @@ METHOD = Method(
     setting_label="Number of clusters",
     values=list(range(200, 301, 10)),
     default_value=250,
+    candidates=CLUSTER_COUNTS,
     value_schema={"type": "integer", "minimum": 1},
     sweep="clustrobust.algorithms.kmeans.sweep:sweep",
     implementation="clustrobust (as R's kmeans with Lloyd's algorithm)",

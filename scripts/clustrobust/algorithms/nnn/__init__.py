@@ -9,6 +9,7 @@ METHOD = Method(
     setting_label="Neighbourhood size",
     values=list(range(16, 26)),
     default_value=20,
+    candidates=[5, 8, 10, 12, 16, 20, 25],
     value_schema={"type": "integer", "minimum": 1, "maximum": 500},
     sweep="clustrobust.algorithms.nnn.sweep:sweep",
     implementation="clustrobust (reimplemented from the published description)",

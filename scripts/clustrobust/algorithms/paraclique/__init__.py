@@ -9,6 +9,7 @@ METHOD = Method(
     setting_label="Starting clique",
     values=list(range(1, 11)),
     default_value=1,
+    candidates=[1],
     value_schema={"type": "integer", "minimum": 1},
     sweep="clustrobust.algorithms.paraclique.sweep:sweep",
     implementation="clustrobust (exact maximum cliques, by branch and bound)",

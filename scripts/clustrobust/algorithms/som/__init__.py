@@ -9,6 +9,10 @@ METHOD = Method(
     setting_label="Grid size and type",
     values=[f"{size}-{kind}" for size in ("10x20", "15x15", "10x25", "11x25", "15x20") for kind in ("rect", "hex")],
     default_value="10x25-rect",
+    candidates=[
+        f"{size}-rect"
+        for size in ("2x3", "3x3", "4x5", "5x6", "7x7", "8x9", "10x10", "12x12", "14x14", "15x20", "20x22")
+    ],
     value_schema={"type": "string", "pattern": "^[1-9][0-9]*x[1-9][0-9]*-(rect|hex)$"},
     sweep="clustrobust.algorithms.som.sweep:sweep",
     implementation="clustrobust (as R's som package with its defaults)",

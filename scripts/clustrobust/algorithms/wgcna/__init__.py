@@ -1,5 +1,7 @@
 """WGCNA: modules of a weighted co-expression network, as R's `blockwiseModules` finds them with its defaults."""
 
+from dataclasses import replace
+
 from clustrobust.algorithms.method import Method
 
 METHOD = Method(
@@ -71,4 +73,12 @@ METHOD = Method(
     },
     max_threads=4,
     complexity=3,
+)
+SIGNED = replace(
+    METHOD,
+    label="Signed WGCNA",
+    values=(6, 8, 10, 12, 14, 18, 22, 26, 30),
+    default_value=12,
+    sweep="clustrobust.algorithms.wgcna.sweep:signed_sweep",
+    implementation="clustrobust (after blockwiseModules of R's WGCNA 1.72, with a signed network)",
 )

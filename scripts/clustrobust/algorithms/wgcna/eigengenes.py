@@ -1,6 +1,6 @@
 """Tidying modules by their eigengenes (Langfelder & Horvath 2008): trim, reassign, merge.
 
-A gene's membership of a module, kME, is its absolute correlation with the module's eigengene.
+A gene's membership of a module, kME, is its correlation with the module's eigengene; unless `signed`, the absolute one.
 """
 
 import numpy as np
@@ -32,7 +32,7 @@ def eigengene(genes: Floats) -> Floats:
     return first_component(unit_rows(impute(genes)))
 
 
-def trim_and_reassign(matrix: Floats, labels: Ints, min_size: float) -> Ints:
+def trim_and_reassign(matrix: Floats, labels: Ints, min_size: float, signed: bool = False) -> Ints:
     """Drop weak members, disband weak modules, and move genes that fit another module far better.
 
     Modules count from 0, without gaps. Every step uses the eigengenes of the modules as they came.
@@ -42,7 +42,8 @@ def trim_and_reassign(matrix: Floats, labels: Ints, min_size: float) -> Ints:
     correlations = Correlations(np.vstack([*profiles, matrix]), min_samples=2)
 
     def membership(modules: Ints, genes: Ints) -> Floats:
-        return np.nan_to_num(np.abs(correlations.block(modules, count + genes)))
+        found = np.nan_to_num(correlations.block(modules, count + genes))
+        return found if signed else np.abs(found)
 
     standing = {}
     for label in range(count):

@@ -18,7 +18,12 @@ from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import UNCLUSTERED, Run
 
 
-def sweep(task: Task) -> Iterator[Run]:
+def signed_sweep(task: Task) -> Iterator[Run]:
+    """Opposite profiles stay apart."""
+    return sweep(task, signed=True)
+
+
+def sweep(task: Task, signed: bool = False) -> Iterator[Run]:
     """One run for each power. Blocks and their correlations are shared; powers run on separate threads."""
     genes, samples = screen(task.matrix)
     if not len(genes):
@@ -27,10 +32,10 @@ def sweep(task: Task) -> Iterator[Run]:
     if dropped_genes or dropped_samples:
         task.notes.append(f"WGCNA left out {dropped_genes} items and {dropped_samples} samples with too many gaps.")
     matrix = task.matrix[np.ix_(genes, samples)]
-    blocks = divide(matrix, int(task.options["max_block_size"]), generator(task.seed, "wgcna blocks"))
+    blocks = divide(matrix, int(task.options["max_block_size"]), generator(task.seed, "wgcna blocks"), signed)
     # Dropped samples would otherwise raise the share of the rest that a pair must have.
     min_samples = max(min(task.min_samples, 3), task.min_samples - dropped_samples)
-    found = modules_by_power(matrix, blocks, task.values, task.options, min_samples, task.threads)
+    found = modules_by_power(matrix, blocks, task.values, task.options, min_samples, task.threads, signed)
     for power, modules in zip(task.values, found, strict=True):
         labels = np.full(len(task.matrix), UNCLUSTERED)
         labels[genes] = modules
@@ -46,11 +51,20 @@ def modules_by_power(
     options: Mapping[str, Any],
     min_samples: int,
     threads: int = 1,
+    signed: bool = False,
 ) -> Iterator[Ints]:
     """Each power's labels, for a screened matrix and its blocks. A power costs O(items x block size^2)."""
     correlations = Correlations(matrix, min_samples)
-    within_blocks = list(ordered_map(lambda block: correlations.block(block, block), blocks, threads))
     min_size = min(options["min_module_size"], len(matrix) / 2)
+
+    def similarities(block: Ints) -> Floats:
+        within = correlations.block(block, block)
+        if signed:
+            within += 1
+            within /= 2
+        return within
+
+    within_blocks = list(ordered_map(similarities, blocks, threads))
 
     def modules(power: int) -> Ints:
         labels = np.full(len(matrix), UNCLUSTERED)
@@ -58,7 +72,7 @@ def modules_by_power(
             found = detect_modules(within, int(power), options["cut_height"], min_size, int(options["deep_split"]))
             labels[block] = np.where(found >= 0, found + labels.max() + 1, UNCLUSTERED)
         if options["eigengene_steps"]:
-            labels = merge_close(matrix, trim_and_reassign(matrix, labels, min_size), options["merge_height"])
+            labels = merge_close(matrix, trim_and_reassign(matrix, labels, min_size, signed), options["merge_height"])
         return labels
 
     return ordered_map(modules, powers, threads)
