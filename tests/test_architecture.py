@@ -5,8 +5,8 @@ import ast
 from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "clustrobust"
-FLOW = ["folder", "data", "graph", "memberships", "algorithms", "metrics", "scorecard", "tables", "plot", "report"]
-FLOW += ["api", "estimators", "study", "cli"]
+FLOW = ["folder", "data", "graph", "memberships", "algorithms", "metrics", "scorecard", "choice", "tables", "plot"]
+FLOW += ["report", "api", "estimators", "study", "cli"]
 
 
 def imports(file):

@@ -1,6 +1,7 @@
 """How much a clustering algorithm's output changes as its settings change.
 
     data = clustrobust.read("my.tsv")         the prepared matrix, as a DataFrame
+    clustrobust.choose(data)                  gene modules, from the algorithm and setting that predict best
     clustrobust.sweep(data, "qt")             one algorithm at each of its settings, scored
     clustrobust.robustness(labels)            the score of runs that were made elsewhere
     clustrobust.load("results/demo")          the tables and memberships of a finished study
@@ -12,11 +13,12 @@ import pkgutil
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "load", "read", "robustness", "sweep"]
+__all__ = ["InputError", "choose", "load", "read", "robustness", "sweep"]
 
 # Imported on first use, so that no job depends on them by importing the package. `__init__.pyi` gives their types.
 _LAZY = {
     "InputError": "clustrobust.errors:InputError",
+    "choose": "clustrobust.api.choosing:choose",
     "estimators": "clustrobust.estimators:",
     "load": "clustrobust.api.loading:load",
     "plot": "clustrobust.plot:",

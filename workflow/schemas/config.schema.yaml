@@ -133,6 +133,48 @@ properties:
         type: integer
         minimum: 1
         default: 50000000
+  choose:
+    description: The choose target.
+    type: object
+    default: {}
+    additionalProperties: false
+    properties:
+      items:
+        description: What is clustered.
+        enum: [genes]
+        default: genes
+      gene_sets:
+        description: A GMT file to test the modules against. It has no part in the choice.
+        type: string
+        minLength: 1
+      sample_table:
+        description: A table with a row for each sample, and a column for each trait.
+        type: string
+        minLength: 1
+      condition:
+        description: The columns, or a DataSet's factors, in which replicates agree. With none, no samples are replicates.
+        type: [string, array]
+        items: { type: string }
+      take:
+        description: A candidate, as algorithm:run, or an algorithm, to take in place of the best.
+        type: string
+        minLength: 1
+      min_modules:
+        description: Candidates with fewer modules are passed over.
+        type: integer
+        minimum: 1
+      max_modules:
+        description: Candidates with more modules are passed over.
+        type: integer
+        minimum: 1
+      min_size:
+        description: Smaller modules are dropped from every candidate.
+        type: integer
+        minimum: 5
+      max_size:
+        description: Larger modules are dropped from every candidate.
+        type: integer
+        minimum: 5
   scorecard:
     description: The scorecard target.
     type: object

@@ -62,6 +62,12 @@ properties:
   symbols:
     description: Where the gene symbols are. A GEO platform such as GPL90, or a path relative to the sheet.
     type: string
+  gene_sets:
+    description: For choose, this dataset's own GMT file, relative to the sheet.
+    type: string
+  sample_table:
+    description: For choose, this dataset's own table of samples, relative to the sheet.
+    type: string
   organism:
     description: For Table 2. Default, what the file says.
     type: string

@@ -21,6 +21,9 @@ SCHEMAS = {
     "worksheet": {"type": "string"},
     "encoding": {"type": "string"},
     "decimal": {"enum": ["point", "comma"]},
+    "items": {"enum": ["genes"]},
+    "algorithms": {"type": "array", "minItems": 1, "items": {"type": "string"}},
+    "settings": {"type": "object", "propertyNames": {"type": "string"}, "additionalProperties": {"type": "object"}},
 }
 
 
@@ -37,6 +40,13 @@ def listed(values: Any) -> Any:
     if isinstance(values, str) or not isinstance(values, Iterable):
         return plain(values)
     return [value.tolist() if isinstance(value, np.ndarray) else plain(value) for value in values]
+
+
+def texts(given: object) -> list[str] | None:
+    """One value or several, as a list."""
+    if given is None:
+        return None
+    return list(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else [str(given)]
 
 
 def plain(value: Any) -> Any:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from clustrobust.api.arguments import checked
+from clustrobust.api.arguments import checked, texts
 from clustrobust.data.frame import prepared_frame
 from clustrobust.data.geo.accessions import is_platform
 from clustrobust.data.prepare import prepare
@@ -92,13 +92,13 @@ def read(
         top=top,
         min_samples=min_samples,
         transpose=transpose,
-        samples=_texts(samples),
-        drop_rows=_texts(drop_rows),
+        samples=texts(samples),
+        drop_rows=texts(drop_rows),
         id_column=id_column,
         worksheet=worksheet,
         encoding=encoding,
         decimal=decimal,
-        missing=_texts(missing),
+        missing=texts(missing),
     )
     expression, record = prepare(
         Path(path).expanduser(), transform=transform, scale=scale, symbols=_symbols_file(symbols), **options
@@ -106,12 +106,6 @@ def read(
     for warning in record["warnings"]:
         warnings.warn(f"{path}: {warning}", stacklevel=2)
     return prepared_frame(expression, record)
-
-
-def _texts(given: object) -> list[str] | None:
-    if given is None:
-        return None
-    return list(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else [str(given)]
 
 
 def _symbols_file(given: str | os.PathLike[str] | None) -> Path | None:

@@ -1,7 +1,7 @@
 """A prepared expression matrix, as every later step sees it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -20,14 +20,15 @@ class Expression:
     rows: Ints  # ascending positions in `items` of the rows of `matrix`
     matrix: Floats  # float64, C order, NaN for a gap
     min_samples: int
+    set_aside: dict[str, list[int]] = field(default_factory=dict)  # the other items' positions, by their reason
 
     def save(self, path: Path) -> None:
-        text = json.dumps([self.items, self.symbols, self.samples, self.min_samples])
+        text = json.dumps([self.items, self.symbols, self.samples, self.min_samples, self.set_aside])
         with atomic(path) as scratch:
             np.savez(scratch, text=np.frombuffer(text.encode(), np.uint8), rows=self.rows, matrix=self.matrix)
 
     @classmethod
     def load(cls, path: Path) -> "Expression":
         with np.load(path) as stored:
-            items, symbols, samples, min_samples = json.loads(stored["text"].tobytes())
-            return cls(items, symbols, samples, stored["rows"], stored["matrix"], min_samples)
+            items, symbols, samples, min_samples, *set_aside = json.loads(stored["text"].tobytes())  # format 1 has none
+            return cls(items, symbols, samples, stored["rows"], stored["matrix"], min_samples, *set_aside)

@@ -82,4 +82,6 @@ def as_expression(frame: pd.DataFrame, min_samples: int | None = None, *, fewest
         )
     items = [*map(str, frame.index), *[""] * set_aside]
     samples = list(map(str, frame.columns))
-    return Expression(items, [""] * len(items), samples, rows, np.ascontiguousarray(matrix[rows]), min_samples)
+    symbols = [frame.attrs.get("symbols", {}).get(item, "") for item in items]
+    unusable = {f"constant, or fewer than {min_samples} values": np.setdiff1d(range(item_count), rows).tolist()}
+    return Expression(items, symbols, samples, rows, np.ascontiguousarray(matrix[rows]), min_samples, unusable)

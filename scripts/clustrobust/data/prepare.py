@@ -60,10 +60,16 @@ def prepare(
     min_samples = minimum_samples(path, len(source.samples), min_samples)
     choice = choose_transform(source, transform)
     expressed, non_positive = _transform(path, source, choice.transform)
-    usable, set_aside = _usable(path, source.matrix, expressed, min_samples, choice.transform)
+    usable, too_sparse, constant = _usable(path, source.matrix, expressed, min_samples, choice.transform)
     rows = np.flatnonzero(usable)
     if top is not None:
         rows = np.sort(rows[np.argsort(-_variances(source.matrix, rows), kind="stable")[:top]])
+    set_aside = {
+        "under 1 CPM in too many samples": np.flatnonzero(~expressed).tolist(),
+        f"fewer than {min_samples} values": too_sparse.tolist(),
+        "constant": constant.tolist(),
+        f"not among the {top} most variable": np.setdiff1d(np.flatnonzero(usable), rows).tolist(),
+    }
     matrix = keep_rows(source.matrix, rows)
     if scale == "rows":
         for block in np.array_split(matrix, 1 + len(rows) // _BLOCK_ROWS):
@@ -83,13 +89,14 @@ def prepare(
         "min_samples": min_samples,
         "top": top,
         "usable": len(rows),
-        **set_aside,
-        "filtered": len(source.items) - len(rows) - sum(set_aside.values()),
+        "too_sparse": len(too_sparse),
+        "constant": len(constant),
+        "filtered": len(source.items) - len(rows) - len(too_sparse) - len(constant),
         "non_positive": non_positive,
         "gaps": int(gaps.sum()),
         **_described(source),
     }
-    return Expression(source.items, source.symbols, source.samples, rows, matrix, min_samples), record
+    return Expression(source.items, source.symbols, source.samples, rows, matrix, min_samples, set_aside), record
 
 
 def _described(source: Source) -> dict[str, Any]:
@@ -169,20 +176,19 @@ def _transform(path: Path, source: Source, transform: str) -> tuple[Bools, int]:
     return expressed, lost
 
 
-def _usable(
-    path: Path, matrix: Floats, expressed: Bools, min_samples: int, transform: str
-) -> tuple[Bools, dict[str, int]]:
+def _usable(path: Path, matrix: Floats, expressed: Bools, min_samples: int, transform: str) -> tuple[Bools, Ints, Ints]:
+    """The usable rows; and the positions of those that are too sparse, and of those that are constant."""
     dense = np.count_nonzero(np.isnan(matrix), axis=1) <= matrix.shape[1] - min_samples
     usable = expressed & usable_rows(matrix, min_samples)
-    too_sparse, constant = int(np.sum(expressed & ~dense)), int(np.sum(expressed & dense & ~usable))
+    too_sparse, constant = np.flatnonzero(expressed & ~dense), np.flatnonzero(expressed & dense & ~usable)
     if usable.sum() < FEWEST:
         raise InputError(
             f"{path}: only {usable.sum()} of {len(matrix):,} items can be clustered, and at least {FEWEST} are "
-            f"needed. With transform {transform}, {too_sparse:,} have fewer than {min_samples} values, "
-            f"{constant:,} are constant and {np.sum(~expressed):,} are under 1 CPM. Check --transform, --min-samples "
-            "and --transpose."
+            f"needed. With transform {transform}, {len(too_sparse):,} have fewer than {min_samples} values, "
+            f"{len(constant):,} are constant and {np.sum(~expressed):,} are under 1 CPM. Check --transform, "
+            "--min-samples and --transpose."
         )
-    return usable, {"too_sparse": too_sparse, "constant": constant}
+    return usable, too_sparse, constant
 
 
 def _variances(matrix: Floats, rows: Ints) -> Floats:

@@ -26,17 +26,23 @@ def write_gene_lists(
     table, sets, background = paths_of(prefix)
     clusters = np.split(run.items[np.argsort(run.clusters, kind="stable")], np.cumsum(run.sizes)[:-1])
     write_tsv(table, MEMBER_COLUMNS, _member_rows(clusters, expression, item_robustness))
+    write_gmt(sets, clusters, expression, description)
+    write_background(background, expression)
+    return [table, sets, background]
 
+
+def write_gmt(path: Path, clusters: Sequence[Ints], expression: Expression, description: str) -> None:
     genes = _gene_names(expression)
     lines = [
         [f"cluster_{number}", _one_line(description), *_distinct(genes, members)]
         for number, members in enumerate(clusters, 1)
     ]
-    # Neither form has a header, so the first line takes its place.
-    write_tsv(sets, lines[0], lines[1:])
-    lines = [[gene] for gene in _distinct(genes, expression.rows)]
-    write_tsv(background, lines[0], lines[1:])
-    return [table, sets, background]
+    write_tsv(path, lines[0], lines[1:])  # there is no header, so the first line takes its place
+
+
+def write_background(path: Path, expression: Expression) -> None:
+    first, *others = ([gene] for gene in _distinct(_gene_names(expression), expression.rows))
+    write_tsv(path, first, others)
 
 
 def _member_rows(clusters: Sequence[Ints], expression: Expression, item_robustness: Floats) -> Iterator[list[Any]]:

@@ -1,0 +1,99 @@
+"""Scoring each run of an algorithm on samples that it has not seen."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from clustrobust.arrays import Floats, Ints
+from clustrobust.choice.clusterer import Clusterer
+from clustrobust.choice.folds import FOLDS, Folds
+from clustrobust.choice.modules import LEAST_SIZE, modules_of, standardised
+from clustrobust.choice.prediction import Prediction
+from clustrobust.errors import NotApplicableError
+from clustrobust.files import atomic
+from clustrobust.memberships.stored import load_runs, save_runs
+from clustrobust.parallel import generator
+from clustrobust.runs import Run
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A run on all samples, and what each module of the same setting gained in each fold.
+
+    Gains are kept by module, so that a limit on size changes the score with no new clustering.
+    """
+
+    algorithm: str
+    run: Run
+    gains: list[Floats]  # for each fold, `Prediction.gains`
+
+    @property
+    def name(self) -> str:
+        return f"{self.algorithm}:{self.run.name}"
+
+    def scores(self, min_size: int = LEAST_SIZE, max_size: float = np.inf) -> Floats:
+        """One for each fold."""
+        return np.array([gain[(sizes >= min_size) & (sizes <= max_size)].sum() for sizes, gain, _ in self.gains])
+
+    @property
+    def standard_error(self) -> float:
+        """Of the mean score, if genes were independent."""
+        return float(np.sqrt(sum(variance.sum() for _, _, variance in self.gains)) / FOLDS)
+
+
+def score_candidates(
+    algorithm: str, clusterer: Clusterer, folds: Folds, progress: Progress = lambda text: None
+) -> tuple[list[Candidate], list[str]]:
+    """The runs that can be made both on all samples and in every fold; and notes."""
+    progress("clustering all samples")
+    swept = clusterer.on(np.arange(len(folds.units)))
+    by_fold = []
+    for number, gains in enumerate(fold_gains(clusterer, folds, swept.runs), 1):
+        by_fold.append(gains)
+        progress(f"scored {number} of {FOLDS} folds")
+    lost = [run.name for run in swept.runs if any(run.name not in gains for gains in by_fold)]
+    notes = [f"Not scored, as a fold has too few samples for them: {', '.join(lost)}."] if lost else []
+    if len(lost) == len(swept.runs):
+        raise NotApplicableError(notes[0])
+    scored = [run for run in swept.runs if run.name not in lost]
+    return [Candidate(algorithm, run, [gains[run.name] for gains in by_fold]) for run in scored], swept.notes + notes
+
+
+def fold_gains(clusterer: Clusterer, folds: Folds, runs: Sequence[Run]) -> Iterator[dict[str, Floats]]:
+    """Each fold's gains, by run. With no folds, what `runs` gain where they were made, less a shuffled copy's gains."""
+    if folds.folds:
+        for seen, unseen in folds.splits():
+            yield _gains(clusterer, clusterer.on(seen).runs, seen, unseen)
+        return
+    everything = np.arange(len(folds.units))
+    real = _gains(clusterer, runs, everything, everything)
+    for trial in range(FOLDS):
+        copy = shuffled(clusterer, trial)
+        by_chance = _gains(copy, copy.on(everything).runs, everything, everything)
+        yield {name: np.hstack([real[name], by_chance[name] * [[1], [-1], [1]]]) for name in real if name in by_chance}
+
+
+def shuffled(clusterer: Clusterer, purpose: object) -> Clusterer:
+    """Each gene keeps its values, and loses its correlations."""
+    return clusterer.of_matrix(generator(clusterer.seed, "null", purpose).permuted(clusterer.data.matrix, axis=1))
+
+
+def _gains(clusterer: Clusterer, runs: Sequence[Run], seen: Ints, unseen: Ints) -> dict[str, Floats]:
+    prediction = Prediction(standardised(clusterer.data.matrix), seen, unseen)
+    return {run.name: prediction.gains(modules_of(run)) for run in runs}
+
+
+def save_candidates(candidates: Sequence[Candidate], runs: Path, gains: Path) -> None:
+    save_runs(runs, [candidate.run for candidate in candidates])
+    with atomic(gains) as scratch:
+        np.savez(scratch, *(in_fold for candidate in candidates for in_fold in candidate.gains))
+
+
+def load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]:
+    with np.load(gains) as stored:
+        arrays = list(stored.values())
+    return [Candidate(algorithm, run, arrays[FOLDS * at : FOLDS * (at + 1)]) for at, run in enumerate(load_runs(runs))]

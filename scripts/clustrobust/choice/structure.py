@@ -1,0 +1,33 @@
+"""Whether the data have any modules at all."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from clustrobust.choice.candidates import Candidate, score_candidates, shuffled
+from clustrobust.choice.clusterer import Clusterer
+from clustrobust.choice.folds import Folds
+
+CLUSTERS, NO_STRUCTURE = "clusters", "no structure"
+STANDARD_ERRORS = 3
+
+
+class Evidence(NamedTuple):
+    best: str  # the candidate with the highest score
+    score: float
+    shuffled: float  # its score once each gene's values are shuffled
+    needed: float
+
+    @property
+    def verdict(self) -> str:
+        return CLUSTERS if self.score > self.needed else NO_STRUCTURE
+
+
+def weigh_evidence(candidates: Sequence[Candidate], clusterers: Mapping[str, Clusterer], folds: Folds) -> Evidence:
+    """The best score must pass twice its score on shuffled data, by a margin that allows for being the best of many."""
+    best = max(candidates, key=lambda candidate: candidate.scores().mean())
+    (null,), _ = score_candidates(
+        best.algorithm, shuffled(clusterers[best.algorithm].only([best.run]), "verdict"), folds
+    )
+    by_chance = float(null.scores().mean())
+    needed = 2 * max(0, by_chance) + STANDARD_ERRORS * best.standard_error
+    return Evidence(best.name, float(best.scores().mean()), by_chance, needed)

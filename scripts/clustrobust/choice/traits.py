@@ -1,0 +1,60 @@
+"""How each module's eigengene goes with what is known of the samples."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from clustrobust.arrays import Floats
+from clustrobust.data.cells import is_missing, plain_number
+from clustrobust.data.notes import listing
+from clustrobust.data.sample_table import is_blank
+
+
+class Association(NamedTuple):
+    test: str
+    samples: int
+    effect: float
+    highest: str  # the level with the highest mean
+    p: float
+
+
+def associate(eigengenes: Floats, traits: Mapping[str, Sequence[str]]) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each module and trait, with Benjamini and Hochberg's q over all of them; and notes.
+
+    `eigengenes` is modules x samples. A trait of numbers gets Pearson's test, and any other a one-way ANOVA.
+    """
+    tested = {name: list(_tests(eigengenes, cells)) for name, cells in traits.items()}
+    rows = [(number, name, *found) for name in tested for number, found in enumerate(tested[name], 1)]
+    table = pd.DataFrame(rows, columns=["cluster", "trait", *Association._fields])
+    table["q"] = stats.false_discovery_control(table["p"].astype(float).fillna(1))
+    skipped = [name for name in tested if not tested[name] and len(eigengenes)]
+    notes = [f"Traits not tested, as their values are all alike or all different words: {listing(skipped)}."]
+    return table.sort_values("cluster", kind="stable", ignore_index=True), notes if skipped else []
+
+
+def _tests(eigengenes: Floats, cells: Sequence[str]) -> Iterator[Association]:
+    numbers = np.array([np.nan if is_missing(cell) else plain_number(cell) for cell in cells])
+    is_known = np.isfinite(numbers)
+    if is_known.any() and all(is_missing(cell) for cell, known in zip(cells, is_known, strict=True) if not known):
+        if is_known.sum() > 2 and np.ptp(numbers[is_known]) > 0:
+            yield from (_correlation(own[is_known], numbers[is_known]) for own in eigengenes)
+        return
+    levels = pd.Series(cells)[[not is_blank(cell) for cell in cells]]
+    if 1 < levels.nunique() < len(levels):
+        yield from (_anova(pd.Series(own)[levels.index], levels) for own in eigengenes)
+
+
+def _correlation(eigengene: Floats, values: Floats) -> Association:
+    found = stats.pearsonr(eigengene, values)
+    return Association("correlation", len(values), float(found.statistic), "", float(found.pvalue))
+
+
+def _anova(eigengene: pd.Series, levels: pd.Series) -> Association:
+    """The effect is the square root of the share of variance between the levels; with two, that is |r|."""
+    means = eigengene.groupby(levels).mean()
+    share = min(1.0, np.var(means[levels].to_numpy()) / np.var(eigengene.to_numpy()))
+    p = stats.beta.sf(share, (len(means) - 1) / 2, (len(levels) - len(means)) / 2)
+    return Association("anova", len(levels), float(np.sqrt(share)), str(means.idxmax()), float(p))

@@ -1,0 +1,82 @@
+"""How far each module, and each gene in it, holds when the samples or the setting change."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from clustrobust.arrays import Floats
+from clustrobust.choice.candidates import Candidate, Progress
+from clustrobust.choice.clusterer import Clusterer
+from clustrobust.choice.folds import Folds
+from clustrobust.choice.modules import incidence, modules_of
+from clustrobust.parallel import ordered_map
+from clustrobust.runs import Run
+
+RESAMPLES = 20
+STABLE, DISSOLVED = 0.75, 0.5  # Hennig 2007
+
+
+class Trust(NamedTuple):
+    """Means over other runs. A module's counterpart in one of them is the module of highest Jaccard index."""
+
+    stability: Floats  # of each module: that index
+    confidence: Floats  # of each entry: whether the gene is in the counterpart
+    partners: Floats  # of each entry: the share of the module's other genes that stay with it
+
+
+def trust_in(modules: Run, others: Sequence[Run]) -> Trust:
+    """NaN if there are no other runs."""
+    compared = [_compare(modules, modules_of(other)) for other in others]
+    if not compared:
+        return Trust(np.full(len(modules.sizes), np.nan), *np.full((2, len(modules.items)), np.nan))
+    return Trust(*(np.mean(values, axis=0) for values in zip(*compared, strict=True)))
+
+
+def _compare(modules: Run, other: Run) -> Trust:
+    if not len(other.items) or not len(modules.items):
+        return Trust(np.zeros(len(modules.sizes)), *np.zeros((2, len(modules.items))))
+    theirs = incidence(other)
+    shared = (incidence(modules) @ theirs.T).toarray()
+    jaccard = shared / (modules.sizes[:, None] + other.sizes - shared)
+    # Each pair of an entry and a module of the other run that has its gene.
+    entries, found_in = theirs.T.tocsr()[modules.items].nonzero()
+    own = modules.clusters[entries]
+    stays, partners = np.zeros((2, len(modules.items)))
+    np.maximum.at(stays, entries, found_in == jaccard.argmax(axis=1)[own])
+    np.maximum.at(partners, entries, (shared[own, found_in] - 1) / (modules.sizes[own] - 1))
+    return Trust(jaccard.max(axis=1), stays, partners)
+
+
+def resampled_runs(
+    wanted: Sequence[Candidate], clusterers: Mapping[str, Clusterer], folds: Folds, progress: Progress
+) -> dict[str, list[Run]]:
+    """Each candidate's run on each resample. Candidates of one algorithm share their work."""
+    found: dict[str, list[Run]] = {}
+    for algorithm in dict.fromkeys(candidate.algorithm for candidate in wanted):
+        clusterer = clusterers[algorithm].only([own.run for own in wanted if own.algorithm == algorithm])
+        draws = folds.resamples(RESAMPLES, clusterer.seed)
+        threads = 1 if clusterer.plan.plugin else clusterer.threads  # a plug-in may not be safe on several
+        for number, swept in enumerate(ordered_map(replace(clusterer, threads=1).on, draws, threads), 1):
+            progress(f"{algorithm}: resample {number} of {len(draws)}")
+            for run in swept.runs:
+                found.setdefault(f"{algorithm}:{run.name}", []).append(run)
+    return found
+
+
+def neighbours(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Run]:
+    """The same algorithm's runs that lie one step away in one setting."""
+    runs = [other.run for other in candidates if other.algorithm == candidate.algorithm]
+    steps = np.zeros(len(runs), int)
+    for name, value in candidate.run.settings.items():
+        values = [repr(run.settings[name]) for run in runs]
+        scale = list(dict.fromkeys(values))
+        steps += [abs(scale.index(own) - scale.index(repr(value))) for own in values]
+    return [run for run, distance in zip(runs, steps, strict=True) if distance == 1]
+
+
+def grade(stability: float) -> str:
+    if np.isnan(stability):
+        return ""
+    return "stable" if stability >= STABLE else "doubtful" if stability >= DISSOLVED else "dissolved"

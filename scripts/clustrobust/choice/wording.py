@@ -1,0 +1,86 @@
+"""The answer in a few plain lines."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from clustrobust.choice.answer import Answer
+from clustrobust.choice.folds import Folds
+from clustrobust.choice.picking import TOLERANCE, Wishes, allowed, near_best
+from clustrobust.choice.structure import NO_STRUCTURE
+
+CLOSE = 3  # candidates to name
+
+
+def headline(answer: Answer) -> str:
+    chosen = answer.row()
+    if answer.evidence.verdict == NO_STRUCTURE:
+        return "no structure" + (f"; {chosen['candidate']} was taken all the same" if chosen else "")
+    return f"{_modules(chosen)}, from {chosen['candidate']}"
+
+
+def explanation(answer: Answer, folds: Folds) -> Iterator[tuple[str, str]]:
+    """Each line's heading and its sentences."""
+    evidence, chosen = answer.evidence, answer.row()
+    if evidence.verdict == NO_STRUCTURE:
+        yield (
+            "Why",
+            f"The best of {len(answer.candidates)} candidates, {evidence.best}, scores {evidence.score:.3f}. It scores "
+            f"{evidence.shuffled:.3f} on shuffled data, and would need over {evidence.needed:.3f} to be more than chance.",
+        )
+    elif chosen:
+        yield (
+            "Why",
+            f"{_score(chosen, folds)} {_rule(answer)} On shuffled data the best scores {evidence.shuffled:.3f}.",
+        )
+    if chosen:
+        yield from _of_choice(answer)
+    yield "Samples", folds.note
+
+
+def _score(chosen: Mapping[str, Any], folds: Folds) -> str:
+    score = f"{chosen['score']:.3f} ({chosen['score_low']:.3f} to {chosen['score_high']:.3f})"
+    if not folds.folds:
+        return f"Its score is {score}: the share of variation that its modules explain, beyond chance."
+    return f"Its score is {score}: the share of variation that its modules predict in samples that were held out."
+
+
+def _rule(answer: Answer) -> str:
+    if answer.wishes.take:
+        return f"It was asked for. The best score of all is {answer.candidates['score'].max():.3f}."
+    pool = allowed(answer.candidates, answer.wishes)
+    if (near := len(near_best(pool))) == 1:
+        return f"That is the best of {len(pool)} candidates, and no other comes within {TOLERANCE:.0%}."
+    best = pool["score"].max()
+    return f"Of {len(pool)} candidates, {near} are within {TOLERANCE:.0%} of the best, {best:.3f}, and none has fewer modules."
+
+
+def _of_choice(answer: Answer) -> Iterator[tuple[str, str]]:
+    usual = asdict(Wishes(answer.wishes.take))
+    if limits := [f"{name} {value}" for name, value in asdict(answer.wishes).items() if value != usual[name]]:
+        yield "Limits", ", ".join(limits).replace("_", " ") + "."
+    pool = allowed(answer.candidates, answer.wishes)
+    close = pool[pool["level"] != "chosen"].drop_duplicates("algorithm").head(CLOSE).to_dict("records")
+    if close:
+        yield "Close", "; ".join(map(_brief, close)) + "."
+    level = answer.levels["chosen"]
+    inside, usable = len(set(level.modules.items.tolist())), level.modules.item_count
+    aside = level.members.index[level.members["reason"].str.startswith("set aside")].size
+    more = f" Preparation set aside {aside:,} more." if aside else ""
+    yield "Genes", f"{inside:,} of the {usable:,} that were clustered ({inside / usable:.0%}) are in modules.{more}"
+    if answer.resamples:
+        counts = level.clusters["grade"].value_counts()
+        grades = ", ".join(f"{counts.get(word, 0)} {word}" for word in ("stable", "doubtful", "dissolved"))
+        yield "Modules", f"{grades}, over {answer.resamples} resamples of the samples."
+    else:
+        yield "Modules", "There are too few samples to resample, so stability and confidence are blank."
+    for name in ("coarser", "finer"):
+        yield name.capitalize(), f"{_brief(row)}." if (row := answer.row(name)) else f"No useful candidate is {name}."
+
+
+def _brief(row: Mapping[Any, Any]) -> str:
+    return f"{row['candidate']} ({_modules(row)}, score {row['score']:.3f})"
+
+
+def _modules(row: Mapping[Any, Any]) -> str:
+    return f"{row['clusters']} module{'s' * (row['clusters'] != 1)}"

@@ -1,0 +1,113 @@
+"""Reading a table that describes the samples. The Snakefile uses it, so it imports no numpy."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from clustrobust.data.cells import is_missing, is_word
+from clustrobust.data.grid import read_grid
+from clustrobust.data.notes import Notes, listing
+from clustrobust.errors import InputError
+
+Traits = dict[str, list[str]]  # for each column, each sample's cell; blank if it has none
+
+NO_REPLICATES = "none"  # in place of a column's name
+_CONDITIONS = ("condition", "group")
+_DONOR = "individual"  # among GEO's factors
+
+
+@dataclass(frozen=True)
+class SampleTable:
+    place: str
+    columns: Traits
+
+    def of(self, samples: Sequence[str]) -> Traits:
+        """The traits of these samples, in their order. Their names need not be in the first column."""
+        wanted = set(samples)
+        key = max(self.naming_columns(), key=lambda name: len(wanted.intersection(self.columns[name])))
+        names = self.columns[key]
+        if absent := [sample for sample in samples if sample not in names]:
+            raise InputError(
+                f"{self.place} has no row for {len(absent)} of the {len(samples)} samples: {listing(absent, 3)}. It "
+                f"names {listing(names, 3)}. Spell them as the data do, or leave samples out with --samples."
+            )
+        if repeated := [name for name, count in Counter(names).items() if count > 1 and name in wanted]:
+            raise InputError(f"{self.place} has several rows for {listing(repeated, 3)}. Keep one for each sample.")
+        rows = list(map(names.index, samples))
+        return {name: [cells[row] for row in rows] for name, cells in self.columns.items() if name != key}
+
+    def naming_columns(self) -> list[str]:
+        """Those that could hold the samples' names: the first, and any of words that mostly differ."""
+        first, *others = self.columns
+        return [first, *(name for name in others if _are_words(cells := self.columns[name]) and _mostly_differ(cells))]
+
+    def condition_columns(self, named: Sequence[str]) -> list[str]:
+        """Those that were named; or else one that is headed as a condition; or else all whose words repeat."""
+        if list(named) == [NO_REPLICATES]:
+            return []
+        if unknown := [name for name in named if name not in self.columns]:
+            raise InputError(
+                f"{self.place} has no column {unknown[0]!r}. Give --condition one of {listing(list(self.columns), 12)}."
+            )
+        headed = [name for word in _CONDITIONS for name in self.columns if name.lower() == word]
+        factors = [name for name, cells in self.columns.items() if _are_words(cells) and not _mostly_differ(cells)]
+        return list(named) or headed[:1] or factors
+
+
+def read_sample_table(path: Path) -> SampleTable:
+    """A header, and a row for each sample. Titles and comments above the header are skipped."""
+    grid = read_grid(path, Notes())
+    numbered = [(line, row) for line, row in zip(grid.lines, grid.rows, strict=True) if not row[0].startswith("# ")]
+    filled = [len(row) - row.count("") for _, row in numbered]
+    start = next((at for at, count in enumerate(filled) if count > 1 or 2 * count >= max(filled) < 3), 0)
+    if len(numbered) < start + 2 or max(filled) < 2:
+        raise InputError(f"{path}: a sample table needs a header, a row for each sample, and a column for each trait.")
+    (_, header), *body = numbered[start:]
+    if all(len(row) == len(header) + 1 for _, row in body):  # R writes no heading above the rows' names
+        header = ["", *header]
+    for line, row in body:
+        if any(row[len(header) :]):
+            raise InputError(f"{path}, line {line}: more cells than the header has names. Name every column.")
+    names = [name or f"column {at + 1}" for at, name in enumerate(header)]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{path}: column {repeated[0]!r} appears twice. Rename or delete one.")
+    rows = [row + [""] * (len(names) - len(row)) for _, row in body]
+    return SampleTable(str(path), {name: [row[at] for row in rows] for at, name in enumerate(names)})
+
+
+def conditions_of(
+    samples: Sequence[str], groups: Traits, table: SampleTable | None, named: Sequence[str]
+) -> tuple[list[str], str]:
+    """Each sample's condition, blank if it has none; and where they come from. `groups` are a DataSet's own.
+
+    Samples are replicates if they agree in all the columns that make a condition.
+    """
+    if table and (columns := table.condition_columns(named)):
+        groups = table.of(samples)
+    else:
+        columns = _group_columns(groups, named)
+    rows = ([groups[name][at] for name in columns if name in groups] for at in range(len(samples)))
+    return ["" if all(map(is_blank, row)) else "\t".join(row) for row in rows], f"by {listing(columns)}"
+
+
+def _group_columns(groups: Traits, named: Sequence[str]) -> list[str]:
+    if list(named) == [NO_REPLICATES]:
+        return []
+    if unknown := [name for name in named if name not in groups]:
+        remedy = f"Give --condition one of {listing(list(groups), 12)}." if groups else "Give --sample-table too."
+        raise InputError(f"The dataset has no sample groups called {unknown[0]!r}. {remedy}")
+    return list(named) or [name for name in groups if name != _DONOR]
+
+
+def is_blank(cell: str) -> bool:
+    """Among treatments, `none` and a dash are the controls."""
+    return is_missing(cell) and cell.lower() not in ("none", "nil", "null", "-")
+
+
+def _are_words(cells: Sequence[str]) -> bool:
+    return any(map(is_word, cells))
+
+
+def _mostly_differ(cells: Sequence[str]) -> bool:
+    return 2 * len(set(cells)) > len(cells)
