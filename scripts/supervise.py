@@ -13,6 +13,7 @@ parser.add_argument("--results", type=Path, required=True, help="the study's res
 parser.add_argument("--status", type=Path, required=True, help="where to record the outcome")
 parser.add_argument("--log", type=Path, required=True, help="where the script's output goes")
 parser.add_argument("--reads", type=Path, action="append", help="an input; if it is a status, it must be ok")
+parser.add_argument("--gathers", type=Path, action="append", help="a status among the inputs that need not be ok")
 parser.add_argument("--writes", type=Path, action="append", help="an output, which is left empty if the script fails")
 parser.add_argument("--fingerprint", help="the hash of the job's settings and code, to be recorded")
 parser.add_argument("--minutes", type=float, help="the time limit")

@@ -27,7 +27,7 @@ def main(
     )
     for name in tables:
         write_frame(layout.table(name), frames[name])
-    write_provenance(layout, config)
+    write_provenance(layout.provenance, config)
     write_usage(layout, statuses.seen)
 
 

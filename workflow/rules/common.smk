@@ -19,7 +19,7 @@ from clustrobust.folder.layout import SHUFFLED, has_braces, key
 from clustrobust.folder.records import working_files
 from clustrobust.folder.status import Status
 from clustrobust.study import demands
-from clustrobust.study.closing import closing_message
+from clustrobust.study.closing import choice_message, closing_message
 from clustrobust.study.code import algorithm_hash, script_hash
 from clustrobust.study.config import load_study
 from clustrobust.tables.listed import algorithm_row, table_names

@@ -13,7 +13,7 @@ from clustrobust.study.preview import preview
 def show_once(dataset):
     status = Status.find(LAYOUT.status("prepare", dataset))
     if status and status.ok:
-        needed = estimates(STUDY, dataset, status.facts)
+        needed = estimates(STUDY, dataset, status.facts, choosing="choose" in targets())
         tqdm.write(preview(STUDY.dataset(dataset).name, status.facts, needed) + "\n", file=sys.stderr)
 
 

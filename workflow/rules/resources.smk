@@ -53,5 +53,9 @@ def threads_within_memory(demand):
 
 
 def slowest_first(wildcards):
-    """So that no long sweep is left running alone at the end."""
-    return 1 + min(800, round(demands.sweep(STUDY, **wildcards).cpu_seconds(TYPICAL_SHAPE)))
+    return priority_of(demands.sweep(STUDY, **wildcards))
+
+
+def priority_of(demand):
+    """So that no long job is left running alone at the end."""
+    return 1 + min(800, round(demand.cpu_seconds(TYPICAL_SHAPE)))

@@ -14,15 +14,20 @@ from clustrobust.installation import SCRIPTS, library_alone
 
 
 def supervisor_of(step, demand, essential=False):
-    """The start of the rule's command. A job that fails stops the study only if it is `essential`."""
+    """The start of the rule's command. A job that fails stops the study only if it is `essential`.
+
+    Any other job takes on the failure of a status among its inputs, but for those named `gathered`.
+    """
 
     def command(wildcards, input, output, threads, resources):
         needed = needs(demand, wildcards, input)
+        gathered = input.get("gathered", [])
         options = [
             ("title", STUDY.title(step, **wildcards)),
             ("results", RESULTS),
             ("status", output.status),
-            *(("reads", file) for file in input if file not in (str(CLOCK), *input.get("own", []))),
+            *(("reads", file) for file in input if file not in (str(CLOCK), *input.get("own", []), *gathered)),
+            *(("gathers", file) for file in gathered),
             *(("writes", file) for file in output if file != output.status),
             ("fingerprint", fingerprint(step, wildcards)),
             ("minutes", needed.minutes if needed.demand.timed else math.inf),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -12,8 +11,6 @@ from clustrobust.choice.folds import FOLDS, Folds
 from clustrobust.choice.modules import LEAST_SIZE, modules_of, standardised
 from clustrobust.choice.prediction import Prediction
 from clustrobust.errors import NotApplicableError
-from clustrobust.files import atomic
-from clustrobust.memberships.stored import load_runs, save_runs
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
 
@@ -85,15 +82,3 @@ def shuffled(clusterer: Clusterer, purpose: object) -> Clusterer:
 def _gains(clusterer: Clusterer, runs: Sequence[Run], seen: Ints, unseen: Ints) -> dict[str, Floats]:
     prediction = Prediction(standardised(clusterer.data.matrix), seen, unseen)
     return {run.name: prediction.gains(modules_of(run)) for run in runs}
-
-
-def save_candidates(candidates: Sequence[Candidate], runs: Path, gains: Path) -> None:
-    save_runs(runs, [candidate.run for candidate in candidates])
-    with atomic(gains) as scratch:
-        np.savez(scratch, *(in_fold for candidate in candidates for in_fold in candidate.gains))
-
-
-def load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]:
-    with np.load(gains) as stored:
-        arrays = list(stored.values())
-    return [Candidate(algorithm, run, arrays[FOLDS * at : FOLDS * (at + 1)]) for at, run in enumerate(load_runs(runs))]

@@ -4,12 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
+import pandas as pd
+
 from clustrobust.choice.answer import Answer
 from clustrobust.choice.folds import Folds
 from clustrobust.choice.picking import TOLERANCE, Wishes, allowed, near_best
 from clustrobust.choice.structure import NO_STRUCTURE
+from clustrobust.runs import Run
 
 CLOSE = 3  # candidates to name
+MOST_Q = 0.05
 
 
 def headline(answer: Answer) -> str:
@@ -26,7 +30,8 @@ def explanation(answer: Answer, folds: Folds) -> Iterator[tuple[str, str]]:
         yield (
             "Why",
             f"The best of {len(answer.candidates)} candidates, {evidence.best}, scores {evidence.score:.3f}. It scores "
-            f"{evidence.shuffled:.3f} on shuffled data, and would need over {evidence.needed:.3f} to be more than chance.",
+            f"{evidence.shuffled:.3f} on shuffled data, and would need over {evidence.needed:.3f} to be more than "
+            "chance.",
         )
     elif chosen:
         yield (
@@ -36,6 +41,12 @@ def explanation(answer: Answer, folds: Folds) -> Iterator[tuple[str, str]]:
     if chosen:
         yield from _of_choice(answer)
     yield "Samples", folds.note
+
+
+def significant(tests: pd.DataFrame, modules: Run, finding: str) -> str:
+    """A sentence and a space; nothing if there are no modules."""
+    count, total = tests["cluster"][tests["q"] < MOST_Q].nunique(), len(modules.sizes)
+    return f"{finding} (q < {MOST_Q}): {count} of {_modules({'clusters': total})}. " if total else ""
 
 
 def _score(chosen: Mapping[str, Any], folds: Folds) -> str:
@@ -51,8 +62,8 @@ def _rule(answer: Answer) -> str:
     pool = allowed(answer.candidates, answer.wishes)
     if (near := len(near_best(pool))) == 1:
         return f"That is the best of {len(pool)} candidates, and no other comes within {TOLERANCE:.0%}."
-    best = pool["score"].max()
-    return f"Of {len(pool)} candidates, {near} are within {TOLERANCE:.0%} of the best, {best:.3f}, and none has fewer modules."
+    best = f"within {TOLERANCE:.0%} of the best, {pool['score'].max():.3f}"
+    return f"Of {len(pool)} candidates, {near} are {best}, and it has the fewest modules of those."
 
 
 def _of_choice(answer: Answer) -> Iterator[tuple[str, str]]:

@@ -5,16 +5,51 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 import yaml
 
+from clustrobust.cli.request import read_request
 from clustrobust.errors import ClustrobustError
 from clustrobust.folder.access import recorded_write_fault, write_fault
 from clustrobust.folder.layout import Layout
 from clustrobust.installation import ROOT
+from clustrobust.machine import usable_cores
+from clustrobust.study.annotations import check_annotations
 from clustrobust.study.lifeline import COMMAND, SAFE_PATH
+from clustrobust.study.opening import occupied
+
+
+@contextmanager
+def finished(
+    target: str,
+    out: Path,
+    cores: int | None,
+    retry_failed: bool,
+    memory_mb: int | None,
+    profile: str | None,
+    **asked: Any,
+) -> Iterator[Layout]:
+    """Make the target, and keep the results folder locked while the caller reads it."""
+    layout = Layout(out.absolute())
+    request = read_request(layout, **asked)
+    if target == "choose":
+        check_annotations(request.study)
+    with occupied(request.study, request.inputs, also=[*request.files, layout.workflow_log]) as lock:
+        launch(
+            layout,
+            request.save(),
+            target,
+            lock=lock,
+            cores=cores or usable_cores(),
+            retry_failed=retry_failed,
+            memory_mb=memory_mb,
+            profile=profile,
+        )
+        yield layout
 
 
 def launch(

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from clustrobust import __version__
+from clustrobust.cli.choose import choose
 from clustrobust.cli.export import export
 from clustrobust.cli.inspect import inspect
 from clustrobust.cli.run import run, scorecard
@@ -23,14 +24,17 @@ class ShortErrors(click.Group):
 
 
 @click.group(
-    cls=ShortErrors, commands=[inspect, run, score, export, scorecard], context_settings={"max_content_width": 110}
+    cls=ShortErrors,
+    commands=[inspect, choose, run, score, export, scorecard],
+    context_settings={"max_content_width": 110},
 )
 @click.version_option(__version__)
 def main() -> None:
-    """Measure how much a clustering algorithm's output changes as its settings change.
+    """Measure how much a clustering algorithm's output changes as its settings change, and choose among them.
 
     \b
     clustrobust inspect my.tsv                    how a file will be read, and what a study will cost
+    clustrobust choose my.tsv --out modules       gene modules, from the algorithm and setting that do best
     clustrobust run my.tsv GDS2267 --out study    eleven algorithms on your table and a GEO dataset
     clustrobust score labels.tsv                  robustness of runs that another tool made
     clustrobust export study my ward --out ward   the recommended clusters, for enrichment tools

@@ -11,8 +11,8 @@ Option = Callable[[Command], Command]
 ALGORITHMS: Option = click.option(
     "--algorithms",
     metavar="A,B",
-    help="Any of average, complete, mcquitty, ward, kmeans, som, qt, wgcna, paraclique, nnn, click, and those that "
-    "--config defines.  [default: all]",
+    help="Any of average, complete, mcquitty, ward, kmeans, som, qt, wgcna, paraclique, nnn, click, signed_wgcna, "
+    "ica, and those that --config defines.  [default: all but signed_wgcna and ica; for choose, all but paraclique]",
 )
 CONFIG: Option = click.option(
     "--config",
@@ -63,6 +63,31 @@ READING: list[Option] = [
     click.option(
         "--min-samples", type=click.IntRange(2), help="Fewest values that an item needs.  [default: half the samples]"
     ),
+]
+STUDY_OPTIONS: list[Option] = [
+    click.argument("inputs", metavar="[INPUT]...", nargs=-1),
+    click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Results folder."),
+    ALGORITHMS,
+    click.option("--cores", type=click.IntRange(1), help="Cores to use.  [default: all that it may]"),
+    CONFIG,
+    *READING,
+    click.option(
+        "--threshold",
+        type=click.FloatRange(0, 1, min_open=True),
+        help="Correlation threshold of paraclique's graph.  [default: the spectral pick]",
+    ),
+    click.option(
+        "--graph/--no-graph",
+        default=None,
+        help="--no-graph skips the threshold scan, the graph and paraclique.  [default: graph]",
+    ),
+    click.option("--seed", type=click.IntRange(0), help="Seed of everything random.  [default: 1]"),
+    click.option("--baseline", is_flag=True, help="Also run on the data shuffled within rows."),
+    click.option("--retry-failed", is_flag=True, help="Run again what failed, timed out or was too large."),
+    click.option(
+        "--memory-mb", type=click.IntRange(1), help="Memory for all jobs together.  [default: 90% of what it may use]"
+    ),
+    click.option("--profile", help="A Snakemake profile: `slurm`, or the folder of your own."),
 ]
 
 

@@ -16,8 +16,10 @@ from clustrobust.files import atomic, read_json, write_json, write_tsv
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status, checksums
 from clustrobust.study.config import Study, load_study
-from clustrobust.study.datasets import GENERATED
+from clustrobust.study.datasets import ANNOTATIONS, GENERATED
 from clustrobust.study.names import claim_name
+
+NO_TAKE = ("take", "best")  # undoes an earlier --take
 
 
 class Files(NamedTuple):
@@ -58,6 +60,7 @@ def read_request(
     seed: int | None = None,
     baseline: bool = False,
     graph: bool | None = None,
+    choose: Mapping[str, Any] | None = None,
     **columns: Any,
 ) -> Request:
     """Check the study that is asked for. Nothing is written."""
@@ -76,6 +79,8 @@ def read_request(
     content |= ({} if seed is None else {"seed": seed}) | ({"baseline": True} if baseline else {})
     if graph is not None and isinstance(section := content.get("graph", {}), dict):
         content["graph"] = section | {"enabled": graph}
+    if choose and isinstance(section := content.get("choose", {}), dict):
+        content["choose"] = {key: value for key, value in {**section, **choose}.items() if (key, value) != NO_TAKE}
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, files.sheet.name)
         if inputs:
@@ -143,5 +148,9 @@ def _anchored(content: dict[str, Any], layout: Layout) -> dict[str, Any]:
     """The workflow runs inside the results folder, so the user's paths become absolute."""
     geo = content.get("geo", {})
     cache = Path(geo.get("cache", layout.root / "geo-cache")).expanduser().absolute()
-    paths = {key: str(Path(content[key]).expanduser().absolute()) for key in ("datasets", "plugin_folder")}
-    return content | paths | {"results": ".", "geo": geo | {"cache": str(cache)}}
+    sections = {"geo": geo | {"cache": str(cache)}, "choose": _absolute(content.get("choose", {}), ANNOTATIONS)}
+    return _absolute(content, ("datasets", "plugin_folder")) | {"results": ".", **sections}
+
+
+def _absolute(content: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    return content | {key: str(Path(content[key]).expanduser().absolute()) for key in keys if key in content}

@@ -1,38 +1,11 @@
 """`clustrobust run` and `clustrobust scorecard`."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
-from clustrobust.cli.options import ALGORITHMS, CONFIG, READING, with_options
-
-STUDY_OPTIONS = [
-    click.argument("inputs", metavar="[INPUT]...", nargs=-1),
-    click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Results folder."),
-    ALGORITHMS,
-    click.option("--cores", type=click.IntRange(1), help="Cores to use.  [default: all that it may]"),
-    CONFIG,
-    *READING,
-    click.option(
-        "--threshold",
-        type=click.FloatRange(0, 1, min_open=True),
-        help="Correlation threshold of paraclique's graph.  [default: the spectral pick]",
-    ),
-    click.option(
-        "--graph/--no-graph",
-        default=None,
-        help="--no-graph skips the threshold scan, the graph and paraclique.  [default: graph]",
-    ),
-    click.option("--seed", type=click.IntRange(0), help="Seed of everything random.  [default: 1]"),
-    click.option("--baseline", is_flag=True, help="Also run on the data shuffled within rows."),
-    click.option("--retry-failed", is_flag=True, help="Run again what failed, timed out or was too large."),
-    click.option(
-        "--memory-mb", type=click.IntRange(1), help="Memory for all jobs together.  [default: 90% of what it may use]"
-    ),
-    click.option("--profile", help="A Snakemake profile: `slurm`, or the folder of your own."),
-]
+from clustrobust.cli.options import STUDY_OPTIONS, with_options
 
 
 @click.command()
@@ -62,37 +35,14 @@ def scorecard(**options: Any) -> None:
     _study("scorecard", **options)
 
 
-def _study(
-    target: str,
-    out: Path,
-    cores: int | None,
-    retry_failed: bool,
-    memory_mb: int | None,
-    profile: str | None,
-    **asked: Any,
-) -> None:
+def _study(target: str, **options: Any) -> None:
     # Imported here so that --help is instant.
-    from clustrobust.cli.launch import launch
-    from clustrobust.cli.request import read_request
+    from clustrobust.cli.launch import finished
     from clustrobust.cli.table import closing_table
-    from clustrobust.folder.layout import Layout
-    from clustrobust.machine import usable_cores
     from clustrobust.study.closing import closing_message, has_failures
-    from clustrobust.study.opening import occupied
 
-    layout, with_scorecard = Layout(out.absolute()), target == "scorecard"
-    request = read_request(layout, **asked)
-    with occupied(request.study, request.inputs, also=[*request.files, layout.workflow_log]) as lock:
-        launch(
-            layout,
-            request.save(),
-            target,
-            lock=lock,
-            cores=cores or usable_cores(),
-            retry_failed=retry_failed,
-            memory_mb=memory_mb,
-            profile=profile,
-        )
+    with_scorecard = target == "scorecard"
+    with finished(target, **options) as layout:
         click.echo(closing_table(layout, with_scorecard))
         click.echo(closing_message(layout, with_scorecard, warned=True))
         sys.exit(int(has_failures(layout, with_scorecard)))

@@ -26,6 +26,7 @@ COLUMNS = {
     "scorecard": "dataset algorithm metric value low high alpha beta w points run items trials in_total detail reason",
     "scorecard_totals": "dataset algorithm run total metrics rank robustness robustness_rank items",
     "perturbation": "dataset algorithm run status items samples runs robustness settings_robustness reason",
+    "choice": "dataset verdict algorithm run clusters score score_sd shuffled share status reason",
 }
 # Columns that hold words, so that "NA", "007" and "1e5" stay as written.
 TEXT_COLUMNS = {
@@ -33,11 +34,12 @@ TEXT_COLUMNS = {
     *("citation", "organism", "source", "sha256", "sample", "quantity", "reading", "status", "reason", "notes"),
     *("run", "run_a", "run_b", "stable_from", "stable_to", "basis", "cautions", "warnings", "flag", "detail"),
     *("transform", "transform_reason", "scale", "series", "claim", "verdict", "metric", "metrics", "in_total"),
+    *("item", "symbol", "candidate", "level", "grade", "hubs", "set", "description", "trait", "test", "highest"),
 }
 PAPER_TABLES = ("published", "comparison", "claims")
 SCORECARD_TABLES = ("scorecard", "scorecard_totals", "perturbation")
 OPTIONAL_TABLES = (*PAPER_TABLES, *SCORECARD_TABLES, "baseline", "sensitivity")
-STUDY_TABLES = tuple(name for name in COLUMNS if name not in OPTIONAL_TABLES)
+STUDY_TABLES = tuple(name for name in COLUMNS if name not in (*OPTIONAL_TABLES, "choice"))
 PAPER_FIGURES = ("figure1", "figure2", "figure3", "figure4", "figure5", "table1", "table2")
 SCORECARD_FIGURES = ("scorecard", "perturbation")
 OPTIONAL_FIGURES = (*SCORECARD_FIGURES, "sensitivity")

@@ -56,6 +56,19 @@ class Layout:
         return self.work / dataset_key / (f"{step}/{algorithm_key}.json" if algorithm_key else f"{step}.json")
 
     @property
+    def choices(self) -> Path:
+        """It has a folder for each dataset."""
+        return self.root / "choice"
+
+    @property
+    def provenance(self) -> Path:
+        return self.root / "provenance.json"
+
+    @property
+    def choice_provenance(self) -> Path:
+        return self.root / "provenance.choice.json"
+
+    @property
     def work(self) -> Path:
         return self.root / "work"
 
@@ -70,7 +83,8 @@ class Layout:
 
     @property
     def folders(self) -> list[Path]:
-        return [self.root / name for name in ("", "work", "logs", "tables", "figures", "memberships", "items")]
+        names = ("", "work", "logs", "tables", "figures", "memberships", "items", "choice")
+        return [self.root / name for name in names]
 
     @property
     def lock_file(self) -> Path:

@@ -9,11 +9,15 @@ from pathlib import Path
 from clustrobust.errors import InputError
 from clustrobust.files import checksum, read_json
 from clustrobust.folder.catalogue import COLUMNS, OPTIONAL_FIGURES, PAPER_FIGURES
+from clustrobust.folder.choices import all_files
 from clustrobust.folder.layout import SHUFFLED, Layout, key
 from clustrobust.folder.records import statuses_of, written_files
 from clustrobust.folder.status import Status
 
-STUDY_JOBS = ("check_datasets", "write_tables", "draw_figures", "write_report", "write_sensitivity", "write_scorecard")
+STUDY_JOBS = (
+    *("check_datasets", "write_tables", "draw_figures", "write_report"),
+    *("write_sensitivity", "write_scorecard", "write_choice"),
+)
 LISTS = ("finished.algorithms", "finished.readings")
 MOST_NAMED = 5
 
@@ -23,7 +27,9 @@ def reserved_paths(layout: Layout, datasets: Sequence[str], algorithms: Sequence
     keys = [key(name) + copy for name in datasets for copy in ("", SHUFFLED)]
     return [
         layout.root / "report.html",
-        layout.root / "provenance.json",
+        layout.provenance,
+        layout.choice_provenance,
+        *(file for name in datasets for file in all_files(layout.choices / name)),
         *layout.tables(COLUMNS),
         *layout.figures(PAPER_FIGURES + OPTIONAL_FIGURES),
         *(place(*names) for place in (layout.memberships, layout.items) for names in product(datasets, algorithms)),
@@ -78,8 +84,9 @@ def owned_paths(layout: Layout, reserved: Collection[Path] = ()) -> set[Path]:
 
 
 def _is_results_folder(layout: Layout) -> bool:
+    provenance = layout.choice_provenance if layout.choice_provenance.exists() else layout.provenance
     with suppress(OSError, ValueError, TypeError, KeyError):
-        return layout.lock_file.exists() or "clustrobust" in read_json(layout.root / "provenance.json")["versions"]
+        return layout.lock_file.exists() or "clustrobust" in read_json(provenance)["versions"]
     return False
 
 

@@ -7,12 +7,16 @@ from itertools import product
 from pathlib import Path
 
 from clustrobust.files import checksum, sha256
+from clustrobust.folder import choices
 from clustrobust.folder.layout import SHUFFLED, Layout, key
 from clustrobust.folder.records import MADE_BY, is_outdated, statuses_of, study_statuses, working_files, written_files
 from clustrobust.folder.status import Status
 
-DATASET_STEPS = ("download", "download_platform", "generate", "prepare", "count_edges", "scan_threshold", "build_graph")
-SWEEP_STEPS = ("sweep", "assess", "measure_scorecard")
+DATASET_STEPS = (
+    *("download", "download_platform", "generate", "prepare", "count_edges", "scan_threshold", "build_graph"),
+    *("plan_folds", "weigh_evidence", *choices.STEPS),
+)
+SWEEP_STEPS = ("sweep", "assess", "measure_scorecard", "score_candidates")
 
 
 def clear_damage(

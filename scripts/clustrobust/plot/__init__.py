@@ -14,6 +14,9 @@ _MODULES = {
     "scorecard": "qualities",
     "perturbation": "qualities",
     "agreement": "runs",
+    "candidates": "modules",
+    "module_heat_map": "modules",
+    "module_profile": "modules",
 }
 __all__ = list(_MODULES)
 

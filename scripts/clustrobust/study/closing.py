@@ -2,10 +2,12 @@
 
 from clustrobust.files import read_tsv
 from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import FAILURES
+from clustrobust.folder.status import FAILURES, Facts, Status
 
 FITTED = ("Scaled", "Skipped")  # how the notes on a small dataset's settings begin
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
+FIRST_FILES = ("members.tsv", "clusters.tsv", "enrichment.tsv", "modules.pdf", "candidates.tsv")
+OTHER_ANSWER = "For another answer from the same scores, add --take CANDIDATE, --max-modules N or --max-size N."
 
 
 def unfinished(layout: Layout, scorecard: bool) -> list[tuple[str, str, str]]:
@@ -43,3 +45,18 @@ def closing_message(layout: Layout, scorecard: bool, *, warned: bool = False) ->
     if has_failures(layout, scorecard):
         lines.append(RETRY)
     return "\n".join([*lines, "", f"Results are in {layout.root.absolute()}. Start with report.html."])
+
+
+def choice_facts(layout: Layout) -> Facts:
+    return Status.load(layout.work / "write_choice.status.json").facts
+
+
+def choice_message(layout: Layout) -> str:
+    facts, lines = choice_facts(layout), [""]
+    for dataset, summary in facts["summaries"].items():
+        folder = (layout.choices / dataset).absolute()
+        names = [name for name in FIRST_FILES if (folder / name).exists()]
+        lines += [summary, *[f"  Files      {folder}: {', '.join(names)} and more."] * bool(names), ""]
+    if any(row["verdict"] == "clusters" for row in read_tsv(layout.table("choice"))):
+        lines.append(OTHER_ANSWER)
+    return "\n".join([*lines, *[RETRY] * facts["failed"]]).rstrip()

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from clustrobust.algorithms.candidates import contenders
 from clustrobust.algorithms.definition import Algorithm
 from clustrobust.data.geo.accessions import cached_file
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import SHUFFLED, Layout, has_braces
+from clustrobust.folder.layout import SHUFFLED, Layout, has_braces, key
 from clustrobust.installation import ROOT
 from clustrobust.schema import load_schema, unknown, validated
 from clustrobust.study.datasets import Dataset, read_datasets
 from clustrobust.study.listing import choose_algorithms, define_algorithms, list_readings
+
+WISHES = ("take", "min_modules", "max_modules", "min_size", "max_size")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Study:
     datasets: dict[str, Dataset]
     algorithms: dict[str, Algorithm]
     readings: dict[str, Algorithm]  # for the sensitivity target
+    candidates: dict[str, Algorithm]  # for the choose target
 
     def dataset(self, key: str) -> Dataset:
         """For the baseline's shuffled copy, the original."""
@@ -33,10 +37,11 @@ class Study:
     def algorithm(self, key: str) -> Algorithm:
         return self.algorithms.get(key) or self.readings[key]
 
-    def title(self, rule: str, dataset: str = "", algorithm: str = "", **wildcards: str) -> str:
+    def title(self, rule: str, dataset: str = "", algorithm: str = "", candidate: str = "", **wildcards: str) -> str:
         """A job's name in messages."""
         subject = self.dataset(dataset).name + " (shuffled)" * dataset.endswith(SHUFFLED) if dataset else "study"
-        return f"{subject}: {self.algorithm(algorithm).name}, {rule}" if algorithm else f"{subject}: {rule}"
+        listed = self.algorithm(algorithm) if algorithm else self.candidates.get(candidate)
+        return f"{subject}: {listed.name}, {rule}" if listed else f"{subject}: {rule}"
 
     def source_file(self, key: str) -> Path:
         dataset = self.datasets[key]
@@ -47,6 +52,20 @@ class Study:
     def symbols_file(self, key: str) -> Path | None:
         dataset = self.datasets[key]
         return cached_file(self.geo_cache, dataset.platform) if dataset.platform else dataset.symbols_path
+
+    def annotation(self, key: str, kind: str) -> Path | None:
+        """The dataset's own `gene_sets` or `sample_table`, or else the study's."""
+        shared = self.config["choose"].get(kind)
+        return self.datasets[key].annotations.get(kind, Path(shared).expanduser() if shared else None)
+
+    @property
+    def condition(self) -> list[str]:
+        named = self.config["choose"].get("condition", [])
+        return [named] if isinstance(named, str) else named
+
+    @property
+    def wishes(self) -> dict[str, Any]:
+        return {name: value for name, value in self.config["choose"].items() if name in WISHES}
 
     @property
     def geo_cache(self) -> Path:
@@ -80,13 +99,14 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
     if has_braces(str(results)):
         raise InputError(f"{origin}: results: Snakemake reads braces, as in {results}, as a wildcard. Leave them out.")
     readings = list_readings(algorithms.values(), config["settings"])
-    return Study(config, Layout(results), sheet, read_datasets(sheet), algorithms, readings)
+    candidates = {key(algorithm.name): algorithm for algorithm in contenders(known, config.get("algorithms"))}
+    return Study(config, Layout(results), sheet, read_datasets(sheet), algorithms, readings, candidates)
 
 
 def _with_booleans(given: Mapping[str, Any]) -> dict[str, Any]:
     """`snakemake --config` leaves true and false as text."""
     words = ("true", "false", "True", "False")
-    return {key: value.lower() == "true" if value in words else value for key, value in given.items()}
+    return {name: value.lower() == "true" if value in words else value for name, value in given.items()}
 
 
 def _check_graph(graph: Mapping[str, Any]) -> None:
@@ -97,9 +117,9 @@ def _check_graph(graph: Mapping[str, Any]) -> None:
 
 
 def _check_per_algorithm_keys(config: Mapping[str, Any], known: Mapping[str, Algorithm]) -> None:
-    for section, key in (("limits", "minutes_by_algorithm"), ("scorecard", "settings"), ("scorecard", "complexity")):
-        for name in config[section][key]:
+    for section, part in (("limits", "minutes_by_algorithm"), ("scorecard", "settings"), ("scorecard", "complexity")):
+        for name in config[section][part]:
             if name not in known:
-                raise InputError(f"{section}.{key}: {unknown('algorithm', name, known)}")
+                raise InputError(f"{section}.{part}: {unknown('algorithm', name, known)}")
     for name, value in config["scorecard"]["settings"].items():
         validated({name: value}, {"properties": {name: known[name].method.value_schema}}, "scorecard.settings")

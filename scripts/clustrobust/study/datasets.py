@@ -1,6 +1,6 @@
 """The datasets of a study, from its sheet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from clustrobust.study.names import claim_name
 GENERATED = "generated:separated"
 READING = ("samples", "drop_rows", "id_column", "worksheet", "encoding", "decimal", "missing", "transpose")
 PREPARATION = (*READING, "transform", "min_samples", "scale", "top")
+ANNOTATIONS = ("gene_sets", "sample_table")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Dataset:
     preparation: dict[str, Any]
     symbols_path: Path | None = None
     platform: str | None = None  # whose table is fetched for the symbols
+    annotations: dict[str, Path] = field(default_factory=dict)  # its own, of ANNOTATIONS
 
     @property
     def accession(self) -> str | None:
@@ -60,4 +62,5 @@ def _dataset(row: dict[str, Any], folder: Path) -> Dataset:
         preparation={option: row.get(option) for option in PREPARATION},
         symbols_path=folder / Path(symbols).expanduser() if symbols and not is_platform(symbols) else None,
         platform=symbols.upper() if is_platform(symbols) else None,
+        annotations={kind: folder / Path(row[kind]).expanduser() for kind in ANNOTATIONS if kind in row},
     )

@@ -1,15 +1,20 @@
 """How each rule's memory and time follow from its dataset. Each function takes the study and the rule's wildcards."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+from clustrobust.algorithms.definition import Algorithm
 from clustrobust.algorithms.method import Shape
 from clustrobust.data.needs import prepare_memory_mb
-from clustrobust.folder.status import Facts
+from clustrobust.folder.status import Facts, Status
 from clustrobust.graph.needs import graph_memory_mb, scan_cpu_seconds, scan_memory_mb
 from clustrobust.study.config import Study
 from clustrobust.study.needs import Demand
 
 NOISE_CLUSTERS = 100  # a generous count for a trial, whose noise is half a point per cluster and sample
+FITS = 4  # of a candidate: on all samples, and in each fold
+RESAMPLED_FITS = 40  # 20 resamples, for levels that mostly come from one or two algorithms
+COPIES_MB = 48e-6  # for each value: the matrix of a fold, and its parts for the prediction
 
 
 def light(study: Study, **wildcards: str) -> Demand:
@@ -52,10 +57,13 @@ def build_graph(study: Study, dataset: str) -> Demand:
 
 
 def sweep(study: Study, dataset: str, algorithm: str) -> Demand:
-    listed = study.algorithm(algorithm)
+    return _sweeps(study, study.algorithm(algorithm))
+
+
+def _sweeps(study: Study, listed: Algorithm, count: int = 1) -> Demand:
     method, plan = listed.method, listed.plan
     # A declared time is that of the default values, and each combination of the other options is a sweep of its own.
-    sweeps = max(1, len(plan.values) / len(method.values)) * listed.run_count / len(plan.values)
+    sweeps = count * max(1, len(plan.values) / len(method.values)) * listed.run_count / len(plan.values)
     choices = [plan.options, *(plan.options | {name: value} for name in plan.others for value in plan.others[name])]
     return Demand(
         memory_mb=lambda shape: max(method.memory_mb(shape._replace(options=options)) for options in choices),
@@ -89,3 +97,39 @@ def measure_scorecard(study: Study, dataset: str, algorithm: str) -> Demand:
         return trials + on_all_items * listed.method.cpu_seconds(shape)
 
     return Demand(memory_mb, cpu_seconds, minutes=whole.minutes)
+
+
+def score_candidates(study: Study, dataset: str, candidate: str) -> Demand:
+    fits = _sweeps(study, study.candidates[candidate], FITS)
+    return replace(fits, memory_mb=lambda shape: fits.memory_mb(shape) + COPIES_MB * shape.items * shape.samples)
+
+
+def weigh_evidence(study: Study, dataset: str) -> Demand:
+    """Any candidate that was scored may turn out to be the best."""
+    statuses = {key: Status.find(study.layout.status("score_candidates", dataset, key)) for key in study.candidates}
+    scored = [score_candidates(study, dataset, key) for key, status in statuses.items() if status and status.ok]
+    return Demand(
+        memory_mb=lambda shape: max((own.memory_mb(shape) for own in scored), default=0),
+        cpu_seconds=lambda shape: max((own.cpu_seconds(shape) for own in scored), default=0),
+        max_threads=4,
+    )
+
+
+def pick_levels(study: Study, dataset: str) -> Demand:
+    """Each thread clusters a resample of its own."""
+    worst = weigh_evidence(study, dataset)
+    return Demand(
+        memory_mb=lambda shape: shape.threads * worst.memory_mb(shape._replace(threads=1)),
+        cpu_seconds=lambda shape: RESAMPLED_FITS / FITS * worst.cpu_seconds(shape),
+        max_threads=8,
+    )
+
+
+def enrich_modules(study: Study, dataset: str) -> Demand:
+    """Enough for 450 modules against 30,000 sets."""
+    return Demand(memory_mb=lambda shape: 1000)
+
+
+def compare_modules(study: Study, dataset: str) -> Demand:
+    """The other datasets may be larger."""
+    return Demand(lambda shape: 500, lambda shape: len(study.datasets) * shape.items * shape.samples / 1e5)

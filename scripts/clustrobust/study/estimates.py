@@ -19,7 +19,7 @@ class Estimate(NamedTuple):
     note: str
 
 
-def estimates(study: Study, dataset: str, prepared: Facts) -> list[Estimate]:
+def estimates(study: Study, dataset: str, prepared: Facts, choosing: bool = False) -> list[Estimate]:
     """They are those by which the jobs ask for resources."""
 
     def estimate(name: str, demand: Demand, note: str) -> Estimate:
@@ -30,9 +30,10 @@ def estimates(study: Study, dataset: str, prepared: Facts) -> list[Estimate]:
         return Estimate(name, math.ceil(demand.cpu_seconds(needed.shape)), needed.memory_mb(1), note)
 
     found = []
-    for key, algorithm in study.algorithms.items():
+    listed, demand_of = (study.candidates, demands.score_candidates) if choosing else (study.algorithms, demands.sweep)
+    for key, algorithm in listed.items():
         note = UNKNOWN if algorithm.plan.plugin else WITH_EDGES if algorithm.method.needs_graph else ""
-        found.append(estimate(algorithm.name, demands.sweep(study, dataset, key), note))
-    if study.config["graph"]["enabled"]:
+        found.append(estimate(algorithm.name, demand_of(study, dataset, key), note))
+    if study.config["graph"]["enabled"] and not choosing:
         found.append(estimate("graph", demands.scan_threshold(study, dataset), WITH_EDGES))
     return found

@@ -12,6 +12,7 @@ from clustrobust.folder.access import locked, recorded_write_fault, write_fault
 from clustrobust.folder.ownership import owned_paths, owning, refuse_collisions, reserved_paths
 from clustrobust.folder.repair import clear_damage
 from clustrobust.study.config import Study
+from clustrobust.study.datasets import ANNOTATIONS
 from clustrobust.study.lifeline import is_started_by_command
 
 
@@ -46,6 +47,7 @@ def check_folder(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()
     """The paths that the study may write or delete. It raises if one of them is a user's."""
     reserved = [*reserved_paths(study.layout, *_names(study)), *also]
     sources = [path for dataset in study.datasets.values() for path in (dataset.path, dataset.symbols_path) if path]
+    sources += filter(None, (study.annotation(key, kind) for key in study.datasets for kind in ANNOTATIONS))
     refuse_collisions(study.layout, reserved, [*inputs, *sources])
     return reserved
 

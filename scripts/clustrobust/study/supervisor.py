@@ -41,6 +41,7 @@ class Job:
     status: Path
     log: Path
     reads: Sequence[Path] = ()
+    gathers: Sequence[Path] = ()
     writes: Sequence[Path] = ()
     fingerprint: str = ""
     minutes: float = 60
@@ -71,7 +72,7 @@ def _supervise(job: Job) -> int:
     with job.log.open("a" if job.attempt > 1 else "w", encoding="utf-8") as stream:
         print(job.title, file=stream)
     _remove([job.status, *job.writes])
-    read = checksums(job.reads, job.status)
+    read = checksums([*job.reads, *job.gathers], job.status)
     status = _without_running(job) or _run(job)
     if status.status == UNWRITABLE:
         return _stop_run(job, status.reason)

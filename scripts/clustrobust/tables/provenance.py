@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Mapping
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -17,11 +18,11 @@ PACKAGES = ("snakemake", "numpy", "scipy", "numba", "scikit-learn", "pandas", "m
 USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
 
 
-def write_provenance(layout: Layout, config: Mapping[str, Any]) -> None:
+def write_provenance(path: Path, config: Mapping[str, Any]) -> None:
     installed = {name: found.version for name in PACKAGES for found in metadata.distributions(name=name)}
     versions = {"clustrobust": __version__, "python": platform.python_version(), **installed}
     kept = {key: value for key, value in config.items() if key != "retry_failed"}
-    write_json(layout.root / "provenance.json", {"versions": versions, "config": kept, "seed": config["seed"]})
+    write_json(path, {"versions": versions, "config": kept, "seed": config["seed"]})
 
 
 def write_usage(layout: Layout, statuses: Mapping[str, Status]) -> None:

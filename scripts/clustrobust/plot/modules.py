@@ -1,0 +1,139 @@
+"""The candidates of `choose`, and the genes of one module."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import ScalarFormatter
+
+from clustrobust.arrays import Floats
+from clustrobust.choice.modules import loadings
+from clustrobust.data.rows import unit_rows
+from clustrobust.errors import InputError
+from clustrobust.plot.inputs import checked
+from clustrobust.plot.look import BLUE, GREY, INK, PALE_BLUE, RULE, VERMILION, axes_for, literal
+
+MOST_GENE_NAMES, MOST_SAMPLE_NAMES, LONGEST_NAME = 14, 25, 16
+DEEPEST = 3  # standard deviations, at which a heat map's colour is full
+MARKERS = "osD^v"
+
+
+def candidates(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Each candidate's score against its number of modules, with a line for each algorithm.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The ``candidates`` table, with the columns ``algorithm``, ``clusters`` and ``score``. Those with a ``level``
+        are ringed and named, with the range from ``score_low`` to ``score_high``.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Notes
+    -----
+    A candidate that has no modules cannot be placed on the logarithmic axis, and is left out.
+    """
+    rows = checked(frame, "candidates", "algorithm clusters score", level="", score_low=None, score_high=None)
+    rows = rows[rows.clusters > 0]
+    ax = axes_for(ax, 7, 4)
+    for number, (name, own) in enumerate(rows.sort_values("clusters").groupby("algorithm")):
+        look = {"color": colormaps["tab10"](number % 10), "marker": MARKERS[(number + number // 10) % len(MARKERS)]}
+        ax.plot(own.clusters, own.score, label=literal(f" {name}"), markersize=3.5, linewidth=0.8, **look)
+    for row in rows[rows.level != ""].to_dict("records"):
+        ax.vlines(row["clusters"], row["score_low"], row["score_high"], INK, linewidth=0.8)
+        ax.scatter(row["clusters"], row["score"], 90, facecolor="none", edgecolor=INK, zorder=3)
+        top = (row["clusters"], np.fmax(row["score"], row["score_high"]))
+        ax.annotate(row["level"], top, (0, 7), textcoords="offset points", ha="center", color=INK)
+    ax.set(xscale="log", xlabel="Modules", ylabel="Score", ymargin=0.1)
+    ax.xaxis.set_major_formatter(ScalarFormatter())
+    ax.spines[["top", "right"]].set_visible(False)
+    if len(rows):
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return ax
+
+
+def module_heat_map(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """A heat map of one module.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Standardised genes x samples, as from ``Choice.profiles``.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Notes
+    -----
+    Red is above a gene's mean and blue is below, both in full at three standard deviations. A gap is grey.
+    Every gene and sample is drawn, but only as many are named as there is room for.
+    """
+    values = _values(frame)
+    ax = axes_for(ax, 5, 4)
+    ax.imshow(values, cmap="RdBu_r", vmin=-DEEPEST, vmax=DEEPEST, aspect="auto", interpolation="none")
+    ax.set_yticks(*_ticks(frame.index, MOST_GENE_NAMES), parse_math=False)
+    ax.set_xticks(*_ticks(frame.columns, MOST_SAMPLE_NAMES), rotation=90, parse_math=False)
+    ax.set_facecolor(GREY)
+    ax.grid(False)
+    return ax
+
+
+def module_profile(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Each gene of one module as a line across the samples, under the module's eigengene.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Standardised genes x samples, as from ``Choice.profiles``.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Notes
+    -----
+    The dark line is the eigengene. Genes that rise with it are pale blue, and those that fall are orange.
+    """
+    values = _values(frame)
+    rows = unit_rows(values)
+    weights = loadings(rows)
+    eigengene, positions = weights @ rows, np.arange(values.shape[1])
+    ax = axes_for(ax, 5, 3)
+    ax.axhline(0, color=RULE, linewidth=0.5)
+    lines = [np.column_stack([positions, gene]) for gene in values]
+    colours = np.where(weights < 0, VERMILION, PALE_BLUE).tolist()
+    ax.add_collection(LineCollection(lines, colors=colours, linewidths=0.5, alpha=min(0.9, 4 / math.sqrt(len(lines)))))
+    ax.plot(positions, eigengene / eigengene.std(ddof=1), color=BLUE, linewidth=1.4)
+    ax.set_xticks(*_ticks(frame.columns, MOST_SAMPLE_NAMES), rotation=90, parse_math=False)
+    ax.set(xlim=(-0.5, len(positions) - 0.5), ylabel="Standard deviations")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _values(frame: pd.DataFrame) -> Floats:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Expected a DataFrame of genes x samples; got {type(frame).__name__}.")
+    if frame.empty:
+        raise InputError("The table has no rows, so there is nothing to draw.")
+    if words := frame.select_dtypes(exclude="number").columns.tolist():
+        raise InputError(f"The column {words[0]!r} must hold numbers. The genes' names belong in the index.")
+    return frame.to_numpy(float)
+
+
+def _ticks(names: pd.Index, most: int) -> tuple[range, list[str]]:
+    """A long name keeps both its ends, as either may be what tells it apart."""
+    places, half = range(0, len(names), math.ceil(len(names) / most)), LONGEST_NAME // 2
+    shown = (" ".join(str(names[place]).split()) for place in places)
+    return places, [name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}" for name in shown]

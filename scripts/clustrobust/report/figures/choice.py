@@ -1,0 +1,55 @@
+"""The figures of `choose`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib import style
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+
+from clustrobust import plot
+from clustrobust.files import atomic
+from clustrobust.plot.look import GREY
+from clustrobust.report.figures.sheet import STYLE
+
+A4 = (8.27, 11.69)  # inches
+PER_PAGE = 5
+SMALL_TICKS = {"xtick.labelsize": 5, "ytick.labelsize": 5, "ytick.major.pad": 2, "xtick.major.pad": 2}
+KEY = (
+    "Each gene is standardised. In a heat map, red is 3 standard deviations above the gene's mean, blue is 3 below, "
+    "and grey is a gap.\nIn a profile, the dark line is the eigengene; genes that rise with it are pale blue, and "
+    "those that fall are orange."
+)
+
+
+def draw_candidates(path: Path, candidates: pd.DataFrame, dataset: str) -> None:
+    with style.context([*STYLE, {"ytick.major.pad": 3}]), atomic(path) as scratch:
+        figure = Figure((7.2, 4), layout="constrained")
+        plot.candidates(candidates, ax=figure.subplots()).set_title(f"{dataset}: every candidate's score")
+        figure.savefig(scratch, dpi=200)
+
+
+def draw_modules(path: Path, clusters: pd.DataFrame, profiles: Sequence[pd.DataFrame], dataset: str) -> None:
+    """An empty file if there are no modules."""
+    modules = list(zip(clusters.to_dict("records"), profiles, strict=True))
+    with style.context([*STYLE, SMALL_TICKS]), atomic(path) as scratch:
+        scratch.touch()
+        with PdfPages(scratch, metadata={"CreationDate": None, "Title": f"Modules of {dataset}"}) as pages:
+            for start in range(0, len(modules), PER_PAGE):
+                pages.savefig(_page(modules[start : start + PER_PAGE], dataset))
+
+
+def _page(modules: Sequence[tuple[dict[Any, Any], pd.DataFrame]], dataset: str) -> Figure:
+    """The margins are fixed, since matplotlib's own layout would take most of the time."""
+    figure = Figure(A4)
+    figure.text(0.04, 0.975, dataset, size=10, weight="bold")
+    figure.text(0.04, 0.968, KEY, size=6.5, color=GREY, va="top")
+    grid = figure.add_gridspec(PER_PAGE, 2, left=0.13, right=0.96, top=0.92, bottom=0.075, hspace=0.75, wspace=0.16)
+    for place, (row, genes) in enumerate(modules):
+        stability = f", stability {row['stability']:.2f} ({row['grade']})" if row["grade"] else ""
+        heat_map = plot.module_heat_map(genes, ax=figure.add_subplot(grid[place, 0]))
+        heat_map.set_title(f"Module {row['cluster']}: {row['size']:,} genes{stability}", size=7.5)
+        plot.module_profile(genes, ax=figure.add_subplot(grid[place, 1]))
+    return figure

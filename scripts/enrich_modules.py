@@ -1,0 +1,24 @@
+"""Tests a dataset's modules against known gene sets."""
+
+from pathlib import Path
+
+from clustrobust.choice.enrichment import Enrichment
+from clustrobust.choice.stored import load_levels
+from clustrobust.choice.wording import significant
+from clustrobust.choice.writing import write_by_level
+from clustrobust.data.expression import Expression
+from clustrobust.data.gene_sets import read_gene_sets
+from clustrobust.folder.status import Facts
+from clustrobust.study.worker import serve
+
+
+def main(matrix: Path, modules: Path, gene_sets: Path, folder: Path) -> Facts:
+    enrichment = Enrichment(Expression.load(matrix), read_gene_sets(gene_sets), str(gene_sets))
+    levels = load_levels(modules)
+    tables = {level: enrichment.of(own) for level, own in levels.items()}
+    write_by_level(folder, "enrichment.tsv", tables)
+    found = significant(tables["chosen"], levels["chosen"], "Enriched for a set")
+    return {"lines": [("Gene sets", f"{found}{enrichment.note}")]}
+
+
+serve(main)

@@ -1,0 +1,43 @@
+"""Picks a dataset's modules, and writes their tables."""
+
+from pathlib import Path
+from typing import Any
+
+from clustrobust.choice.answer import answer
+from clustrobust.choice.picking import Wishes
+from clustrobust.choice.stored import load_folds, load_scored, save_levels
+from clustrobust.choice.structure import Evidence
+from clustrobust.choice.wording import explanation, headline
+from clustrobust.choice.writing import write_answer
+from clustrobust.data.expression import Expression
+from clustrobust.folder.status import Facts, Status
+from clustrobust.study.worker import progress, serve
+
+
+def main(
+    matrix: Path,
+    planned: Path,
+    weighed: Path,
+    scored: Path,
+    algorithms: list[str],
+    wishes: dict[str, Any],
+    threads: int,
+    plugin_folder: Path,
+    modules: Path,
+    folder: Path,
+) -> Facts:
+    data, folds, evidence = Expression.load(matrix), load_folds(planned), Evidence(**Status.load(weighed).facts)
+    found = load_scored(scored, algorithms, data, threads, plugin_folder)
+    picked = answer(found.candidates, found.clusterers, folds, evidence, Wishes(**wishes), progress)
+    save_levels(modules, picked.levels)
+    write_answer(folder, picked, data, folds)
+    return {
+        "row": {"clusters": 0, **picked.row(), "verdict": evidence.verdict, "shuffled": evidence.shuffled},
+        "headline": headline(picked),
+        "lines": list(explanation(picked, folds)),
+        "unscored": found.unscored,
+        "notes": found.notes,
+    }
+
+
+serve(main)

@@ -1,0 +1,35 @@
+"""Scores each run of one algorithm on samples that were held out."""
+
+from pathlib import Path
+from typing import Any
+
+from clustrobust.algorithms.plan import Plan
+from clustrobust.choice.candidates import score_candidates
+from clustrobust.choice.clusterer import Clusterer
+from clustrobust.choice.stored import load_folds, save_candidates
+from clustrobust.data.expression import Expression
+from clustrobust.folder.status import Facts, Status
+from clustrobust.study.worker import progress, serve
+
+
+def main(
+    matrix: Path,
+    planned: Path,
+    built: Path | None,
+    signed: bool,
+    algorithm: str,
+    plan: dict[str, Any],
+    seed: int,
+    threads: int,
+    plugin_folder: Path,
+    runs: Path,
+    gains: Path,
+) -> Facts:
+    threshold = Status.load(built).facts["threshold"] if built else None
+    clusterer = Clusterer(Plan(**plan), Expression.load(matrix), seed, threads, threshold, signed, plugin_folder)
+    candidates, notes = score_candidates(algorithm, clusterer, load_folds(planned), progress)
+    save_candidates(candidates, runs, gains)
+    return {"plan": plan, "seed": seed, "threshold": threshold, "signed": signed, "notes": notes}
+
+
+serve(main)
