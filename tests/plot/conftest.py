@@ -1,9 +1,11 @@
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 from clustrobust.folder.frames import read_frame
 from clustrobust.report.figures import paper, scorecard, sensitivity
 from report.figures.made_up import LINKAGES, make_results
+from support import planted
 
 OUTCOMES = {("a", "qt"): 0.2, ("b", "qt"): 0.4, ("mine", "qt"): 0.9, ("a", "nnn"): "timeout", ("b", "nnn"): "single"}
 
@@ -19,6 +21,10 @@ def tables(tmp_path_factory):
             module.render(root)
     tables = {path.stem: read_frame(path) for path in root.glob("tables/*.tsv")}
     tables["one sweep"] = tables["agreement"].query("dataset == 'a' and algorithm == 'qt'")
+    tables["candidates"] = pd.DataFrame(
+        {"algorithm": ["_a", "_a", "$\\b$"], "clusters": [0, 4, 9], "score": [0, 0.3, 0.2], "level": ["", "chosen", ""]}
+    )
+    tables["one module"] = pd.DataFrame(planted(0, groups=1, gaps=0.02)[0]).rename(columns="$\\s{}$".format)
     return tables | {path.name: read_frame(path) for path in root.glob("figures/*.tsv")}
 
 

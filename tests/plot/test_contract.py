@@ -25,6 +25,9 @@ TAKES = {
     "scorecard": ("points", ["scorecard", "scorecard.tsv"]),
     "perturbation": ("settings_robustness", ["perturbation", "perturbation.tsv"]),
     "agreement": ("jaccard", ["one sweep"]),
+    "candidates": ("score", ["candidates"]),
+    "module_heat_map": (None, ["one module"]),
+    "module_profile": (None, ["one module"]),
 }
 CALLS = [(name, table) for name, (_, tables) in TAKES.items() for table in tables]
 
@@ -60,7 +63,7 @@ def test_a_bad_table_gets_a_short_message_and_no_figure(tables, name):
     column, (table, *_) = TAKES[name]
     frame = tables[table]
     for bad, message in (
-        (frame.drop(columns=column), f"no column '{column}'"),
+        (frame.drop(columns=column), f"no column '{column}'") if column else (frame.assign(id="a"), "'id' must hold"),
         (frame[:0], "no rows"),
         ("a.tsv", "got str"),
     ):

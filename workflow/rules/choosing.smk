@@ -54,6 +54,7 @@ rule score_candidates:
     params:
         algorithm=setting(lambda wildcards: candidate_of(wildcards).name),
         plan=setting(lambda wildcards: asdict(candidate_of(wildcards).plan)),
+        most_work=setting(lambda wildcards: candidate_of(wildcards).method.most_work),
         signed=setting(lambda wildcards: candidate_of(wildcards).method.needs_graph and GRAPH["signed"]),
         seed=SEED,
         threads=threads_within_memory(demands.score_candidates),
@@ -63,8 +64,9 @@ rule score_candidates:
     shell:
         "{params.supervisor} --log={log:q} score_candidates.py"
         " --matrix={input.matrix:q} --planned={input.planned:q} --built={input.built:q} --signed={params.signed}"
-        " --algorithm={params.algorithm:q} --plan={params.plan:q} --seed={params.seed} --threads={params.threads}"
-        " --plugin-folder={params.plugin_folder:q} --runs={output.runs:q} --gains={output.gains:q}"
+        " --algorithm={params.algorithm:q} --plan={params.plan:q} --most-work={params.most_work} --seed={params.seed}"
+        " --threads={params.threads} --plugin-folder={params.plugin_folder:q}"
+        " --runs={output.runs:q} --gains={output.gains:q}"
 
 
 rule weigh_evidence:

@@ -133,7 +133,7 @@ rule write_choice:
     output:
         table=report(LAYOUT.table("choice"), category="Tables"),
         provenance=LAYOUT.choice_provenance,
-        status=WORK / "write_choice.status.json",
+        status=LAYOUT.choice_status,
     log:
         LOGS / "write_choice.log",
     conda:

@@ -17,7 +17,7 @@ rule write_tables:
         clock=clock_of("write_tables"),
     output:
         tables=[report(table, category="Tables") for table in LAYOUT.tables(TABLES)],
-        provenance=RESULTS / "provenance.json",
+        provenance=LAYOUT.provenance,
         usage=LOGS / "jobs.tsv",
         status=WORK / "write_tables.status.json",
     log:

@@ -23,7 +23,8 @@ def contenders(known: Mapping[str, Algorithm], names: Sequence[str] | None) -> l
         if name not in known:
             raise InputError(f"algorithms: {unknown('algorithm', name, known)}")
     usual = [name for name in known if not known[name].method.needs_graph]
-    return [_with_candidates(known[name]) for name in dict.fromkeys(names or usual)]
+    entered = [_with_candidates(known[name]) for name in dict.fromkeys(names or usual)]
+    return [replace(own, method=replace(own.method, most_work=None)) if names else own for own in entered]
 
 
 def _with_candidates(algorithm: Algorithm) -> Algorithm:

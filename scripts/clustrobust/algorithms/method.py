@@ -45,3 +45,4 @@ class Method:
     sweep: str = ""  # "module:function" that turns a Task into Runs; by default, `sweep` beside the declaration
     default_value: Any = None  # the setting's value while something else is varied; by default, the middle of `values`
     candidates: Sequence[Any] = ()  # the values that `choose` tries; by default, `values`
+    most_work: float | None = None  # items^2 x samples, above which `choose` tries it only if it is named

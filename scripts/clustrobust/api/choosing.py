@@ -10,7 +10,7 @@ from clustrobust.api.annotations import as_sample_table
 from clustrobust.api.arguments import checked, listed, texts
 from clustrobust.api.choice import Choice, Contest, as_wishes
 from clustrobust.api.clustering import make_ready, one_thread, spectral_threshold
-from clustrobust.choice.candidates import Candidate, score_candidates
+from clustrobust.choice.candidates import Candidate, score_candidates, skip_if_slow
 from clustrobust.choice.clusterer import Clusterer
 from clustrobust.choice.folds import plan_folds
 from clustrobust.choice.structure import weigh_evidence
@@ -72,7 +72,7 @@ def choose(
 
     Notes
     -----
-    Each candidate is run on all samples and in three folds, and those that are picked on 20 resamples.
+    Each candidate is run on all samples and in three folds, and those that are picked on up to 20 resamples.
     docs/methods/choose.md gives the method. The result is that of `clustrobust choose` on the same file.
 
     Examples
@@ -98,9 +98,11 @@ def choose(
     folds = plan_folds(conditions, how["seed"], source)
 
     candidates: list[Candidate] = []
-    clusterers, notes, failures = {}, [], []
+    notes: list[str] = []
+    clusterers, failures = {}, []
     for algorithm in entered:
         try:
+            skip_if_slow(algorithm.name, expression, algorithm.method.most_work)
             clusterer = _clusterer(algorithm, expression, given.get("threshold"), **how)
             with one_thread():
                 scored, remarks = score_candidates(algorithm.name, clusterer, folds)

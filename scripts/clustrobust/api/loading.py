@@ -12,11 +12,20 @@ import pandas as pd
 from clustrobust.api.display import Display
 from clustrobust.api.runs import label_frame, membership_frame, settings_frame
 from clustrobust.errors import InputError
-from clustrobust.files import read_json
+from clustrobust.files import checksum, read_json
 from clustrobust.folder.catalogue import COLUMNS
+from clustrobust.folder.choices import LEVELS, all_files
 from clustrobust.folder.frames import read_frame
 from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.records import changed_source, flaw_of_copy, flaws_of_tables, has_records, is_as_recorded
+from clustrobust.folder.records import (
+    CHANGED,
+    changed_source,
+    flaw_of_copy,
+    flaws_of_tables,
+    has_records,
+    is_as_recorded,
+    written_files,
+)
 from clustrobust.memberships.cells import parse_run
 from clustrobust.memberships.stored import load_runs
 from clustrobust.runs import Run
@@ -60,7 +69,7 @@ def open_results(root: Path) -> "Results":
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Give the results folder of a study.")
     results = Results(root)
-    if not Layout(root).published_sweeps() and not Layout(root).table("robustness").exists():
+    if not Layout(root).published_sweeps() and not any(map(Path.exists, Layout(root).tables(["robustness", "choice"]))):
         near = [table.parents[1] for top in (root, root.parent) for table in top.glob("tables/robustness.tsv")]
         near += sorted(table.parents[1] for table in root.glob("*/tables/robustness.tsv"))
         remedy = f"Did you mean {near[0]}?" if near else "Give the results folder of a finished study."
@@ -120,9 +129,10 @@ class Results:
         # Without records, only the tables can tell what belongs to the study.
         self.unlisted = set(stored) - set(recorded) - self._listed() if "robustness" in self.tables else set()
         self.sweeps = [names for names in stored if names not in self._flaws and names not in self.unlisted]
+        chosen = self.tables["choice"]["dataset"] if "choice" in self.tables else ()
         self.changed = {
             dataset: f"{source} has changed since it was clustered. The results are of its earlier content."
-            for dataset in dict.fromkeys(dataset for dataset, _ in stored)
+            for dataset in dict.fromkeys([*(dataset for dataset, _ in stored), *chosen])
             if (source := changed_source(layout, dataset))
         }
 
@@ -143,6 +153,22 @@ class Results:
         """The memberships as integers, as in `SweepResult.labels`: an item in two clusters has the first."""
         return label_frame(*self.runs(dataset, algorithm))
 
+    def choice(self, dataset: str, level: str = "chosen") -> dict[str, pd.DataFrame]:
+        """The tables that `choose` wrote for a dataset, such as "members". `level` may be "coarser" or "finer"."""
+        if not self._layout.table("choice").exists():
+            raise InputError(f"{self.folder} holds no choice. Run `clustrobust choose --out {self.folder}`.")
+        rows = self.tables["choice"].set_index("dataset")
+        _check_known("dataset", dataset, rows.index.tolist())
+        _check_known("level", level, LEVELS)
+        if (status := rows["status"][dataset]) != "ok":
+            raise InputError(f"{dataset} has no modules ({status}): {rows['reason'][dataset]}")
+        folder = self._layout.choices / dataset
+        tables = [file for file in all_files(folder) if file.parent == folder / LEVELS[level] and file.suffix == ".tsv"]
+        recorded = written_files([self._layout.choice_status])
+        if changed := [file for file in tables if file in recorded and checksum(file) != recorded[file]]:
+            raise InputError(f"{changed[0]} {CHANGED}. {AGAIN}")
+        return {file.stem: read_frame(file) for file in tables if file.exists()}
+
     def settings(self, dataset: str, algorithm: str) -> pd.DataFrame:
         """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""
         self._check(dataset, algorithm)
@@ -157,7 +183,7 @@ class Results:
         """An older folder has the values in the sweep's status, where paraclique's may stand under the wrong names."""
         setting, _, text = run.name.partition("=")
         values = {str(value): value for value in read_json(stored.with_suffix(".json"))["facts"]["values"].values()}
-        provenance = self.folder / "provenance.json"
+        provenance = self._layout.provenance
         seed = read_json(provenance)["seed"] if provenance.exists() else None
         return replace(run, settings={setting: values[text] if text in values else int(text)}, seed=seed)
 
@@ -209,9 +235,11 @@ class Results:
             table = table.loc[scores["dataset"].unique(), scores["algorithm"].unique()].reset_index(
                 names="R on dataset"
             )
+        elif "choice" in self.tables:
+            table = self.tables["choice"][["dataset", "verdict", "algorithm", "run", "clusters"]]
         else:
             table = pd.DataFrame(self.sweeps, columns=["dataset", "algorithm"])
-        footer = "See .tables[name], and .memberships, .labels and .settings(dataset, algorithm)."
+        footer = "See .tables[name], .choice(dataset), and .memberships, .labels and .settings(dataset, algorithm)."
         return Display(f"Results in {self.folder}", facts, table, footer)
 
 

@@ -1,6 +1,6 @@
 """Scoring each run of an algorithm on samples that it has not seen."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from clustrobust.choice.clusterer import Clusterer
 from clustrobust.choice.folds import FOLDS, Folds
 from clustrobust.choice.modules import LEAST_SIZE, modules_of, standardised
 from clustrobust.choice.prediction import Prediction
+from clustrobust.data.expression import Expression
 from clustrobust.errors import NotApplicableError
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
@@ -42,6 +43,16 @@ class Candidate:
         return float(np.sqrt(sum(variance.sum() for _, _, variance in self.gains)) / FOLDS)
 
 
+def skip_if_slow(algorithm: str, data: Expression, most_work: float | None) -> None:
+    """It goes by the data's shape and not by the clock, so that the choice is the same on any machine."""
+    genes, samples = data.matrix.shape
+    if most_work and genes**2 * samples > most_work:
+        raise NotApplicableError(
+            f"Left out for speed, as it is above {int((most_work / samples) ** 0.5):,} genes with {samples} samples. "
+            f"To try it, list {algorithm} and its rivals in --algorithms, or keep fewer genes with --top."
+        )
+
+
 def score_candidates(
     algorithm: str, clusterer: Clusterer, folds: Folds, progress: Progress = lambda text: None
 ) -> tuple[list[Candidate], list[str]]:
@@ -49,7 +60,7 @@ def score_candidates(
     progress("clustering all samples")
     swept = clusterer.on(np.arange(len(folds.units)))
     by_fold = []
-    for number, gains in enumerate(fold_gains(clusterer, folds, swept.runs), 1):
+    for number, gains in enumerate(fold_gains(clusterer, folds), 1):
         by_fold.append(gains)
         progress(f"scored {number} of {FOLDS} folds")
     lost = [run.name for run in swept.runs if any(run.name not in gains for gains in by_fold)]
@@ -60,17 +71,16 @@ def score_candidates(
     return [Candidate(algorithm, run, [gains[run.name] for gains in by_fold]) for run in scored], swept.notes + notes
 
 
-def fold_gains(clusterer: Clusterer, folds: Folds, runs: Sequence[Run]) -> Iterator[dict[str, Floats]]:
-    """Each fold's gains, by run. With no folds, what `runs` gain where they were made, less a shuffled copy's gains."""
+def fold_gains(clusterer: Clusterer, folds: Folds) -> Iterator[dict[str, Floats]]:
+    """Each fold's gains, by run. With no folds, what runs gain where they were made, less a shuffled copy's gains."""
     if folds.folds:
         for seen, unseen in folds.splits():
-            yield _gains(clusterer, clusterer.on(seen).runs, seen, unseen)
+            yield _gains(clusterer, seen, unseen)
         return
     everything = np.arange(len(folds.units))
-    real = _gains(clusterer, runs, everything, everything)
+    real = _gains(clusterer, everything, everything)
     for trial in range(FOLDS):
-        copy = shuffled(clusterer, trial)
-        by_chance = _gains(copy, copy.on(everything).runs, everything, everything)
+        by_chance = _gains(shuffled(clusterer, trial), everything, everything)
         yield {name: np.hstack([real[name], by_chance[name] * [[1], [-1], [1]]]) for name in real if name in by_chance}
 
 
@@ -79,6 +89,6 @@ def shuffled(clusterer: Clusterer, purpose: object) -> Clusterer:
     return clusterer.of_matrix(generator(clusterer.seed, "null", purpose).permuted(clusterer.data.matrix, axis=1))
 
 
-def _gains(clusterer: Clusterer, runs: Sequence[Run], seen: Ints, unseen: Ints) -> dict[str, Floats]:
+def _gains(clusterer: Clusterer, seen: Ints, unseen: Ints) -> dict[str, Floats]:
     prediction = Prediction(standardised(clusterer.data.matrix), seen, unseen)
-    return {run.name: prediction.gains(modules_of(run)) for run in runs}
+    return {run.name: prediction.gains(modules_of(run)) for run in clusterer.on(seen).runs}

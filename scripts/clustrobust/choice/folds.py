@@ -32,7 +32,7 @@ class Folds:
         total = units.max() + 1
         size = min(total - 1, round(RESAMPLED_SHARE * total))
         draws = dict.fromkeys(frozenset(rng.choice(total, size, replace=False).tolist()) for _ in range(10 * count))
-        found = (np.flatnonzero(np.isin(units, list(draw))) for draw in draws)
+        found: list[Ints] = [np.flatnonzero(np.isin(units, list(draw))) for draw in draws]
         return [samples for samples in found if len(samples) >= FEWEST_TO_CLUSTER - 1][:count]
 
 

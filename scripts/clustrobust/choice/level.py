@@ -43,7 +43,7 @@ def describe(
         "setting_stability": trust_in(modules, neighbours).stability,
         "confidence": mean_of(trust.confidence),
         "variance_explained": mean_of(patterns.correlations**2),
-        "hubs": [", ".join(_hubs(data, modules, patterns, number - 1)) for number in numbers],
+        "hubs": [", ".join(_hubs(data, modules, patterns, module)) for module in range(len(numbers))],
     }
     eigengenes = pd.DataFrame(patterns.eigengenes.T, columns=[f"cluster_{number}" for number in numbers])
     eigengenes.insert(0, "sample", data.samples)

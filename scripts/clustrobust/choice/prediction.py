@@ -39,8 +39,8 @@ class Prediction:
             gain[taken] = np.sum(predicted * (2 * unseen - predicted), axis=1)[better]
             # Twice the plain variance, since two genes predict each other.
             variance[taken] = 2 * np.sum((2 * predicted * unseen) ** 2, axis=1)[better]
-        gain, variance = (np.bincount(predictor, each, len(modules.sizes) + 1)[1:] for each in (gain, variance))
-        return np.array([modules.sizes, gain / self._total, variance / self._total**2])
+        gains, variances = (np.bincount(predictor, each, len(modules.sizes) + 1)[1:] for each in (gain, variance))
+        return np.array([modules.sizes, gains / self._total, variances / self._total**2])
 
 
 def _sums_of_others(rows: Floats, signs: Floats) -> Floats:

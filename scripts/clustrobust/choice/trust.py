@@ -14,7 +14,7 @@ from clustrobust.choice.modules import incidence, modules_of
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import Run
 
-RESAMPLES = 20
+RESAMPLES, FEWER_RESAMPLES, MANY_GENES = 20, 10, 10_000
 STABLE, DISSOLVED = 0.75, 0.5  # Hennig 2007
 
 
@@ -56,7 +56,7 @@ def resampled_runs(
     found: dict[str, list[Run]] = {}
     for algorithm in dict.fromkeys(candidate.algorithm for candidate in wanted):
         clusterer = clusterers[algorithm].only([own.run for own in wanted if own.algorithm == algorithm])
-        draws = folds.resamples(RESAMPLES, clusterer.seed)
+        draws = folds.resamples(FEWER_RESAMPLES if len(clusterer.data.rows) > MANY_GENES else RESAMPLES, clusterer.seed)
         threads = 1 if clusterer.plan.plugin else clusterer.threads  # a plug-in may not be safe on several
         for number, swept in enumerate(ordered_map(replace(clusterer, threads=1).on, draws, threads), 1):
             progress(f"{algorithm}: resample {number} of {len(draws)}")

@@ -10,6 +10,7 @@ from clustrobust.choice.answer import Answer
 from clustrobust.choice.folds import Folds
 from clustrobust.choice.picking import TOLERANCE, Wishes, allowed, near_best
 from clustrobust.choice.structure import NO_STRUCTURE
+from clustrobust.choice.trust import MANY_GENES, RESAMPLES, STABLE
 from clustrobust.runs import Run
 
 CLOSE = 3  # candidates to name
@@ -82,7 +83,13 @@ def _of_choice(answer: Answer) -> Iterator[tuple[str, str]]:
     if answer.resamples:
         counts = level.clusters["grade"].value_counts()
         grades = ", ".join(f"{counts.get(word, 0)} {word}" for word in ("stable", "doubtful", "dissolved"))
-        yield "Modules", f"{grades}, over {answer.resamples} resamples of the samples."
+        sure = level.members.index[level.members["confidence"] >= STABLE].nunique()
+        fewer = f" (not {RESAMPLES}, for speed above {MANY_GENES:,} genes)" * (usable > MANY_GENES)
+        yield (
+            "Modules",
+            f"{grades}, over {answer.resamples} resamples of the samples{fewer}. {sure:,} genes stay in their module "
+            f"in at least {STABLE:.0%} of them.",
+        )
     else:
         yield "Modules", "There are too few samples to resample, so stability and confidence are blank."
     for name in ("coarser", "finer"):

@@ -1,6 +1,7 @@
 """Writing an answer's tables and gene lists."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -25,8 +26,7 @@ def write_answer(folder: Path, answer: Answer, data: Expression, folds: Folds) -
             write_gmt(path, modules, data, row["candidate"])
     write_background(folder / "background.txt", data)
     write_frame(folder / "candidates.tsv", answer.candidates)
-    numbers = [fold + 1 for fold in folds.folds] or [""] * len(data.samples)
-    write_tsv(folder / "folds.tsv", ["sample", "fold"], zip(data.samples, numbers, strict=True))
+    write_tsv(folder / "folds.tsv", ["sample", "fold"], zip_longest(data.samples, (fold + 1 for fold in folds.folds)))
 
 
 def write_by_level(folder: Path, name: str, tables: Mapping[str, pd.DataFrame]) -> None:

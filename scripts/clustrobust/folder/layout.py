@@ -69,6 +69,10 @@ class Layout:
         return self.root / "provenance.choice.json"
 
     @property
+    def choice_status(self) -> Path:
+        return self.work / "write_choice.status.json"
+
+    @property
     def work(self) -> Path:
         return self.root / "work"
 

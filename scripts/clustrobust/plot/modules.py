@@ -1,13 +1,15 @@
 """The candidates of `choose`, and the genes of one module."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from clustrobust.arrays import Floats
 from clustrobust.choice.modules import loadings
@@ -16,7 +18,7 @@ from clustrobust.errors import InputError
 from clustrobust.plot.inputs import checked
 from clustrobust.plot.look import BLUE, GREY, INK, PALE_BLUE, RULE, VERMILION, axes_for, literal
 
-MOST_GENE_NAMES, MOST_SAMPLE_NAMES, LONGEST_NAME = 14, 25, 16
+MOST_GENE_NAMES, MOST_SAMPLE_NAMES, LONGEST_NAME = 10, 25, 16
 DEEPEST = 3  # standard deviations, at which a heat map's colour is full
 MARKERS = "osD^v"
 
@@ -44,15 +46,15 @@ def candidates(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     rows = rows[rows.clusters > 0]
     ax = axes_for(ax, 7, 4)
     for number, (name, own) in enumerate(rows.sort_values("clusters").groupby("algorithm")):
-        look = {"color": colormaps["tab10"](number % 10), "marker": MARKERS[(number + number // 10) % len(MARKERS)]}
-        ax.plot(own.clusters, own.score, label=literal(f" {name}"), markersize=3.5, linewidth=0.8, **look)
+        colour, marker = colormaps["tab10"](number % 10), MARKERS[(number + number // 10) % len(MARKERS)]
+        ax.plot(own.clusters, own.score, f"{marker}-", color=colour, label=literal(f" {name}"), ms=3.5, linewidth=0.8)
     for row in rows[rows.level != ""].to_dict("records"):
         ax.vlines(row["clusters"], row["score_low"], row["score_high"], INK, linewidth=0.8)
         ax.scatter(row["clusters"], row["score"], 90, facecolor="none", edgecolor=INK, zorder=3)
         top = (row["clusters"], np.fmax(row["score"], row["score_high"]))
         ax.annotate(row["level"], top, (0, 7), textcoords="offset points", ha="center", color=INK)
     ax.set(xscale="log", xlabel="Modules", ylabel="Score", ymargin=0.1)
-    ax.xaxis.set_major_formatter(ScalarFormatter())
+    ax.xaxis.set_major_formatter("{x:g}")
     ax.spines[["top", "right"]].set_visible(False)
     if len(rows):
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -81,8 +83,8 @@ def module_heat_map(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     values = _values(frame)
     ax = axes_for(ax, 5, 4)
     ax.imshow(values, cmap="RdBu_r", vmin=-DEEPEST, vmax=DEEPEST, aspect="auto", interpolation="none")
-    ax.set_yticks(*_ticks(frame.index, MOST_GENE_NAMES), parse_math=False)
-    ax.set_xticks(*_ticks(frame.columns, MOST_SAMPLE_NAMES), rotation=90, parse_math=False)
+    _name_ticks(ax.yaxis, frame.index, MOST_GENE_NAMES)
+    _name_ticks(ax.xaxis, frame.columns, MOST_SAMPLE_NAMES, labelrotation=90)
     ax.set_facecolor(GREY)
     ax.grid(False)
     return ax
@@ -116,7 +118,7 @@ def module_profile(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     colours = np.where(weights < 0, VERMILION, PALE_BLUE).tolist()
     ax.add_collection(LineCollection(lines, colors=colours, linewidths=0.5, alpha=min(0.9, 4 / math.sqrt(len(lines)))))
     ax.plot(positions, eigengene / eigengene.std(ddof=1), color=BLUE, linewidth=1.4)
-    ax.set_xticks(*_ticks(frame.columns, MOST_SAMPLE_NAMES), rotation=90, parse_math=False)
+    _name_ticks(ax.xaxis, frame.columns, MOST_SAMPLE_NAMES, labelrotation=90)
     ax.set(xlim=(-0.5, len(positions) - 0.5), ylabel="Standard deviations")
     ax.spines[["top", "right"]].set_visible(False)
     return ax
@@ -132,8 +134,11 @@ def _values(frame: pd.DataFrame) -> Floats:
     return frame.to_numpy(float)
 
 
-def _ticks(names: pd.Index, most: int) -> tuple[range, list[str]]:
+def _name_ticks(axis: Axis, names: pd.Index, most: int, **look: Any) -> None:
     """A long name keeps both its ends, as either may be what tells it apart."""
     places, half = range(0, len(names), math.ceil(len(names) / most)), LONGEST_NAME // 2
     shown = (" ".join(str(names[place]).split()) for place in places)
-    return places, [name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}" for name in shown]
+    short = [name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}" for name in shown]
+    # Unlike set_ticks, this makes no tick until it is drawn, which is slow and may never be needed.
+    axis.set(major_locator=FixedLocator(places), major_formatter=FixedFormatter(list(map(literal, short))))
+    axis.set_tick_params(**look)

@@ -48,7 +48,7 @@ def closing_message(layout: Layout, scorecard: bool, *, warned: bool = False) ->
 
 
 def choice_facts(layout: Layout) -> Facts:
-    return Status.load(layout.work / "write_choice.status.json").facts
+    return Status.load(layout.choice_status).facts
 
 
 def choice_message(layout: Layout) -> str:

@@ -10,6 +10,7 @@ from clustrobust.study.needs import Demand, needs_of
 
 WITH_EDGES = "at least; a graph with many edges takes far longer"
 UNKNOWN = "a plug-in, whose needs are not known"
+LEFT_OUT = "left out for speed, unless --algorithms names it"
 
 
 class Estimate(NamedTuple):
@@ -25,7 +26,7 @@ def estimates(study: Study, dataset: str, prepared: Facts, choosing: bool = Fals
     def estimate(name: str, demand: Demand, note: str) -> Estimate:
         earlier = {"prepared": Status("ok", facts=prepared), "counted": Status("ok", facts={"edges": {}})}
         needed = needs_of(demand, earlier, study.config["limits"])
-        if needed.over_limit or note == UNKNOWN:
+        if needed.over_limit or note in (UNKNOWN, LEFT_OUT):
             return Estimate(name, None, None, needed.over_limit or note)
         return Estimate(name, math.ceil(demand.cpu_seconds(needed.shape)), needed.memory_mb(1), note)
 
@@ -33,6 +34,8 @@ def estimates(study: Study, dataset: str, prepared: Facts, choosing: bool = Fals
     listed, demand_of = (study.candidates, demands.score_candidates) if choosing else (study.algorithms, demands.sweep)
     for key, algorithm in listed.items():
         note = UNKNOWN if algorithm.plan.plugin else WITH_EDGES if algorithm.method.needs_graph else ""
+        if choosing and prepared["usable"] ** 2 * prepared["samples"] > (algorithm.method.most_work or math.inf):
+            note = LEFT_OUT
         found.append(estimate(algorithm.name, demand_of(study, dataset, key), note))
     if study.config["graph"]["enabled"] and not choosing:
         found.append(estimate("graph", demands.scan_threshold(study, dataset), WITH_EDGES))

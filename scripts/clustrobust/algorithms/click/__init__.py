@@ -31,4 +31,5 @@ METHOD = Method(
     },
     max_threads=4,
     complexity=3,
+    most_work=5e9,  # each kernel costs a pass over all pairs, so 20,000 x 100 can take an hour
 )

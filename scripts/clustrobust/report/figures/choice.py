@@ -15,10 +15,10 @@ from clustrobust.plot.look import GREY
 from clustrobust.report.figures.sheet import STYLE
 
 A4 = (8.27, 11.69)  # inches
-PER_PAGE = 5
+PER_PAGE = 8
 SMALL_TICKS = {"xtick.labelsize": 5, "ytick.labelsize": 5, "ytick.major.pad": 2, "xtick.major.pad": 2}
 KEY = (
-    "Each gene is standardised. In a heat map, red is 3 standard deviations above the gene's mean, blue is 3 below, "
+    "Values are standard deviations from each gene's mean. In a heat map, full red is 3, full blue is -3, "
     "and grey is a gap.\nIn a profile, the dark line is the eigengene; genes that rise with it are pale blue, and "
     "those that fall are orange."
 )
@@ -46,10 +46,13 @@ def _page(modules: Sequence[tuple[dict[Any, Any], pd.DataFrame]], dataset: str) 
     figure = Figure(A4)
     figure.text(0.04, 0.975, dataset, size=10, weight="bold")
     figure.text(0.04, 0.968, KEY, size=6.5, color=GREY, va="top")
-    grid = figure.add_gridspec(PER_PAGE, 2, left=0.13, right=0.96, top=0.92, bottom=0.075, hspace=0.75, wspace=0.16)
+    grid = figure.add_gridspec(PER_PAGE, 2, left=0.13, right=0.96, top=0.925, bottom=0.075, hspace=0.25, wspace=0.14)
     for place, (row, genes) in enumerate(modules):
         stability = f", stability {row['stability']:.2f} ({row['grade']})" if row["grade"] else ""
         heat_map = plot.module_heat_map(genes, ax=figure.add_subplot(grid[place, 0]))
         heat_map.set_title(f"Module {row['cluster']}: {row['size']:,} genes{stability}", size=7.5)
-        plot.module_profile(genes, ax=figure.add_subplot(grid[place, 1]))
+        profile = plot.module_profile(genes, ax=figure.add_subplot(grid[place, 1]))
+        profile.set(ylabel="", yticks=[-2, 0, 2])
+        for ax in (heat_map, profile):
+            ax.xaxis.set_visible(place == len(modules) - 1)
     return figure

@@ -1,0 +1,88 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.metrics import adjusted_rand_score
+
+import clustrobust
+from support import planted
+
+QUICK = ["ward", "kmeans", "qt"]
+
+
+def frame(matrix):
+    return pd.DataFrame(matrix).rename(index="g{}".format, columns="s{}".format)
+
+
+@pytest.fixture(scope="module")
+def case():
+    matrix, truth = planted(0, groups=5, size=30, samples=30, noise=0.7, loose=150, gaps=0.01)
+    matrix[-1] = 1
+    return frame(matrix), truth, clustrobust.choose(frame(matrix), algorithms=QUICK)
+
+
+def test_planted_modules_are_found_and_noise_is_out_or_doubted(case):
+    _, truth, choice = case
+    confidence = choice.members["confidence"].fillna(0)
+    assert choice.verdict == "clusters"
+    assert adjusted_rand_score(truth[truth >= 0], choice.labels[truth >= 0]) > 0.95
+    assert confidence[truth >= 0].min() > 0.75
+    assert (confidence[truth < 0] < 0.5).mean() > 0.8
+
+
+def test_every_gene_has_a_module_or_a_reason(case):
+    data, _, choice = case
+    members = choice.take(max_size=25).members
+    assert members["item"].tolist() == data.index.tolist()
+    assert (members["cluster"].isna() == (members["reason"] != "")).all()
+    assert "constant" in members["reason"].iloc[-1]
+    assert "its module is outside the limits on size" in set(members["reason"])
+
+
+def test_the_result_does_not_depend_on_threads_or_on_a_genes_scale(case):
+    data, _, choice = case
+    again = clustrobust.choose(data.mul(2.0 ** (np.arange(300) % 5), axis=0), algorithms=QUICK, threads=2)
+    for table in ("members", "clusters", "candidates"):
+        pd.testing.assert_frame_equal(getattr(again, table), getattr(choice, table), check_exact=True)
+
+
+def test_a_plugin_gets_the_score_of_the_same_built_in():
+    settings = {"mine": {"estimator": AgglomerativeClustering, "vary": "n_clusters", "values": [5, 10]}}
+    choice = clustrobust.choose(planted(1)[0], algorithms=["mine", "ward"], settings=settings)
+    scores = choice.candidates.set_index("candidate")["score"]
+    assert scores["mine:n_clusters=10"] == pytest.approx(scores["ward:k=10"])
+    assert (choice.algorithm, choice.run) == ("mine", "n_clusters=5")
+
+
+@pytest.mark.parametrize("samples", [3, 4, 5, 6, 8, 12, 40])
+def test_noise_has_no_structure(samples):
+    choice = clustrobust.choose(np.random.default_rng(samples).normal(size=(300, samples)), algorithms=QUICK)
+    assert (choice.verdict, choice.algorithm, set(choice.labels)) == ("no structure", None, {-1})
+    assert choice.clusters.empty
+    assert choice.enrichment({"some": range(50)}).empty
+    assert len(choice.take("ward:k=5").clusters) == 5
+
+
+def test_five_samples_still_get_an_answer_that_says_how():
+    choice = clustrobust.choose(planted(0, groups=4, size=60, samples=5, noise=0.1)[0], algorithms=QUICK)
+    assert (choice.verdict, choice.folds.empty) == ("clusters", True)
+    assert "none could be held out" in repr(choice)
+
+
+def test_replicates_of_noise_look_like_structure_unless_they_share_a_fold():
+    rng = np.random.default_rng(0)
+    data = frame(np.repeat(rng.normal(size=(300, 12)), 3, axis=1) + 0.3 * rng.normal(size=(300, 36)))
+    table = pd.DataFrame({"condition": np.arange(36) // 3}, data.columns)
+    assert clustrobust.choose(data, algorithms=["ward"]).verdict == "clusters"
+    grouped = clustrobust.choose(data, algorithms=["ward"], sample_table=table)
+    assert grouped.verdict == "no structure"
+    assert grouped.folds.groupby(table["condition"]).nunique().max() == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [({"items": "rows"}, "genes"), ({"algorithms": ["wrad"]}, "ward"), ({"max_module": 3}, "max_modules")],
+)
+def test_a_wrong_argument_is_named(arguments, message):
+    with pytest.raises(clustrobust.InputError, match=message):
+        clustrobust.choose(planted(0)[0], **arguments)

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from clustrobust.choice.traits import associate
+
+
+def test_numbers_are_correlated_and_words_compared_without_the_blanks():
+    eigengenes = np.random.default_rng(0).normal(size=(3, 10))
+    eigengenes[0, 6:9] += 4
+    traits = {
+        "dose": ["NA", *map(str, range(9))],
+        "drug": [*["none"] * 3, *["a"] * 3, *["b"] * 3, ""],
+        "site": ["lab"] * 10,
+        "name": list("abcdefghij"),
+    }
+    table, (note,) = associate(eigengenes, traits)
+    by_dose = [stats.linregress(range(9), own[1:]) for own in eigengenes]
+    by_drug = [stats.f_oneway(*own[:9].reshape(3, 3)) for own in eigengenes]
+    expected = [test.pvalue for pair in zip(by_dose, by_drug, strict=True) for test in pair]
+    assert table["p"].tolist() == pytest.approx(expected)
+    assert table["q"].tolist() == pytest.approx(stats.false_discovery_control(expected))
+    assert table["effect"][::2].tolist() == pytest.approx([test.rvalue for test in by_dose])
+    assert table.loc[1, ["cluster", "trait", "test", "samples", "highest"]].tolist() == [1, "drug", "anova", 9, "b"]
+    assert "'site'" in note
+    assert "'name'" in note
