@@ -1,0 +1,1 @@
+"""Whether `choose` finds known biology, and what it costs."""
