@@ -26,8 +26,8 @@ def test_planted_modules_are_found_and_noise_is_out_or_doubted(case):
     confidence = choice.members["confidence"].fillna(0)
     assert choice.verdict == "clusters"
     assert adjusted_rand_score(truth[truth >= 0], choice.labels[truth >= 0]) > 0.95
-    assert confidence[truth >= 0].min() > 0.75
-    assert (confidence[truth < 0] < 0.5).mean() > 0.8
+    assert (confidence[truth >= 0] >= 0.75).mean() > 0.9
+    assert (confidence[truth < 0] < 0.5).mean() > 0.9
 
 
 def test_every_gene_has_a_module_or_a_reason(case):

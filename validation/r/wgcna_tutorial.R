@@ -1,5 +1,6 @@
 # WGCNA with the settings of its tutorial, at the power that pickSoftThreshold estimates. Rows are genes; 0 is grey.
 suppressPackageStartupMessages(library(WGCNA))
+foreach::registerDoSEQ()
 
 samples_by_genes <- t(receive("matrix"))
 power <- pickSoftThreshold(samples_by_genes, powerVector = c(1:10, seq(12, 20, 2)))$powerEstimate

@@ -8,7 +8,7 @@ import pandas as pd
 
 from clustrobust.arrays import Floats, Ints
 from clustrobust.choice.modules import LEAST_SIZE, Patterns, modules_of, patterns_of, standardised
-from clustrobust.choice.trust import Trust, grade, trust_in
+from clustrobust.choice.trust import Rerun, Trust, grade, trust_in
 from clustrobust.data.expression import Expression
 from clustrobust.runs import Run
 
@@ -26,7 +26,7 @@ class Level:
 
 
 def describe(
-    data: Expression, modules: Run, reasons: Sequence[str], resampled: Sequence[Run], neighbours: Sequence[Run]
+    data: Expression, modules: Run, reasons: Sequence[str], resampled: Sequence[Rerun], neighbours: Sequence[Rerun]
 ) -> Level:
     """`reasons` says for each usable row why it would be in no module."""
     patterns, trust = patterns_of(modules, data.matrix), trust_in(modules, resampled)

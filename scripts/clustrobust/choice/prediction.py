@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
+from clustrobust.arrays import Bools, Floats, Ints
 from clustrobust.choice.modules import loadings, members_of
 from clustrobust.runs import Run
 
@@ -21,11 +21,23 @@ class Prediction:
         """Three rows: each module's size, its gain, and the variance of that gain if genes were independent.
 
         A gain is the fall in squared error, as a share of all genes' sum of squares, so the gains add up to the score.
+        """
+        predictor, *by_gene = self._by_gene(modules)
+        gains, variances = (np.bincount(predictor, each, len(modules.sizes) + 1)[1:] for each in by_gene)
+        return np.array([modules.sizes, gains / self._total, variances / self._total**2])
+
+    def predicted(self, modules: Run) -> Bools:
+        """Which genes their module predicts better than their own mean does."""
+        return self._by_gene(modules)[1] > 0
+
+    def _by_gene(self, modules: Run) -> tuple[Ints, Floats, Floats]:
+        """The module that predicts each gene, counted from 1; the fall in its squared error; and that fall's variance.
+
         A gene is predicted by the signed sum of its module's other genes, times a slope from the seen samples.
         A gene in several modules takes the one that fits it best there. Costs O(genes x samples^2).
         """
         best_fit, gain, variance = np.zeros((3, modules.item_count))
-        predictor = np.zeros(modules.item_count, int)  # from 1
+        predictor = np.zeros(modules.item_count, int)
         for number, genes in enumerate(members_of(modules), 1):
             seen, unseen = self._seen[genes], self._unseen[genes]
             signs = np.sign(loadings(seen))
@@ -39,8 +51,7 @@ class Prediction:
             gain[taken] = np.sum(predicted * (2 * unseen - predicted), axis=1)[better]
             # Twice the plain variance, since two genes predict each other.
             variance[taken] = 2 * np.sum((2 * predicted * unseen) ** 2, axis=1)[better]
-        gains, variances = (np.bincount(predictor, each, len(modules.sizes) + 1)[1:] for each in (gain, variance))
-        return np.array([modules.sizes, gains / self._total, variances / self._total**2])
+        return predictor, gain, variance
 
 
 def _sums_of_others(rows: Floats, signs: Floats) -> Floats:

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from clustrobust.arrays import Floats
+from clustrobust.arrays import Bools, Floats, Ints
 from clustrobust.choice.candidates import Candidate, Progress
 from clustrobust.choice.clusterer import Clusterer
 from clustrobust.choice.folds import Folds
-from clustrobust.choice.modules import incidence, modules_of
+from clustrobust.choice.modules import incidence, modules_of, standardised
+from clustrobust.choice.prediction import Prediction
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import Run
 
@@ -18,23 +20,31 @@ RESAMPLES, FEWER_RESAMPLES, MANY_GENES = 20, 10, 10_000
 STABLE, DISSOLVED = 0.75, 0.5  # Hennig 2007
 
 
+class Rerun(NamedTuple):
+    """The genes clustered again, on other samples or with another setting."""
+
+    run: Run
+    predicted: Bools | bool = True  # the genes that it predicts in the samples that were left out, if any were
+
+
 class Trust(NamedTuple):
-    """Means over other runs. A module's counterpart in one of them is the module of highest Jaccard index."""
+    """Means over reruns. A module's counterpart in one of them is the module of highest Jaccard index."""
 
     stability: Floats  # of each module: that index
-    confidence: Floats  # of each entry: whether the gene is in the counterpart
+    confidence: Floats  # of each entry: whether the gene is in the counterpart, and predicted
     partners: Floats  # of each entry: the share of the module's other genes that stay with it
 
 
-def trust_in(modules: Run, others: Sequence[Run]) -> Trust:
-    """NaN if there are no other runs."""
-    compared = [_compare(modules, modules_of(other)) for other in others]
+def trust_in(modules: Run, reruns: Sequence[Rerun]) -> Trust:
+    """NaN if there are no reruns."""
+    compared = [_compare(modules, rerun) for rerun in reruns]
     if not compared:
         return Trust(np.full(len(modules.sizes), np.nan), *np.full((2, len(modules.items)), np.nan))
     return Trust(*(np.mean(values, axis=0) for values in zip(*compared, strict=True)))
 
 
-def _compare(modules: Run, other: Run) -> Trust:
+def _compare(modules: Run, rerun: Rerun) -> Trust:
+    other = modules_of(rerun.run)
     if not len(other.items) or not len(modules.items):
         return Trust(np.zeros(len(modules.sizes)), *np.zeros((2, len(modules.items))))
     theirs = incidence(other)
@@ -46,26 +56,34 @@ def _compare(modules: Run, other: Run) -> Trust:
     stays, partners = np.zeros((2, len(modules.items)))
     np.maximum.at(stays, entries, found_in == jaccard.argmax(axis=1)[own])
     np.maximum.at(partners, entries, (shared[own, found_in] - 1) / (modules.sizes[own] - 1))
-    return Trust(jaccard.max(axis=1), stays, partners)
+    # Noise stays in its module about every second time, as the resample has most of the same samples.
+    confirmed = stays * np.broadcast_to(rerun.predicted, modules.item_count)[modules.items]
+    return Trust(jaccard.max(axis=1), confirmed, partners)
 
 
 def resampled_runs(
     wanted: Sequence[Candidate], clusterers: Mapping[str, Clusterer], folds: Folds, progress: Progress
-) -> dict[str, list[Run]]:
+) -> dict[str, list[Rerun]]:
     """Each candidate's run on each resample. Candidates of one algorithm share their work."""
-    found: dict[str, list[Run]] = {}
+    found: dict[str, list[Rerun]] = {}
     for algorithm in dict.fromkeys(candidate.algorithm for candidate in wanted):
         clusterer = clusterers[algorithm].only([own.run for own in wanted if own.algorithm == algorithm])
         draws = folds.resamples(FEWER_RESAMPLES if len(clusterer.data.rows) > MANY_GENES else RESAMPLES, clusterer.seed)
         threads = 1 if clusterer.plan.plugin else clusterer.threads  # a plug-in may not be safe on several
-        for number, swept in enumerate(ordered_map(replace(clusterer, threads=1).on, draws, threads), 1):
+        for number, reruns in enumerate(ordered_map(partial(_rerun, clusterer), draws, threads), 1):
             progress(f"{algorithm}: resample {number} of {len(draws)}")
-            for run in swept.runs:
-                found.setdefault(f"{algorithm}:{run.name}", []).append(run)
+            for rerun in reruns:
+                found.setdefault(f"{algorithm}:{rerun.run.name}", []).append(rerun)
     return found
 
 
-def neighbours(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Run]:
+def _rerun(clusterer: Clusterer, drawn: Ints) -> list[Rerun]:
+    runs, matrix = replace(clusterer, threads=1).on(drawn).runs, clusterer.data.matrix
+    prediction = Prediction(standardised(matrix), drawn, np.setdiff1d(np.arange(matrix.shape[1]), drawn))
+    return [Rerun(run, prediction.predicted(modules_of(run))) for run in runs]
+
+
+def neighbours(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Rerun]:
     """The same algorithm's runs that lie one step away in one setting."""
     runs = [other.run for other in candidates if other.algorithm == candidate.algorithm]
     steps = np.zeros(len(runs), int)
@@ -73,7 +91,7 @@ def neighbours(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Ru
         values = [repr(run.settings[name]) for run in runs]
         scale = list(dict.fromkeys(values))
         steps += [abs(scale.index(own) - scale.index(repr(value))) for own in values]
-    return [run for run, distance in zip(runs, steps, strict=True) if distance == 1]
+    return [Rerun(run) for run, distance in zip(runs, steps, strict=True) if distance == 1]
 
 
 def grade(stability: float) -> str:

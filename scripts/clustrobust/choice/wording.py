@@ -87,8 +87,8 @@ def _of_choice(answer: Answer) -> Iterator[tuple[str, str]]:
         fewer = f" (not {RESAMPLES}, for speed above {MANY_GENES:,} genes)" * (usable > MANY_GENES)
         yield (
             "Modules",
-            f"{grades}, over {answer.resamples} resamples of the samples{fewer}. {sure:,} genes stay in their module "
-            f"in at least {STABLE:.0%} of them.",
+            f"{grades}, over {answer.resamples} resamples of the samples{fewer}. {sure:,} genes have a "
+            f"confidence of {STABLE} or more.",
         )
     else:
         yield "Modules", "There are too few samples to resample, so stability and confidence are blank."
