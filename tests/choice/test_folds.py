@@ -24,6 +24,7 @@ def test_replicates_stay_together_in_folds_and_resamples(seed):
     [
         ([""] * 6, 3, "taken as independent"),
         (list("aabbcc"), 3, "whole conditions (3 in all"),
+        (list("aabbccddee"), 3, "--condition none"),
         (list("aaaabbbb"), 3, "split replicates"),
         ([""] * 5, 0, "none could be held out. In its place"),
     ],

@@ -43,7 +43,13 @@ def plan_folds(conditions: Sequence[str], seed: int, source: str = "as given") -
     units = [numbers.setdefault(condition or at, len(numbers)) for at, condition in enumerate(conditions)]
     held_out = f"The {count} samples were held out in {FOLDS} folds"
     if len(numbers) < count and (folds := _balanced(units, seed)):
-        return Folds(units, folds, f"{held_out}, each of whole conditions ({len(numbers)} in all, {source}).")
+        note = f"{held_out}, each of whole conditions ({len(numbers)} in all, {source})."
+        if len(numbers) < 2 * FOLDS:
+            note += (
+                " So few make a harsh test, which misses a module that responds to only one of them. For modules "
+                "that need not hold in new conditions, give --condition none."
+            )
+        return Folds(units, folds, note)
     alone = list(range(count))
     if not (folds := _balanced(alone, seed)):
         note = (
