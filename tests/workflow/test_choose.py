@@ -71,6 +71,7 @@ def test_the_tutorial_gives_enriched_modules_and_says_so(tutorial):
     assert len((lists / "background.txt").read_text().splitlines()) == 299
     assert "\n'=1+1\t" in (lists / "members.tsv").read_text()
     assert (lists / "modules.pdf").read_bytes().startswith(b"%PDF")
+    assert {path.name for path in folder.iterdir()} == {"counts.tsv", "go.gmt", "samples.tsv", "modules"}
 
 
 def test_the_library_gives_the_same_answer(tutorial, monkeypatch):

@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from clustrobust.data.geo.accessions import unreachable_advice
 from clustrobust.data.geo.outages import lasting_fault
 from clustrobust.errors import ClustrobustError
 from clustrobust.folder.access import locked, recorded_write_fault, write_fault
+from clustrobust.folder.layout import Layout
 from clustrobust.folder.ownership import owned_paths, owning, refuse_collisions, reserved_paths
 from clustrobust.folder.repair import clear_damage
 from clustrobust.study.config import Study
@@ -31,8 +33,8 @@ def occupied(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) ->
 
 @contextmanager
 def running(study: Study, inputs: Sequence[Path]) -> Iterator[None]:
-    layout = study.layout
-    with occupied(study, inputs):
+    layout = Layout(study.layout.root.absolute())  # by the end, Snakemake has left its --directory
+    with occupied(replace(study, layout=layout), inputs):
         layout.stop_file.unlink(missing_ok=True)
         layout.unreachable_file.unlink(missing_ok=True)
         for message in clear_damage(layout, *_names(study), owned_paths(layout)):
