@@ -24,3 +24,22 @@ def test_numbers_are_correlated_and_words_compared_without_the_blanks():
     assert table.loc[1, ["cluster", "trait", "test", "samples", "highest"]].tolist() == [1, "drug", "anova", 9, "b"]
     assert "'site'" in note
     assert "'name'" in note
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["0.5|12|950|1200|NA", "0,5|12|950|1200|", "0.5|12|950|1,200|-", "0,5|12|950|1.200|n/a", ".5|12|950|1 200|"],
+)
+def test_a_number_is_read_as_people_write_it(cells):
+    eigengenes = np.random.default_rng(0).normal(size=(1, 5))
+    table, notes = associate(eigengenes, {"dose": cells.split("|")})
+    assert table["effect"].tolist() == pytest.approx([np.corrcoef(eigengenes[0, :4], [0.5, 12, 950, 1200])[0, 1]])
+    assert not notes
+
+
+def test_numbers_that_cannot_be_read_as_such_are_named():
+    traits = {"cells": ["950", "1,200", "30", "2,500"], "age": ["40", "40", "51", "unknown"]}
+    table, (unclear, mixed) = associate(np.random.default_rng(0).normal(size=(1, 4)), traits)
+    assert table[["trait", "test"]].to_numpy().tolist() == [["age", "anova"]]
+    assert "decimals or thousands: 'cells'" in unclear
+    assert "as groups: 'age'" in mixed

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from clustrobust.arrays import Floats
-from clustrobust.data.cells import is_missing, plain_number
+from clustrobust.data.cells import is_missing, is_number, is_word, number
 from clustrobust.data.notes import listing
 from clustrobust.data.sample_table import is_blank
 
@@ -26,19 +26,39 @@ def associate(eigengenes: Floats, traits: Mapping[str, Sequence[str]]) -> tuple[
 
     `eigengenes` is modules x samples. A trait of numbers gets Pearson's test, and any other a one-way ANOVA.
     """
-    tested = {name: list(_tests(eigengenes, cells)) for name, cells in traits.items()}
-    rows = [(number, name, *found) for name in tested for number, found in enumerate(tested[name], 1)]
+    unclear = [name for name, cells in traits.items() if _has_unclear_commas(cells)]
+    tested = {name: list(_tests(eigengenes, cells)) for name, cells in traits.items() if name not in unclear}
+    rows = [(module, name, *found) for name in tested for module, found in enumerate(tested[name], 1)]
     table = pd.DataFrame(rows, columns=["cluster", "trait", *Association._fields])
     table["q"] = stats.false_discovery_control(table["p"].astype(float).fillna(1))
-    skipped = [name for name in tested if not tested[name] and len(eigengenes)]
-    notes = [f"Traits not tested, as their values are all alike or all different words: {listing(skipped)}."]
-    return table.sort_values("cluster", kind="stable", ignore_index=True), notes if skipped else []
+    uniform = [name for name in tested if not tested[name] and len(eigengenes)]
+    mixed = [name for name in tested if tested[name] and _mixes_numbers_and_words(traits[name])]
+    remarks = {
+        "Traits not tested, as their values are all alike or all different words: {}.": uniform,
+        "Traits not tested, as a comma in them may mark decimals or thousands: {}. Write 1.2 or 1200.": unclear,
+        "Traits that mix numbers with words, and so were tested as groups: {}. Write NA for an unknown number.": mixed,
+    }
+    notes = [text.format(listing(names)) for text, names in remarks.items() if names]
+    return table.sort_values("cluster", kind="stable", ignore_index=True), notes
+
+
+def _readings(cells: Sequence[str]) -> list[Floats]:
+    """The cells as numbers, under each decimal mark that fits them all. The point comes first."""
+    by_mark = ([np.nan if is_missing(cell) else number(cell, mark) for cell in cells] for mark in ".,")
+    return [np.array(values, float) for values in by_mark if None not in values]
+
+
+def _has_unclear_commas(cells: Sequence[str]) -> bool:
+    return len(_readings(cells)) > 1 and any("," in cell for cell in cells)
+
+
+def _mixes_numbers_and_words(cells: Sequence[str]) -> bool:
+    return any(map(is_number, cells)) and any(map(is_word, cells))
 
 
 def _tests(eigengenes: Floats, cells: Sequence[str]) -> Iterator[Association]:
-    numbers = np.array([np.nan if is_missing(cell) else plain_number(cell) for cell in cells])
-    is_known = np.isfinite(numbers)
-    if is_known.any() and all(is_missing(cell) for cell, known in zip(cells, is_known, strict=True) if not known):
+    if any(map(is_number, cells)) and (readings := _readings(cells)):
+        numbers, is_known = readings[0], np.isfinite(readings[0])
         if is_known.sum() > 2 and np.ptp(numbers[is_known]) > 0:
             yield from (_correlation(own[is_known], numbers[is_known]) for own in eigengenes)
         return
