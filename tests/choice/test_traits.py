@@ -43,3 +43,8 @@ def test_numbers_that_cannot_be_read_as_such_are_named():
     assert table[["trait", "test"]].to_numpy().tolist() == [["age", "anova"]]
     assert "decimals or thousands: 'cells'" in unclear
     assert "as groups: 'age'" in mixed
+
+
+def test_groups_that_differ_only_in_case_are_named():
+    _, (note,) = associate(np.random.default_rng(0).normal(size=(1, 4)), {"drug": ["mock", "Mock", "heat", "heat"]})
+    assert "different groups: 'Mock'" in note

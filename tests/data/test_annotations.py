@@ -43,6 +43,11 @@ def test_a_sample_table_is_put_in_the_datas_order(tmp_path, text):
     assert traits == {"drug": ["none", "a", "none", "a"], "age": ["1", "2", "3", "4"]}
 
 
+def test_merged_headings_above_a_sample_tables_header_are_skipped(tmp_path):
+    table = read_sample_table(saved(tmp_path, "Design,,Donor,\nsample,drug,age,sex\ns1,a,1,f\ns2,b,2,m\n"))
+    assert table.of(["s2"]) == {"drug": ["b"], "age": ["2"], "sex": ["m"]}
+
+
 @pytest.mark.parametrize(
     ("text", "named", "message"),
     [

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from clustrobust.arrays import Floats
-from clustrobust.data.cells import is_missing, is_number, is_word, number
+from clustrobust.data.cells import is_missing, is_number, is_word, look_alike, number
 from clustrobust.data.notes import listing
 from clustrobust.data.sample_table import is_blank
 
@@ -33,10 +33,12 @@ def associate(eigengenes: Floats, traits: Mapping[str, Sequence[str]]) -> tuple[
     table["q"] = stats.false_discovery_control(table["p"].astype(float).fillna(1))
     uniform = [name for name in tested if not tested[name] and len(eigengenes)]
     mixed = [name for name in tested if tested[name] and _mixes_numbers_and_words(traits[name])]
+    alike = [level for name in tested if tested[name] for level in look_alike(set(filter(is_word, traits[name])))]
     remarks = {
         "Traits not tested, as their values are all alike or all different words: {}.": uniform,
         "Traits not tested, as a comma in them may mark decimals or thousands: {}. Write 1.2 or 1200.": unclear,
         "Traits that mix numbers with words, and so were tested as groups: {}. Write NA for an unknown number.": mixed,
+        "These count as different groups: {}. If they are the same, spell them alike.": alike,
     }
     notes = [text.format(listing(names)) for text, names in remarks.items() if names]
     return table.sort_values("cluster", kind="stable", ignore_index=True), notes

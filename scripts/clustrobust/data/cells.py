@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none", "nil", "missing", "nd", "n.d.", "\\n"}
@@ -35,6 +37,14 @@ def is_number(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     return not is_missing(cell) and not is_number(cell)
+
+
+def look_alike(labels: Iterable[str]) -> list[str]:
+    """Two that differ only in case or a final full stop, if there are such. Letters such as a and A are meant to."""
+    spellings = defaultdict(list)
+    for label in sorted(label for label in labels if len(label) > 2):
+        spellings[label.casefold().rstrip(".")].append(label)
+    return next((alike[:2] for alike in spellings.values() if len(alike) > 1), [])
 
 
 def number(cell: str, mark: str) -> float | None:

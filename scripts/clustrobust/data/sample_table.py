@@ -60,7 +60,8 @@ def read_sample_table(path: Path) -> SampleTable:
     grid = read_grid(path, Notes())
     numbered = [(line, row) for line, row in zip(grid.lines, grid.rows, strict=True) if not row[0].startswith("# ")]
     filled = [len(row) - row.count("") for _, row in numbered]
-    start = next((at for at, count in enumerate(filled) if count > 1 or 2 * count >= max(filled) < 3), 0)
+    least = 1 if max(filled, default=0) < 3 else max(filled) // 2 + 1  # cells in a header; R leaves its first empty
+    start = next((at for at, count in enumerate(filled) if count >= least), 0)
     if len(numbered) < start + 2 or max(filled) < 2:
         raise InputError(f"{path}: a sample table needs a header, a row for each sample, and a column for each trait.")
     (_, header), *body = numbered[start:]

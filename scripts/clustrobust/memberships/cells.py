@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
@@ -51,14 +50,6 @@ def is_word(cell: str) -> bool:
 
 def are_colours(labels: Collection[str]) -> bool:
     return not _FIRST_COLOURS.isdisjoint(labels)
-
-
-def look_alike(labels: Iterable[str]) -> list[str]:
-    """Two that differ only in case or a final full stop, if there are such. Letters such as a and A are meant to."""
-    spellings = defaultdict(list)
-    for label in sorted(label for label in labels if len(label) > 2):
-        spellings[label.casefold().rstrip(".")].append(label)
-    return next((alike[:2] for alike in spellings.values() if len(alike) > 1), [])
 
 
 def are_measurements(labels: Iterable[str], item_count: int) -> bool:

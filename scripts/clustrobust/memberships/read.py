@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from itertools import compress, zip_longest
 from pathlib import Path
 
+from clustrobust.data.cells import look_alike
 from clustrobust.data.grid import Grid, read_grid
 from clustrobust.data.notes import Notes, listing
 from clustrobust.data.patterns import Patterns
 from clustrobust.errors import InputError
-from clustrobust.memberships.cells import are_colours, labels_in, look_alike, parse_run
+from clustrobust.memberships.cells import are_colours, labels_in, parse_run
 from clustrobust.memberships.columns import first_is_run, is_spacer, may_be_run, names_setting, refuse_prose
 from clustrobust.memberships.families import Column, describes_items, evident_runs
 from clustrobust.memberships.header import find_header
