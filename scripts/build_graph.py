@@ -14,7 +14,8 @@ def main(matrix: Path, threshold: float | None, scanned: Path | None, signed: bo
         threshold = Status.load(scanned).facts["pick"]
     if threshold is None:
         raise NotApplicableError(
-            "The spectral scan found no threshold. Give a `threshold` in the sheet, or lower graph.scan_from."
+            "The spectral scan found no threshold. Give --threshold (in a sheet, `threshold`), "
+            "or lower graph.scan_from."
         )
     data = Expression.load(matrix)
     built = build_graph(data.matrix, data.min_samples, threshold, signed, threads)

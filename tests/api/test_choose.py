@@ -59,6 +59,7 @@ def test_noise_has_no_structure(samples):
     choice = clustrobust.choose(np.random.default_rng(samples).normal(size=(300, samples)), algorithms=QUICK)
     assert (choice.verdict, choice.algorithm, set(choice.labels)) == ("no structure", None, {-1})
     assert choice.clusters.empty
+    assert ("would need over" if choice.candidates["score"].max() > 0 else "scores above 0") in str(choice)
     assert choice.enrichment({"some": range(50)}).empty
     assert len(choice.take("ward:k=5").clusters) == 5
 

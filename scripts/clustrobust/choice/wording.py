@@ -9,7 +9,7 @@ import pandas as pd
 from clustrobust.choice.answer import Answer
 from clustrobust.choice.folds import Folds
 from clustrobust.choice.picking import TOLERANCE, Wishes, allowed, near_best
-from clustrobust.choice.structure import NO_STRUCTURE
+from clustrobust.choice.structure import NO_STRUCTURE, Evidence
 from clustrobust.choice.trust import MANY_GENES, RESAMPLES, STABLE
 from clustrobust.runs import Run
 
@@ -28,12 +28,7 @@ def explanation(answer: Answer, folds: Folds) -> Iterator[tuple[str, str]]:
     """Each line's heading and its sentences."""
     evidence, chosen = answer.evidence, answer.row()
     if evidence.verdict == NO_STRUCTURE:
-        yield (
-            "Why",
-            f"The best of {len(answer.candidates)} candidates, {evidence.best}, scores {evidence.score:.3f}. It scores "
-            f"{evidence.shuffled:.3f} on shuffled data, and would need over {evidence.needed:.3f} to be more than "
-            "chance.",
-        )
+        yield "Why", _shortfall(evidence, len(answer.candidates))
     elif chosen:
         yield (
             "Why",
@@ -48,6 +43,15 @@ def significant(tests: pd.DataFrame, modules: Run, finding: str) -> str:
     """A sentence and a space; nothing if there are no modules."""
     count, total = tests["cluster"][tests["q"] < MOST_Q].nunique(), len(modules.sizes)
     return f"{finding} (q < {MOST_Q}): {count} of {_modules({'clusters': total})}. " if total else ""
+
+
+def _shortfall(evidence: Evidence, candidates: int) -> str:
+    if evidence.score <= 0:
+        return f"None of the {candidates} candidates scores above 0, which is the score of having no modules at all."
+    return (
+        f"The best of {candidates} candidates, {evidence.best}, scores {evidence.score:.2g}. It scores "
+        f"{evidence.shuffled:.2g} on shuffled data, and would need over {evidence.needed:.2g} to be more than chance."
+    )
 
 
 def _score(chosen: Mapping[str, Any], folds: Folds) -> str:
