@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from clustrobust.choice.modules import patterns_of
-from clustrobust.choice.stored import load_levels
-from clustrobust.choice.traits import associate
-from clustrobust.choice.wording import significant
+from clustrobust.choice.genes.modules import patterns_of
+from clustrobust.choice.genes.stored import load_levels
+from clustrobust.choice.genes.traits import associate
+from clustrobust.choice.genes.wording import significant
 from clustrobust.choice.writing import write_by_level
 from clustrobust.data.expression import Expression
 from clustrobust.data.sample_table import read_sample_table

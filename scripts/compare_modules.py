@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from clustrobust.choice.preservation import FEWEST_SHARED, preservation
-from clustrobust.choice.stored import load_levels
-from clustrobust.choice.wording import significant
+from clustrobust.choice.genes.preservation import FEWEST_SHARED, preservation
+from clustrobust.choice.genes.stored import load_levels
+from clustrobust.choice.genes.wording import significant
 from clustrobust.choice.writing import write_by_level
 from clustrobust.data.expression import Expression
 from clustrobust.data.notes import listing

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from clustrobust.choice.level import module_profiles
-from clustrobust.choice.stored import load_levels
+from clustrobust.choice.genes.level import module_profiles
+from clustrobust.choice.genes.stored import load_levels
 from clustrobust.data.expression import Expression
 from clustrobust.folder.frames import read_frame
 from clustrobust.report.figures.choice import draw_candidates, draw_modules

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from clustrobust.choice.enrichment import Enrichment
-from clustrobust.choice.stored import load_levels
-from clustrobust.choice.wording import significant
+from clustrobust.choice.genes.enrichment import Enrichment
+from clustrobust.choice.genes.stored import load_levels
+from clustrobust.choice.genes.wording import significant
 from clustrobust.choice.writing import write_by_level
 from clustrobust.data.expression import Expression
 from clustrobust.data.gene_sets import read_gene_sets

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.choice.answer import answer
-from clustrobust.choice.picking import Wishes
-from clustrobust.choice.stored import load_folds, load_scored, save_levels
-from clustrobust.choice.structure import Evidence
-from clustrobust.choice.wording import explanation, headline
-from clustrobust.choice.writing import write_answer
+from clustrobust.choice.genes.answer import answer
+from clustrobust.choice.genes.stored import load_folds, load_scored, save_levels
+from clustrobust.choice.genes.structure import Evidence
+from clustrobust.choice.genes.wording import explanation, headline
+from clustrobust.choice.genes.writing import write_answer
+from clustrobust.choice.wishes import Wishes
 from clustrobust.data.expression import Expression
 from clustrobust.folder.status import Facts, Status
 from clustrobust.study.worker import progress, serve

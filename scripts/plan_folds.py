@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from clustrobust.choice.folds import plan_folds
+from clustrobust.choice.genes.folds import plan_folds
 from clustrobust.data.sample_table import conditions_of, read_sample_table
 from clustrobust.folder.status import Facts, Status
 from clustrobust.study.worker import serve

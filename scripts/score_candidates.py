@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.algorithms.plan import Plan
-from clustrobust.choice.candidates import score_candidates, skip_if_slow
-from clustrobust.choice.clusterer import Clusterer
-from clustrobust.choice.stored import load_folds, save_candidates
+from clustrobust.choice.genes.candidates import score_candidates, skip_if_slow
+from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.stored import load_folds, save_candidates
 from clustrobust.data.expression import Expression
 from clustrobust.folder.status import Facts, Status
 from clustrobust.study.worker import progress, serve

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from clustrobust.choice.stored import load_folds, load_scored
-from clustrobust.choice.structure import weigh_evidence
+from clustrobust.choice.genes.stored import load_folds, load_scored
+from clustrobust.choice.genes.structure import weigh_evidence
 from clustrobust.data.expression import Expression
 from clustrobust.folder.status import Facts
 from clustrobust.study.worker import progress, serve

@@ -10,17 +10,17 @@ from clustrobust.api.annotations import as_gene_sets, as_sample_table
 from clustrobust.api.arguments import plain
 from clustrobust.api.clustering import one_thread
 from clustrobust.api.display import Display
-from clustrobust.choice.answer import Answer, answer
-from clustrobust.choice.candidates import Candidate
-from clustrobust.choice.clusterer import Clusterer
-from clustrobust.choice.enrichment import Enrichment
-from clustrobust.choice.folds import Folds
-from clustrobust.choice.level import module_profiles
-from clustrobust.choice.picking import Wishes
-from clustrobust.choice.preservation import FEWEST_SHARED, preservation
-from clustrobust.choice.structure import Evidence
-from clustrobust.choice.traits import associate
-from clustrobust.choice.wording import explanation, headline
+from clustrobust.choice.genes.answer import Answer, answer
+from clustrobust.choice.genes.candidates import Candidate
+from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.enrichment import Enrichment
+from clustrobust.choice.genes.folds import Folds
+from clustrobust.choice.genes.level import module_profiles
+from clustrobust.choice.genes.preservation import FEWEST_SHARED, preservation
+from clustrobust.choice.genes.structure import Evidence
+from clustrobust.choice.genes.traits import associate
+from clustrobust.choice.genes.wording import explanation, headline
+from clustrobust.choice.wishes import Wishes
 from clustrobust.data.expression import Expression
 from clustrobust.data.frame import as_expression, as_frame
 from clustrobust.data.sample_table import Traits

@@ -10,10 +10,10 @@ from clustrobust.api.annotations import as_sample_table
 from clustrobust.api.arguments import checked, listed, texts
 from clustrobust.api.choice import Choice, Contest, as_wishes
 from clustrobust.api.clustering import make_ready, one_thread, spectral_threshold
-from clustrobust.choice.candidates import Candidate, score_candidates, skip_if_slow
-from clustrobust.choice.clusterer import Clusterer
-from clustrobust.choice.folds import plan_folds
-from clustrobust.choice.structure import weigh_evidence
+from clustrobust.choice.genes.candidates import Candidate, score_candidates, skip_if_slow
+from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.folds import plan_folds
+from clustrobust.choice.genes.structure import weigh_evidence
 from clustrobust.data.expression import Expression
 from clustrobust.data.frame import as_expression, as_frame
 from clustrobust.data.sample_table import conditions_of

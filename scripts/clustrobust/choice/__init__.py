@@ -1,1 +1,1 @@
-"""Choosing gene modules from evidence: folds, held-out scores, the choice, and what is known of each module."""
+"""What `choose` does: gene modules in `genes`, and clusters of `samples` and `cells`, which share `groups`."""

@@ -1,43 +1,23 @@
-"""Writing an answer's tables and gene lists."""
+"""Writing a table for each level of an answer."""
 
 from collections.abc import Mapping
-from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
 
-from clustrobust.choice.answer import Answer
-from clustrobust.choice.folds import Folds
-from clustrobust.choice.modules import members_of
-from clustrobust.data.expression import Expression
-from clustrobust.files import write_tsv
 from clustrobust.folder.choices import LEVELS
 from clustrobust.folder.frames import write_frame
-from clustrobust.metrics.gene_lists import write_background, write_gmt
-
-
-def write_answer(folder: Path, answer: Answer, data: Expression, folds: Folds) -> None:
-    for name in ("members", "clusters", "eigengenes"):
-        write_by_level(folder, f"{name}.tsv", {level: getattr(own, name) for level, own in answer.levels.items()})
-    for level, within in LEVELS.items():
-        path = _emptied(folder / within / "modules.gmt")
-        if row := answer.row(level):
-            modules = [data.rows[genes] for genes in members_of(answer.levels[level].modules)]
-            write_gmt(path, modules, data, row["candidate"])
-    write_background(folder / "background.txt", data)
-    write_frame(folder / "candidates.tsv", answer.candidates)
-    write_tsv(folder / "folds.tsv", ["sample", "fold"], zip_longest(data.samples, (fold + 1 for fold in folds.folds)))
 
 
 def write_by_level(folder: Path, name: str, tables: Mapping[str, pd.DataFrame]) -> None:
     for level, within in LEVELS.items():
-        path = _emptied(folder / within / name)
+        path = emptied(folder / within / name)
         if level in tables:
             write_frame(path, tables[level])
 
 
-def _emptied(path: Path) -> Path:
-    """Snakemake wants every output of a rule, also for a level that the answer lacks."""
+def emptied(path: Path) -> Path:
+    """Snakemake wants every output of a rule, also one that the answer lacks."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(b"")
     return path

@@ -12,7 +12,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from clustrobust.arrays import Floats
-from clustrobust.choice.modules import loadings
+from clustrobust.choice.genes.modules import loadings
 from clustrobust.data.rows import unit_rows
 from clustrobust.errors import InputError
 from clustrobust.plot.inputs import checked

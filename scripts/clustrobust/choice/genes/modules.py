@@ -7,10 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from clustrobust.arrays import Floats, Ints
+from clustrobust.choice.wishes import LEAST_SIZE
 from clustrobust.data.rows import unit_rows
 from clustrobust.runs import Run
-
-LEAST_SIZE = 5
 
 
 class Patterns(NamedTuple):

@@ -8,16 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from clustrobust.arrays import Bools, Floats, Ints
-from clustrobust.choice.candidates import Candidate, Progress
-from clustrobust.choice.clusterer import Clusterer
-from clustrobust.choice.folds import Folds
-from clustrobust.choice.modules import incidence, modules_of, standardised
-from clustrobust.choice.prediction import Prediction
+from clustrobust.choice.genes.candidates import Candidate, Progress
+from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.folds import Folds
+from clustrobust.choice.genes.modules import incidence, modules_of, standardised
+from clustrobust.choice.genes.prediction import Prediction
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import Run
 
 RESAMPLES, FEWER_RESAMPLES, MANY_GENES = 20, 10, 10_000
-STABLE, DISSOLVED = 0.75, 0.5  # Hennig 2007
 
 
 class Rerun(NamedTuple):
@@ -92,9 +91,3 @@ def neighbours(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Re
         scale = list(dict.fromkeys(values))
         steps += [abs(scale.index(own) - scale.index(repr(value))) for own in values]
     return [Rerun(run) for run, distance in zip(runs, steps, strict=True) if distance == 1]
-
-
-def grade(stability: float) -> str:
-    if np.isnan(stability):
-        return ""
-    return "stable" if stability >= STABLE else "doubtful" if stability >= DISSOLVED else "dissolved"

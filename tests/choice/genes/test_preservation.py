@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clustrobust.choice.preservation import preservation
+from clustrobust.choice.genes.preservation import preservation
 from clustrobust.data.frame import as_expression
 from clustrobust.runs import Run
 from support import planted

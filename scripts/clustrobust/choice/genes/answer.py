@@ -6,13 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust.choice.candidates import Candidate, Progress
-from clustrobust.choice.clusterer import Clusterer
-from clustrobust.choice.folds import Folds
-from clustrobust.choice.level import Level, describe, reasons_for
-from clustrobust.choice.picking import Wishes, candidate_table, pick_levels
-from clustrobust.choice.structure import CLUSTERS, Evidence
-from clustrobust.choice.trust import neighbours, resampled_runs
+from clustrobust.choice.genes.candidates import Candidate, Progress
+from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.folds import Folds
+from clustrobust.choice.genes.level import Level, describe, reasons_for
+from clustrobust.choice.genes.modules import modules_of
+from clustrobust.choice.genes.picking import candidate_table, pick_levels
+from clustrobust.choice.genes.structure import Evidence
+from clustrobust.choice.genes.trust import neighbours, resampled_runs
+from clustrobust.choice.verdicts import CLUSTERS
+from clustrobust.choice.wishes import Wishes
 from clustrobust.runs import Run
 
 
@@ -47,7 +50,11 @@ def answer(
     resampled = resampled_runs(list(wanted.values()), clusterers, folds, progress)
     levels = {
         level: describe(
-            data, wishes.modules(own), reasons_for(own.run), resampled.get(own.name, []), neighbours(own, candidates)
+            data,
+            modules_of(own.run, wishes.min_size, wishes.max_size),
+            reasons_for(own.run),
+            resampled.get(own.name, []),
+            neighbours(own, candidates),
         )
         for level, own in wanted.items()
     }

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clustrobust.choice.candidates import Candidate
-from clustrobust.choice.modules import members_of, modules_of
-from clustrobust.choice.trust import Rerun, neighbours, trust_in
+from clustrobust.choice.genes.candidates import Candidate
+from clustrobust.choice.genes.modules import members_of, modules_of
+from clustrobust.choice.genes.trust import Rerun, neighbours, trust_in
 from clustrobust.runs import Run
 
 

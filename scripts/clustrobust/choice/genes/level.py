@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from clustrobust.arrays import Floats, Ints
-from clustrobust.choice.modules import LEAST_SIZE, Patterns, modules_of, patterns_of, standardised
-from clustrobust.choice.trust import Rerun, Trust, grade, trust_in
+from clustrobust.choice.genes.modules import Patterns, modules_of, patterns_of, standardised
+from clustrobust.choice.genes.trust import Rerun, Trust, trust_in
+from clustrobust.choice.verdicts import grade
+from clustrobust.choice.wishes import LEAST_SIZE
 from clustrobust.data.expression import Expression
 from clustrobust.runs import Run
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustrobust.arrays import Floats, Ints
-from clustrobust.choice.clusterer import Clusterer
-from clustrobust.choice.folds import FOLDS, Folds
-from clustrobust.choice.modules import LEAST_SIZE, modules_of, standardised
-from clustrobust.choice.prediction import Prediction
+from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.folds import FOLDS, Folds
+from clustrobust.choice.genes.modules import modules_of, standardised
+from clustrobust.choice.genes.prediction import Prediction
+from clustrobust.choice.wishes import LEAST_SIZE
 from clustrobust.data.expression import Expression
 from clustrobust.errors import NotApplicableError
 from clustrobust.parallel import generator

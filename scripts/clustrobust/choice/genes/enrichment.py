@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.stats import false_discovery_control, hypergeom
 
-from clustrobust.choice.modules import members_of
-from clustrobust.choice.naming import naming_for
+from clustrobust.choice.genes.modules import members_of
+from clustrobust.choice.genes.naming import naming_for
 from clustrobust.data.expression import Expression
 from clustrobust.data.gene_sets import GeneSet
 from clustrobust.data.notes import listing

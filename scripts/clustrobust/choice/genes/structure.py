@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from clustrobust.choice.candidates import Candidate, fold_gains, shuffled
-from clustrobust.choice.clusterer import Clusterer
-from clustrobust.choice.folds import FOLDS, Folds
+from clustrobust.choice.genes.candidates import Candidate, fold_gains, shuffled
+from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.folds import FOLDS, Folds
+from clustrobust.choice.verdicts import CLUSTERS, NO_STRUCTURE
 from clustrobust.errors import NotApplicableError
 
-CLUSTERS, NO_STRUCTURE = "clusters", "no structure"
 STANDARD_ERRORS = 3
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clustrobust.choice.traits import associate
+from clustrobust.choice.genes.traits import associate
 
 
 def test_numbers_are_correlated_and_words_compared_without_the_blanks():

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from clustrobust.choice.modules import modules_of, patterns_of
-from clustrobust.choice.prediction import Prediction
+from clustrobust.choice.genes.modules import modules_of, patterns_of
+from clustrobust.choice.genes.prediction import Prediction
 from clustrobust.runs import Run
 from support import planted
 

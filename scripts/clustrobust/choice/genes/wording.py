@@ -6,11 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust.choice.answer import Answer
-from clustrobust.choice.folds import Folds
-from clustrobust.choice.picking import TOLERANCE, Wishes, allowed, near_best
-from clustrobust.choice.structure import NO_STRUCTURE, Evidence
-from clustrobust.choice.trust import MANY_GENES, RESAMPLES, STABLE
+from clustrobust.choice.genes.answer import Answer
+from clustrobust.choice.genes.folds import Folds
+from clustrobust.choice.genes.picking import TOLERANCE, near_best
+from clustrobust.choice.genes.structure import Evidence
+from clustrobust.choice.genes.trust import MANY_GENES, RESAMPLES
+from clustrobust.choice.verdicts import GRADES, NO_STRUCTURE, STABLE
+from clustrobust.choice.wishes import Wishes, allowed
 from clustrobust.runs import Run
 
 CLOSE = 3  # candidates to name
@@ -86,7 +88,7 @@ def _of_choice(answer: Answer) -> Iterator[tuple[str, str]]:
     yield "Genes", f"{inside:,} of the {usable:,} that were clustered ({inside / usable:.0%}) are in modules.{more}"
     if answer.resamples:
         counts = level.clusters["grade"].value_counts()
-        grades = ", ".join(f"{counts.get(word, 0)} {word}" for word in ("stable", "doubtful", "dissolved"))
+        grades = ", ".join(f"{counts.get(word, 0)} {word}" for word in GRADES)
         sure = level.members.index[level.members["confidence"] >= STABLE].nunique()
         fewer = f" (not {RESAMPLES}, for speed above {MANY_GENES:,} genes)" * (usable > MANY_GENES)
         yield (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustrobust.arrays import Bools, Floats, Ints
-from clustrobust.choice.modules import loadings, members_of
+from clustrobust.choice.genes.modules import loadings, members_of
 from clustrobust.runs import Run
 
 

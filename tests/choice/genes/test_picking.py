@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from clustrobust.choice.candidates import Candidate
-from clustrobust.choice.picking import Wishes, candidate_table, pick_levels
+from clustrobust.choice.genes.candidates import Candidate
+from clustrobust.choice.genes.picking import candidate_table, pick_levels
+from clustrobust.choice.wishes import Wishes
 from clustrobust.errors import InputError
 from clustrobust.runs import Run
 

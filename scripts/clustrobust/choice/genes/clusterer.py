@@ -11,7 +11,8 @@ from clustrobust.algorithms.fitting import cluster_count, rescale
 from clustrobust.algorithms.plan import Plan
 from clustrobust.algorithms.running import Swept, run_plan
 from clustrobust.arrays import Floats, Ints
-from clustrobust.choice.modules import LEAST_SIZE, standardised
+from clustrobust.choice.genes.modules import standardised
+from clustrobust.choice.wishes import LEAST_SIZE
 from clustrobust.data.expression import Expression
 from clustrobust.data.rows import usable_rows
 from clustrobust.graph.edges import build_graph

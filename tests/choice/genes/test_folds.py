@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clustrobust.choice.folds import plan_folds
+from clustrobust.choice.genes.folds import plan_folds
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -8,8 +8,9 @@ from scipy import sparse
 from scipy.stats import false_discovery_control
 
 from clustrobust.arrays import Floats, Ints
-from clustrobust.choice.modules import LEAST_SIZE, patterns_of
-from clustrobust.choice.naming import Naming, namings, plainest
+from clustrobust.choice.genes.modules import patterns_of
+from clustrobust.choice.genes.naming import Naming, namings, plainest
+from clustrobust.choice.wishes import LEAST_SIZE
 from clustrobust.data.expression import Expression
 from clustrobust.data.rows import unit_rows
 from clustrobust.parallel import generator

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clustrobust.algorithms.plan import Plan
-from clustrobust.choice.candidates import Candidate
-from clustrobust.choice.clusterer import Clusterer
-from clustrobust.choice.folds import FOLDS, Folds
-from clustrobust.choice.level import Level
+from clustrobust.choice.genes.candidates import Candidate
+from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.folds import FOLDS, Folds
+from clustrobust.choice.genes.level import Level
 from clustrobust.data.expression import Expression
 from clustrobust.errors import ClustrobustError
 from clustrobust.files import atomic

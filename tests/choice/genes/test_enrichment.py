@@ -3,7 +3,7 @@ from math import comb
 import numpy as np
 import pytest
 
-from clustrobust.choice.enrichment import Enrichment
+from clustrobust.choice.genes.enrichment import Enrichment
 from clustrobust.data.expression import Expression
 from clustrobust.data.gene_sets import GeneSet
 from clustrobust.errors import InputError
