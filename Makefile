@@ -31,6 +31,6 @@ setup: .venv/installed
 	.venv/bin/python -m pip install --quiet -r envs/requirements.txt --editable .
 	@touch $@
 
-.venv/dev-installed: envs/requirements-dev.txt .venv/installed
+.venv/dev-installed: envs/requirements-dev.txt envs/requirements-cells.txt .venv/installed
 	.venv/bin/python -m pip install --quiet -r envs/requirements-dev.txt
 	@touch $@

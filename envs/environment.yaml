@@ -1,12 +1,15 @@
-# The jobs' environment under `snakemake --sdm conda`. The versions are those of requirements.txt.
+# The jobs' environment under `snakemake --sdm conda`. The versions are those of requirements*.txt.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
   - pip
   - pip:
+      - anndata==0.12.6
       - beautifulsoup4==4.15.0
       - geoparse==2.0.4
+      - graspologic-native==1.3.1
+      - h5py==3.16.0
       - jinja2==3.1.6
       - joblib==1.6.0
       - jsonschema==4.26.0

@@ -59,3 +59,12 @@ class Run:
         if self.item_count != len(rows):
             raise ValueError(f"{self.name} is over {self.item_count} items, not {len(rows)}")
         return replace(self, item_count=item_count, items=rows[self.items])
+
+
+def largest_first(labels: Ints) -> Ints:
+    """The same partition, numbered from 0 by falling size and then by first item. Negative labels are unclustered."""
+    clustered = labels >= 0
+    _, first, numbers, sizes = np.unique(labels[clustered], return_index=True, return_inverse=True, return_counts=True)
+    renumbered = np.full(len(labels), UNCLUSTERED)
+    renumbered[clustered] = np.argsort(np.lexsort((first, -sizes)))[numbers]
+    return renumbered

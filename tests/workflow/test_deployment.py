@@ -49,7 +49,7 @@ def test_the_conda_environment_has_every_package_that_a_job_can_import():
     pins = yaml.safe_load((ROOT / "envs" / "environment.yaml").read_text())["dependencies"][-1]["pip"]
     # The other two come with jinja2 and requests.
     assert needed - {pin.partition("==")[0] for pin in pins} == {"markupsafe", "urllib3"}
-    assert set(pins) <= set((ROOT / "envs" / "requirements.txt").read_text().splitlines())
+    assert set(pins) <= {pin for file in ROOT.glob("envs/requirements*.txt") for pin in file.read_text().splitlines()}
 
 
 def test_on_a_cluster_every_job_declares_its_needs(tmp_path):

@@ -24,6 +24,7 @@ MODULES = {
 EXTRAS = {
     "signed_wgcna": "clustrobust.algorithms.wgcna:SIGNED",
     "ica": "clustrobust.algorithms.ica",
+    "leiden": "clustrobust.algorithms.leiden",
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,12 @@ class Reading:
     missing: Sequence[str] = ()
     transpose: bool = False
     decimal: str | None = None
+
+    @classmethod
+    def of(cls, samples: Sequence[str] | None, drop_rows: Sequence[str] | None, **others: Any) -> "Reading":
+        """From a sheet's plain values, in which None is the default."""
+        given = {name: value for name, value in others.items() if value is not None}
+        return cls(Patterns(samples), Patterns(drop_rows), **given)
 
 
 @dataclass(frozen=True, eq=False)
