@@ -1,4 +1,4 @@
-"""Writes the table of verdicts, and each dataset's folder of modules."""
+"""Writes the table of verdicts, and each dataset's folder of clusters."""
 
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,10 @@ from clustrobust.tables.choice import Outcome, choice_table, publish
 from clustrobust.tables.provenance import write_provenance
 
 
-def main(results: Path, steps: dict[str, list[str]], config: dict[str, Any]) -> Facts:
+def main(results: Path, steps: dict[str, list[str]], items: str, idle: list[str], config: dict[str, Any]) -> Facts:
     layout = Layout(results)
-    outcomes = [Outcome.load(layout, dataset, own) for dataset, own in steps.items()]
-    write_frame(layout.table("choice"), choice_table(outcomes))
+    outcomes = [Outcome.load(layout, dataset, own, idle) for dataset, own in steps.items()]
+    write_frame(layout.table("choice"), choice_table(outcomes, items))
     write_provenance(layout.choice_provenance, config)
     return {
         "summaries": {outcome.dataset: outcome.summary() for outcome in outcomes},

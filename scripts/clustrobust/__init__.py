@@ -1,7 +1,7 @@
 """How much a clustering algorithm's output changes as its settings change.
 
     data = clustrobust.read("my.tsv")         the prepared matrix, as a DataFrame
-    clustrobust.choose(data)                  gene modules, from the algorithm and setting that predict best
+    clustrobust.choose(data)                  clusters of genes, samples or cells, chosen by evidence
     clustrobust.sweep(data, "qt")             one algorithm at each of its settings, scored
     clustrobust.robustness(labels)            the score of runs that were made elsewhere
     clustrobust.load("results/demo")          the tables and memberships of a finished study

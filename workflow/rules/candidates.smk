@@ -1,12 +1,13 @@
 # The functions that find the files and settings of the choose target's jobs. The wildcard {candidate} is the key of an
 # algorithm, as {algorithm} is, but stands for the wider range of settings that choose tries.
 
-from clustrobust.folder.choices import files_of
+from clustrobust.folder.choices import GROUP_STEPS, files_of
 from clustrobust.study.annotations import replicates_hash
 
 CANDIDATES = list(STUDY.candidates)
 CANDIDATE_NAMES = [algorithm.name for algorithm in STUDY.candidates.values()]
 CHOICE = WORK / "{dataset}/choice"
+GROUPS = WORK / "{dataset}/groups"
 
 
 def candidate_of(wildcards):
@@ -30,8 +31,12 @@ def threshold_if_needed(wildcards):
     return WORK / wildcards.dataset / "build_graph.json" if candidate_of(wildcards).method.needs_graph else []
 
 
-def of_each_candidate(*endings):
-    return [WORK / "{dataset}/score_candidates" / f"{name}.{ending}" for name in CANDIDATES for ending in endings]
+def known_if_cells(wildcards):
+    return WORK / wildcards.dataset / "known.txt" if STUDY.is_of_cells(wildcards.dataset) else []
+
+
+def of_each_candidate(step, *endings):
+    return [WORK / "{dataset}" / step / f"{name}.{ending}" for name in CANDIDATES for ending in endings]
 
 
 def of_other_datasets(name):
@@ -40,6 +45,8 @@ def of_other_datasets(name):
 
 def steps_of_choice(dataset):
     """Those that have files for choice/<dataset>/."""
+    if STUDY.items != "genes":
+        return list(GROUP_STEPS)
     enriching = ["enrich_modules"] * bool(STUDY.annotation(dataset, "gene_sets"))
     return ["pick_levels", *enriching, "associate_traits", *["compare_modules"] * (len(DATASETS) > 1), "draw_modules"]
 

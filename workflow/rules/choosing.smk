@@ -1,4 +1,4 @@
-# The choose target, as far as the modules. Each candidate algorithm is a job of its own.
+# The choose target for genes, as far as the modules. Each candidate algorithm is a job of its own.
 
 
 rule plan_folds:
@@ -19,7 +19,7 @@ rule plan_folds:
     params:
         table=context(annotation_of("sample_table")),
         replicates=lambda wildcards: replicates_hash(STUDY, wildcards.dataset),
-        condition=setting(STUDY.condition),
+        condition=setting(STUDY.listed("condition")),
         seed=SEED,
         code=code_of("plan_folds.py"),
         supervisor=supervisor_of("plan_folds", demands.light),
@@ -75,8 +75,8 @@ rule weigh_evidence:
         matrix=WORK / "{dataset}/expression.npz",
         prepared=WORK / "{dataset}/prepare.json",
         planned=WORK / "{dataset}/plan_folds.json",
-        gathered=of_each_candidate("json"),
-        scores=of_each_candidate("runs.npz", "gains.npz"),
+        gathered=of_each_candidate("score_candidates", "json"),
+        scores=of_each_candidate("score_candidates", "runs.npz", "gains.npz"),
         clock=clock_of("weigh_evidence"),
     output:
         status=WORK / "{dataset}/weigh_evidence.json",
@@ -108,8 +108,8 @@ rule pick_levels:
         prepared=WORK / "{dataset}/prepare.json",
         planned=WORK / "{dataset}/plan_folds.json",
         weighed=WORK / "{dataset}/weigh_evidence.json",
-        gathered=of_each_candidate("json"),
-        scores=of_each_candidate("runs.npz", "gains.npz"),
+        gathered=of_each_candidate("score_candidates", "json"),
+        scores=of_each_candidate("score_candidates", "runs.npz", "gains.npz"),
         clock=clock_of("pick_levels"),
     output:
         files_of("pick_levels", CHOICE),

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 LIBRARY = workflow.current_basedir.join("../../scripts")
 sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
 
+from clustrobust.data.single_cell.files import files_behind
 from clustrobust.errors import ClustrobustError
 from clustrobust.files import checksum
 from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
@@ -42,6 +43,7 @@ GRAPH = STUDY.config["graph"]
 SCORECARD = STUDY.config["scorecard"]
 # The wildcards {dataset} and {algorithm} are keys: names, less the characters that a shell or a scheduler would misread.
 DATASETS = list(STUDY.datasets)
+CELL_DATASETS = list(filter(STUDY.is_of_cells, DATASETS))
 SHUFFLED_DATASETS = [dataset + SHUFFLED for dataset in DATASETS]
 ALGORITHMS = list(STUDY.algorithms)
 READINGS = list(STUDY.readings)
@@ -102,8 +104,9 @@ def symbols_of(wildcards):
 
 
 def own_files(wildcards):
-    """The user's table and symbols, as far as they are not downloaded or generated."""
-    return [path for path in (dataset_of(wildcards).path, dataset_of(wildcards).symbols_path) if path]
+    """The user's data and symbols, as far as they are not downloaded or generated."""
+    paths = filter(None, (dataset_of(wildcards).path, dataset_of(wildcards).symbols_path))
+    return [file for path in paths for file in files_behind(path)]
 
 
 def own_checksums(wildcards):

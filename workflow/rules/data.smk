@@ -91,7 +91,7 @@ rule prepare:
     log:
         LOGS / "{dataset}/prepare.log",
     wildcard_constraints:
-        dataset=one_of(DATASETS),
+        dataset=one_of(sorted(set(DATASETS) - set(CELL_DATASETS))),
     priority: 1000
     conda:
         ENVIRONMENT
@@ -108,6 +108,37 @@ rule prepare:
     shell:
         "{params.supervisor} --log={log:q} prepare.py"
         " --source={params.source:q} --symbols={params.symbols:q} --options={params.options:q} --matrix={output.matrix:q}"
+
+
+rule prepare_cells:
+    """Read a dataset of single cells, and take its principal components or its own embedding."""
+    input:
+        own=own_files_if_there,
+        fetched=download_if_needed,
+        clock=clock_of("prepare_cells"),
+    output:
+        matrix=WORK / "{dataset}/expression.npz",
+        known=WORK / "{dataset}/known.txt",
+        status=WORK / "{dataset}/prepare.json",
+    log:
+        LOGS / "{dataset}/prepare.log",
+    wildcard_constraints:
+        dataset=one_of(CELL_DATASETS),
+    priority: 1000
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory_for(demands.prepare_cells),
+        runtime=runtime_for(demands.prepare_cells),
+    params:
+        source=context(source_of),
+        sha256=own_checksums,
+        options=setting(lambda wildcards: dataset_of(wildcards).cell_options),
+        code=code_of("prepare_cells.py"),
+        supervisor=supervisor_of("prepare_cells", demands.prepare_cells),
+    shell:
+        "{params.supervisor} --log={log:q} prepare_cells.py"
+        " --source={params.source:q} --options={params.options:q} --matrix={output.matrix:q} --known={output.known:q}"
 
 
 rule shuffle_rows:

@@ -140,9 +140,17 @@ properties:
     additionalProperties: false
     properties:
       items:
-        description: What is clustered.
-        enum: [genes]
+        description: What is clustered. If every dataset is a file of single cells, the default is cells.
+        enum: [genes, samples, cells]
         default: genes
+      labels:
+        description: Files or columns of known labels, to compare clusters of samples or cells with.
+        type: [string, array]
+        items: { type: string }
+      batch:
+        description: The same, for labels that the clusters should not follow.
+        type: [string, array]
+        items: { type: string }
       gene_sets:
         description: A GMT file to test the modules against. It has no part in the choice.
         type: string

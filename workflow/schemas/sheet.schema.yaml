@@ -62,6 +62,12 @@ properties:
   symbols:
     description: Where the gene symbols are. A GEO platform such as GPL90, or a path relative to the sheet.
     type: string
+  layer:
+    description: For an h5ad file, the matrix to start from, which is X, raw or a layer's name.
+    type: string
+  embedding:
+    description: For an h5ad file, the entry of obsm to cluster in place of new principal components.
+    type: string
   gene_sets:
     description: For choose, this dataset's own GMT file, relative to the sheet.
     type: string

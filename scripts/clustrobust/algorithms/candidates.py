@@ -5,9 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from clustrobust.algorithms.definition import Algorithm, define
-from clustrobust.algorithms.registry import EXTRAS, MODULES
+from clustrobust.algorithms.registry import EXTRAS, FOR_CELLS, MODULES
 from clustrobust.errors import InputError
 from clustrobust.schema import unknown
+
+ITEMS = ("genes", "samples", "cells")
+USUAL = {"samples": ("ward", "average", "complete"), "cells": (FOR_CELLS,)}
+COUNTS = {"samples": range(2, 9), "cells": (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30)}  # for the methods that take k
+BY_CORRELATION = ("average", "complete", "mcquitty")  # on samples, where by Euclidean distance they peel off outliers
 
 
 def define_all(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
@@ -17,19 +22,41 @@ def define_all(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
     return {name: define(name, settings.get(name, {}), f"settings.{name}") for name in names}
 
 
-def contenders(known: Mapping[str, Algorithm], names: Sequence[str] | None) -> list[Algorithm]:
-    """Those that are named; or else all but the methods that need a graph, whose time has no bound on few samples."""
+def contenders(settings: Mapping[str, Any], names: Sequence[str] | None, items: str = "genes") -> list[Algorithm]:
+    """Those that are named, or else the usual ones. Only genes have a correlation graph."""
+    known = define_all(settings)
     for name in names or ():
         if name not in known:
             raise InputError(f"algorithms: {unknown('algorithm', name, known)}")
-    usual = [name for name in known if not known[name].method.needs_graph]
-    entered = [_with_candidates(known[name]) for name in dict.fromkeys(names or usual)]
+    entered = [_with_candidates(known[name], items) for name in dict.fromkeys(names or _usual(known, items))]
+    if items == "samples":
+        entered = [_on_samples(own, settings.get(own.name, {})) for own in entered]
+    if items != "genes":
+        return [own for own in entered if not own.method.needs_graph]
     return [replace(own, method=replace(own.method, most_work=None)) if names else own for own in entered]
 
 
-def _with_candidates(algorithm: Algorithm) -> Algorithm:
+def _usual(known: Mapping[str, Algorithm], items: str) -> list[str]:
+    """For genes, all but the cells' own and the methods that need a graph, whose time has no bound on few samples."""
+    if items != "genes":
+        return [name for name in known if name.casefold() in USUAL[items]]
+    return [
+        name for name, own in known.items() if not own.method.needs_graph and not name == own.method_name == FOR_CELLS
+    ]
+
+
+def _with_candidates(algorithm: Algorithm, items: str) -> Algorithm:
     """The paper's values span too little. A user's own stay."""
-    plan, candidates = algorithm.plan, algorithm.method.candidates
-    if candidates and plan.scalable and plan.setting in plan.varied:
-        return replace(algorithm, plan=replace(plan, values=list(candidates)))
-    return algorithm
+    plan = algorithm.plan
+    if not plan.scalable or plan.setting not in plan.varied:
+        return algorithm
+    if items != "genes" and plan.setting == "k":
+        return replace(algorithm, plan=replace(plan, values=list(COUNTS[items]), scalable=False))
+    return replace(algorithm, plan=replace(plan, values=list(algorithm.method.candidates or plan.values)))
+
+
+def _on_samples(algorithm: Algorithm, settings: Mapping[str, Any]) -> Algorithm:
+    plan = algorithm.plan
+    if algorithm.method_name not in BY_CORRELATION or "distance" in settings or "distance" in plan.varied:
+        return algorithm
+    return replace(algorithm, plan=replace(plan, options=plan.options | {"distance": "correlation"}))

@@ -26,6 +26,7 @@ EXTRAS = {
     "ica": "clustrobust.algorithms.ica",
     "leiden": "clustrobust.algorithms.leiden",
 }
+FOR_CELLS = "leiden"  # what a study of single cells runs, unless it names others
 
 
 def built_ins() -> dict[str, str]:

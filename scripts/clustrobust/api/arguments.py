@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from clustrobust.algorithms.candidates import ITEMS
+from clustrobust.choice.wishes import Wishes
 from clustrobust.errors import InputError
-from clustrobust.schema import validated
+from clustrobust.schema import load_schema, validated
 
 SCHEMAS = {
     "seed": {"type": "integer", "minimum": 0},
@@ -21,7 +23,9 @@ SCHEMAS = {
     "worksheet": {"type": "string"},
     "encoding": {"type": "string"},
     "decimal": {"enum": ["point", "comma"]},
-    "items": {"enum": ["genes"]},
+    "items": {"enum": list(ITEMS)},
+    "layer": {"type": "string"},
+    "embedding": {"type": "string"},
     "algorithms": {"type": "array", "minItems": 1, "items": {"type": "string"}},
     "settings": {"type": "object", "propertyNames": {"type": "string"}, "additionalProperties": {"type": "object"}},
 }
@@ -58,3 +62,9 @@ def refuse_nan(place: str, settings: Mapping[str, Any]) -> None:
     for name, given in settings.items():
         if any(isinstance(value, float) and isnan(value) for value in (given if isinstance(given, list) else [given])):
             raise InputError(f"{place}: {name} is NaN. Give a number.")
+
+
+def as_wishes(given: Mapping[str, Any]) -> Wishes:
+    keys = load_schema("config")["properties"]["choose"]["properties"]
+    schema = {"additionalProperties": False, "properties": {name: keys[name] for name in Wishes.__annotations__}}
+    return Wishes(**validated({name: plain(own) for name, own in given.items() if own is not None}, schema, "choose"))

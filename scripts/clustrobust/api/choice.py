@@ -1,13 +1,12 @@
-"""What `clustrobust.choose` returns."""
+"""What `clustrobust.choose` returns for genes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from clustrobust.api.annotations import as_gene_sets, as_sample_table
-from clustrobust.api.arguments import plain
+from clustrobust.api.arguments import as_wishes
 from clustrobust.api.clustering import one_thread
 from clustrobust.api.display import Display
 from clustrobust.choice.genes.answer import Answer, answer
@@ -26,13 +25,6 @@ from clustrobust.data.frame import as_expression, as_frame
 from clustrobust.data.sample_table import Traits
 from clustrobust.errors import InputError
 from clustrobust.runs import UNCLUSTERED
-from clustrobust.schema import load_schema, validated
-
-
-def as_wishes(given: Mapping[str, Any]) -> Wishes:
-    keys = load_schema("config")["properties"]["choose"]["properties"]
-    schema = {"additionalProperties": False, "properties": {name: keys[name] for name in Wishes.__annotations__}}
-    return Wishes(**validated({name: plain(own) for name, own in given.items() if own is not None}, schema, "choose"))
 
 
 @dataclass(frozen=True, eq=False)

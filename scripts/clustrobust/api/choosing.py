@@ -1,58 +1,86 @@
-"""`clustrobust.choose`: gene modules, from the algorithm and setting that best predict unseen samples."""
+"""`clustrobust.choose`: clusters of genes, samples or cells, from the algorithm and setting with the best evidence."""
 
 import warnings
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from clustrobust.algorithms.candidates import contenders, define_all
+from clustrobust.algorithms.candidates import contenders
 from clustrobust.algorithms.definition import Algorithm
-from clustrobust.api.annotations import as_sample_table
-from clustrobust.api.arguments import checked, listed, texts
-from clustrobust.api.choice import Choice, Contest, as_wishes
+from clustrobust.api.annotations import as_labels, as_sample_table, own_groups
+from clustrobust.api.arguments import as_wishes, checked, listed, texts
+from clustrobust.api.choice import Contest
 from clustrobust.api.clustering import make_ready, one_thread, spectral_threshold
+from clustrobust.api.groups import Population
+from clustrobust.api.populations import are_cells, cells_of, samples_of
 from clustrobust.choice.genes.candidates import Candidate, score_candidates, skip_if_slow
 from clustrobust.choice.genes.clusterer import Clusterer
 from clustrobust.choice.genes.folds import plan_folds
 from clustrobust.choice.genes.structure import weigh_evidence
-from clustrobust.data.expression import Expression
+from clustrobust.choice.groups.grouping import Grouping
+from clustrobust.choice.groups.resampling import Contender
+from clustrobust.choice.items import refuse_cells
+from clustrobust.choice.recipes import RECIPES
+from clustrobust.choice.results import no_result
 from clustrobust.data.frame import as_expression, as_frame
+from clustrobust.data.labels import gather_labels
 from clustrobust.data.sample_table import conditions_of
 from clustrobust.errors import ClustrobustError, InputError
+
+Result = TypeVar("Result")
+# The arguments that only some items take.
+TAKEN_BY = {
+    **dict.fromkeys(("condition", "threshold", "min_size", "max_size"), ("genes",)),
+    **dict.fromkeys(("labels", "batch"), ("samples", "cells")),
+    **dict.fromkeys(("layer", "embedding"), ("cells",)),
+}
 
 
 def choose(
     data: Any,
-    items: str = "genes",
+    items: str | None = None,
     *,
     algorithms: Any = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     sample_table: Any = None,
     condition: Any = None,
     threshold: float | None = None,
+    labels: Any = None,
+    batch: Any = None,
+    layer: str | None = None,
+    embedding: str | None = None,
     seed: int = 1,
     threads: int = 1,
     **wishes: Any,
-) -> Choice:
-    """Try many algorithms and settings, and choose the modules that best predict samples that were held out.
+) -> Any:
+    """Try many algorithms and settings, and choose the clusters with the best evidence, or say that there are none.
 
     Parameters
     ----------
-    data : DataFrame or array, genes x samples
-        On a log scale, with NaN for a gap; `read` prepares a file. Each gene is standardised here.
-    items : {"genes"}
-        What is clustered.
+    data : DataFrame, array, AnnData or path
+        For genes and samples, genes x samples on a log scale, with NaN for a gap; `read` prepares a file. For cells,
+        an AnnData object, which is left unchanged; the path of an h5ad file or of Cell Ranger's output; or a matrix
+        of cells x dimensions, which is taken for an embedding.
+    items : {"genes", "samples", "cells"}, optional
+        What is clustered. By default genes, unless the data are single cells.
     algorithms : list of str, optional
-        By default every built-in but paraclique, and all that `settings` adds.
+        By default, for genes, every built-in but paraclique and Leiden, and all that `settings` adds; for samples,
+        Ward, average and complete linkage; and for cells, Leiden.
     settings : dict, optional
         As `settings` in a config, such as `{"ward": {"values": [10, 40]}}`. A plug-in's `estimator` may be a class or
         an instance.
     sample_table : DataFrame or path, optional
-        A row for each sample. Replicates of one condition stay in one fold. By default, a GEO DataSet's own groups.
+        A row for each sample. For genes, replicates of one condition stay in one fold. Otherwise it is as `labels`.
+        By default, a GEO DataSet's own groups.
     condition : str or list of str, optional
-        The table's columns that make a condition, or "none". By default, a column headed "condition" or "group", or
-        else all whose words repeat.
+        For genes, the table's columns that make a condition, or "none". By default, a column headed "condition" or
+        "group", or else all whose words repeat.
     threshold : float, optional
         Of paraclique's graph. By default the spectral pick.
+    labels, batch : str, path, list of them, Series or DataFrame, optional
+        What is known of samples or cells: files, columns of `obs`, or values under the items' names. They are compared
+        with the clusters, and have no part in the choice.
+    layer, embedding : str, optional
+        For cells, the matrix to start from, or the entry of `obsm` to cluster. By default the counts.
     seed : int
         The source of all that is random.
     threads : int
@@ -62,18 +90,18 @@ def choose(
 
     Returns
     -------
-    Choice
+    Choice, for genes; or GroupChoice
         With `verdict`, `labels`, `members`, `clusters`, `candidates` and more.
 
     Warns
     -----
     UserWarning
-        For each algorithm that could not be scored. The others compete without it.
+        For each algorithm that has no result, as the others compete without it; and if clusters of samples or cells
+        mainly follow a batch or sequencing depth.
 
     Notes
     -----
-    Each candidate is run on all samples and in three folds, and those that are picked on up to 20 resamples.
-    docs/methods/choose.md gives the method. The result is that of `clustrobust choose` on the same file.
+    docs/methods has a page on each of the three methods. The result is that of `clustrobust choose` on the same file.
 
     Examples
     --------
@@ -86,56 +114,97 @@ def choose(
         raise InputError("choose: seed is None. Give a whole number, so that the choice can be repeated.")
     given = checked("choose", items=items, algorithms=texts(algorithms), settings=settings, threshold=threshold)
     how, wished = checked("choose", seed=seed, threads=threads), as_wishes(wishes)
+    starts = checked("choose", layer=layer, embedding=embedding)
+    items = items or ("cells" if are_cells(data) else "genes")
+    if are_cells(data):
+        refuse_cells(items)
+    _refuse_idle(
+        items, {"condition": condition, "threshold": threshold, "labels": labels, "batch": batch} | starts | wishes
+    )
     own = {name: _with_lists(options) for name, options in given.get("settings", {}).items()}
-    entered = contenders(define_all(own), given.get("algorithms"))
-    frame = as_frame(data)
-    expression = as_expression(frame)
-    record = frame.attrs.get("preparation", {})
-    groups = _groups_of(expression, record.get("sample_names", []), record.get("sample_groups", {}))
-    table = None if sample_table is None else as_sample_table(sample_table)
-    traits = table.of(expression.samples) if table else groups
-    conditions, source = conditions_of(expression.samples, groups, table, texts(condition) or [])
-    folds = plan_folds(conditions, how["seed"], source)
+    entered = contenders(own, given.get("algorithms"), items)
+    if items == "genes":
+        return _contest(data, entered, sample_table, texts(condition) or [], given.get("threshold"), **how).choice(
+            wished
+        )
 
-    candidates: list[Candidate] = []
-    notes: list[str] = []
-    clusterers, failures = {}, []
-    for algorithm in entered:
-        try:
-            skip_if_slow(algorithm.name, expression, algorithm.method.most_work)
-            clusterer = _clusterer(algorithm, expression, given.get("threshold"), **how)
-            with one_thread():
-                scored, remarks = score_candidates(algorithm.name, clusterer, folds)
-        except ClustrobustError as error:
-            failures.append(f"{algorithm.name} has no result: {error}")
-        else:
-            candidates += scored
-            clusterers[algorithm.name] = clusterer
-            notes += (f"{algorithm.name}: {remark}" for remark in remarks)
-    if not candidates:
-        raise ClustrobustError(" ".join(failures))
-    for failure in failures:
-        warnings.warn(failure, stacklevel=2)
-    with one_thread():
-        evidence = weigh_evidence(candidates, clusterers, folds)
-    contest = Contest(frame.index, expression, traits, folds, clusterers, candidates, evidence, failures + notes)
-    return contest.choice(wished)
+    population = samples_of(data) if items == "samples" else cells_of(data, starts)
+    names, known = population.data.items, population.known.traits
+    usual = list(known) if items == "samples" else []
+    compared = [*usual, *as_labels(sample_table, names), *as_labels(labels, names)]
+    gathered = gather_labels(names, known, compared, as_labels(batch, names))
+    return population.choice(_groupings(population, entered, **how), gathered, wished)
+
+
+def _refuse_idle(items: str, arguments: Mapping[str, Any]) -> None:
+    for name, value in arguments.items():
+        if value is not None and items not in TAKEN_BY.get(name, [items]):
+            raise InputError(
+                f"choose: {name} is for {' and '.join(TAKEN_BY[name])}, and not for {items}. Leave it out."
+            )
 
 
 def _with_lists(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: listed(value) if name == "values" else value for name, value in options.items()}
 
 
-def _groups_of(data: Expression, names: list[str], groups: Mapping[str, list[str]]) -> dict[str, list[str]]:
-    """The caller may have dropped or reordered samples since they were read."""
-    if not set(data.samples) <= set(names):
-        return {}
-    return {factor: [levels[names.index(sample)] for sample in data.samples] for factor, levels in groups.items()}
+def _try_each(entered: Sequence[Algorithm], work: Callable[[Algorithm], Result]) -> tuple[dict[str, Result], list[str]]:
+    """The results by algorithm, and a sentence on each that has none."""
+    results, reasons = {}, {}
+    for algorithm in entered:
+        try:
+            results[algorithm.name] = work(algorithm)
+        except ClustrobustError as error:
+            reasons[algorithm.name] = str(error)
+    if not results:
+        raise no_result(reasons)
+    failures = [f"{name} has no result: {reason}" for name, reason in reasons.items()]
+    for failure in failures:
+        warnings.warn(failure, stacklevel=4)
+    return results, failures
 
 
-def _clusterer(algorithm: Algorithm, data: Expression, threshold: float | None, seed: int, threads: int) -> Clusterer:
-    make_ready(algorithm, data, threads)
-    if not algorithm.method.needs_graph:
-        return Clusterer(algorithm.plan, data, seed, threads)
+def _groupings(population: Population, entered: Sequence[Algorithm], seed: int, threads: int) -> list[Grouping]:
+    def resample(algorithm: Algorithm) -> Sequence[Grouping]:
+        make_ready(algorithm, population.data, threads)
+        with one_thread():
+            contender = Contender(algorithm.name, algorithm.plan, seed, threads)
+            return RECIPES[population.items].groupings(contender, population.data.matrix)
+
+    return [own for groupings in _try_each(entered, resample)[0].values() for own in groupings]
+
+
+def _contest(
+    data: Any,
+    entered: Sequence[Algorithm],
+    sample_table: Any,
+    condition: list[str],
+    threshold: float | None,
+    seed: int,
+    threads: int,
+) -> Contest:
+    frame = as_frame(data)
+    genes = as_expression(frame)
+    groups = own_groups(genes, frame.attrs.get("preparation", {}))
+    table = None if sample_table is None else as_sample_table(sample_table)
+    traits = table.of(genes.samples) if table else groups
+    conditions, source = conditions_of(genes.samples, groups, table, condition)
+    folds = plan_folds(conditions, seed, source)
+
+    def score(algorithm: Algorithm) -> tuple[Clusterer, list[Candidate], list[str]]:
+        skip_if_slow(algorithm.name, genes, algorithm.method.most_work)
+        make_ready(algorithm, genes, threads)
+        with one_thread():
+            of_graph = (
+                (threshold or spectral_threshold(genes, False, threads)) if algorithm.method.needs_graph else None
+            )
+            clusterer = Clusterer(algorithm.plan, genes, seed, threads, of_graph)
+            return clusterer, *score_candidates(algorithm.name, clusterer, folds)
+
+    results, notes = _try_each(entered, score)
+    clusterers = {name: clusterer for name, (clusterer, _, _) in results.items()}
+    candidates = [candidate for _, scored, _ in results.values() for candidate in scored]
+    notes += (f"{name}: {remark}" for name, (_, _, remarks) in results.items() for remark in remarks)
     with one_thread():
-        return Clusterer(algorithm.plan, data, seed, threads, threshold or spectral_threshold(data, False, threads))
+        evidence = weigh_evidence(candidates, clusterers, folds)
+    return Contest(frame.index, genes, traits, folds, clusterers, candidates, evidence, notes)

@@ -161,7 +161,8 @@ class Results:
         _check_known("dataset", dataset, rows.index.tolist())
         _check_known("level", level, LEVELS)
         if (status := rows["status"][dataset]) != "ok":
-            raise InputError(f"{dataset} has no modules ({status}): {rows['reason'][dataset]}")
+            kind = "modules" if rows.get("clustered", {}).get(dataset, "genes") == "genes" else "clusters"
+            raise InputError(f"{dataset} has no {kind} ({status}): {rows['reason'][dataset]}")
         folder = self._layout.choices / dataset
         tables = [file for file in all_files(folder) if file.parent == folder / LEVELS[level] and file.suffix == ".tsv"]
         recorded = written_files([self._layout.choice_status])

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,13 +12,15 @@ from clustrobust.api.arguments import checked, texts
 from clustrobust.data.frame import prepared_frame
 from clustrobust.data.geo.accessions import is_platform
 from clustrobust.data.prepare import prepare
+from clustrobust.data.single_cell.files import holds_cells
+from clustrobust.data.single_cell.h5ad import is_anndata
 from clustrobust.errors import InputError
 
 Strings = str | Iterable[str] | None
 
 
 def read(
-    path: str | os.PathLike[str],
+    path: Any,
     transform: str = "auto",
     scale: str = "none",
     top: int | None = None,
@@ -32,6 +35,8 @@ def read(
     decimal: str | None = None,
     missing: str | float | Iterable[str | float] | None = None,
     symbols: str | os.PathLike[str] | None = None,
+    layer: str | None = None,
+    embedding: str | None = None,
 ) -> pd.DataFrame:
     """Read an expression file, and prepare it as the workflow does.
 
@@ -39,8 +44,9 @@ def read(
 
     Parameters
     ----------
-    path : str or path
-        A table (TSV, CSV, xlsx, GCT, PCL or CDT), or a SOFT file or series matrix from GEO, gzipped or not.
+    path : str, path or AnnData
+        A table (TSV, CSV, xlsx, GCT, PCL or CDT), or a SOFT file or series matrix from GEO, gzipped or not. Or single
+        cells: an h5ad file, Cell Ranger's folder or h5 file, or an AnnData object, which is left unchanged.
     transform : {"auto", "log2", "log2p1", "logcpm", "none"}
         How to put the values on a log scale. "auto" goes by what the file declares, or else by its values.
     scale : {"none", "rows"}
@@ -68,12 +74,15 @@ def read(
         Further values that mean a gap, such as 0 or "Filtered".
     symbols : str or path, optional
         A GEO platform's file, or a table of ids and gene symbols.
+    layer, embedding : str, optional
+        For single cells, the matrix to start from, or the entry of `obsm` to take. By default the counts.
 
     Returns
     -------
     DataFrame
         Usable items x samples, in the file's order and under its ids, with NaN for a gap. `attrs["preparation"]` says
-        what was done and what was left out, and `attrs["symbols"]` maps ids to gene symbols.
+        what was done and what was left out, and `attrs["symbols"]` maps ids to gene symbols. For single cells, it is
+        cells x principal components.
 
     Warns
     -----
@@ -85,7 +94,7 @@ def read(
     The file is read and transformed; items that are constant, too sparse or filtered are set aside; the rest are
     scaled. Time and memory grow with items x samples. docs/data.md gives each rule.
     """
-    if not isinstance(path, str | os.PathLike):
+    if not isinstance(path, str | os.PathLike) and not is_anndata(path):
         raise InputError(f"read takes a file's name, not a {type(path).__name__}. A matrix can go straight to sweep.")
     options = checked(
         "read",
@@ -100,11 +109,21 @@ def read(
         decimal=decimal,
         missing=texts(missing),
     )
-    expression, record = prepare(
-        Path(path).expanduser(), transform=transform, scale=scale, symbols=_symbols_file(symbols), **options
+    options |= {"transform": transform, "scale": scale, "symbols": _symbols_file(symbols)}
+    starts, source = (
+        checked("read", layer=layer, embedding=embedding),
+        path if is_anndata(path) else Path(path).expanduser(),
     )
+    if not isinstance(source, Path) or holds_cells(source):
+        from clustrobust.data.single_cell.prepare import prepare_cells  # slow to import, and no table needs it
+
+        expression, record, _ = prepare_cells(source, options | starts)
+    elif starts:
+        raise InputError(f"{path} is no h5ad file, so it has no {next(iter(starts))}. Leave that out.")
+    else:
+        expression, record = prepare(source, **options)
     for warning in record["warnings"]:
-        warnings.warn(f"{path}: {warning}", stacklevel=2)
+        warnings.warn(f"{path}: {warning}" if isinstance(source, Path) else warning, stacklevel=2)
     return prepared_frame(expression, record)
 
 

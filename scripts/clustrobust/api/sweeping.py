@@ -5,9 +5,11 @@ from typing import Any
 from clustrobust.algorithms.definition import define
 from clustrobust.api.arguments import checked, listed, plain
 from clustrobust.api.clustering import built_in, make_runs, one_thread
+from clustrobust.api.reading import read
 from clustrobust.api.result import SweepResult
 from clustrobust.data.frame import as_expression, as_frame
 from clustrobust.data.prepare import FEWEST
+from clustrobust.data.single_cell.h5ad import is_anndata
 from clustrobust.errors import InputError
 from clustrobust.metrics.assess import assess
 
@@ -28,10 +30,10 @@ def sweep(
     ----------
     data : DataFrame or array, items x samples
         Clustered as it stands, with NaN for a gap; `read` prepares a file. Rows that are constant or have too few
-        values are left unclustered.
+        values are left unclustered. An AnnData object goes through `read` first.
     algorithm : str or estimator
         "average", "complete", "mcquitty", "ward", "kmeans", "som", "qt", "wgcna", "paraclique", "nnn", "click",
-        "signed_wgcna" or "ica"; or a scikit-learn-style class, instance or Pipeline.
+        "signed_wgcna", "ica" or "leiden"; or a scikit-learn-style class, instance or Pipeline.
     values : list, range, array or dict, optional
         One run each. A dict of lists is a grid, with a run for each combination. By default, the paper's values of a
         built-in's main setting.
@@ -83,7 +85,7 @@ def sweep(
     how = checked("sweep", seed=seed, threads=threads)
     settings = {name: plain(value) for name, value in options.items()}
     settings |= {name: value for name, value in (("vary", vary), ("values", listed(values))) if value is not None}
-    frame = as_frame(data)
+    frame = read(data) if is_anndata(data) else as_frame(data)
     if isinstance(algorithm, str):
         defined, of_dataset = built_in(algorithm, settings, "sweep")
         expression = as_expression(frame, of_dataset.pop("min_samples", None))

@@ -4,6 +4,7 @@ import math
 
 CLUSTERS, NO_STRUCTURE = "clusters", "no structure"
 STABLE, DISSOLVED = 0.75, 0.5  # Hennig 2007
+SIGNIFICANT = 0.05  # p, for clusters of samples
 GRADES = ("stable", "doubtful", "dissolved")
 
 

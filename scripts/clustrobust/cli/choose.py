@@ -8,15 +8,28 @@ import click
 from clustrobust.cli.options import STUDY_OPTIONS, Option, with_options
 
 FILE = click.Path(exists=True, dir_okay=False)
+REPEATED = {"multiple": True, "callback": lambda context, option, values: list(values) or None}
 # By their keys in the config's `choose`.
 OPTIONS: dict[str, dict[str, Any]] = {
-    "items": {"type": click.Choice(["genes"]), "help": "What is clustered.  [default: genes]"},
+    "items": {
+        "type": click.Choice(["genes", "samples", "cells"]),
+        "help": "What is clustered.  [default: genes, or cells for files of single cells]",
+    },
+    "labels": {
+        "metavar": "FILE_OR_COLUMN",
+        **REPEATED,
+        "help": "Known labels to compare clusters of samples or cells with. They have no part in the choice.",
+    },
+    "batch": {
+        "metavar": "FILE_OR_COLUMN",
+        **REPEATED,
+        "help": "As --labels, with a warning if the clusters follow it.",
+    },
     "gene_sets": {"type": FILE, "help": "A GMT file to test the modules against. It has no part in the choice."},
     "sample_table": {"type": FILE, "help": "A row for each sample, with its condition and any other traits."},
     "condition": {
         "metavar": "COLUMN",
-        "multiple": True,
-        "callback": lambda context, option, columns: list(columns) or None,
+        **REPEATED,
         "help": "A column in which replicates agree, or `none`. May be repeated.  [default: `condition` or `group`, "
         "or else all whose words repeat]",
     },
@@ -35,11 +48,12 @@ FLAGS: list[Option] = [click.option(f"--{key.replace('_', '-')}", **look) for ke
 @click.command()
 @with_options([*STUDY_OPTIONS[:2], *FLAGS, *STUDY_OPTIONS[2:]])
 def choose(**options: Any) -> None:
-    """Find gene modules, and say how far each can be trusted.
+    """Find clusters of genes, samples or cells, and say how far each can be trusted.
 
-    Tries about a hundred combinations of algorithm and setting on each INPUT, which is as for `run`. It takes the one
-    whose modules best predict samples that were held out, or says that the data have no structure. The lists are in
-    choice/ in the results folder.
+    Tries many combinations of algorithm and setting on each INPUT, which is as for `run`, and takes the one with the
+    best evidence, or says that the data have no structure. Gene modules must predict samples that were held out.
+    Clusters of samples must beat Gaussian data, and those of cells be stable and lie apart. A table has genes in rows,
+    whatever is clustered. The lists are in choice/ in the results folder.
 
     With no INPUT, it goes on from the last command into --out: `clustrobust choose --out DIR --take ward` scores
     nothing again. The exit code is 1 if anything failed.

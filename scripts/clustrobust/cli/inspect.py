@@ -35,8 +35,13 @@ def inspect(source: str, as_json: bool, **asked: Any) -> None:
     file = _fetched(dataset.accession, geo) if dataset.accession else dataset.path
     if file is None:
         raise InputError(f"{source} is made up when a study runs, so there is no file to inspect.")
-    symbols = _fetched(dataset.platform, geo) if dataset.platform else dataset.symbols_path
-    _, record = prepare(file, symbols=symbols, **dataset.preparation)
+    if study.is_of_cells(key):
+        from clustrobust.data.single_cell.prepare import prepare_cells
+
+        record = prepare_cells(file, dataset.cell_options).record
+    else:
+        symbols = _fetched(dataset.platform, geo) if dataset.platform else dataset.symbols_path
+        _, record = prepare(file, symbols=symbols, **dataset.preparation)
     needs = estimates(study, key, record)
     if as_json:
         click.echo(json.dumps(record | {"needs": [need._asdict() for need in needs]}, indent=2))

@@ -12,7 +12,8 @@ ALGORITHMS: Option = click.option(
     "--algorithms",
     metavar="A,B",
     help="Any of average, complete, mcquitty, ward, kmeans, som, qt, wgcna, paraclique, nnn, click, signed_wgcna, "
-    "ica, and those that --config defines.  [default: all but signed_wgcna and ica; for choose, all but paraclique]",
+    "ica, leiden, and those that --config defines.  [default: the first eleven; for cells, leiden; for choose, see "
+    "its manual]",
 )
 CONFIG: Option = click.option(
     "--config",
@@ -59,7 +60,9 @@ READING: list[Option] = [
         type=click.Choice(["none", "rows"]),
         help="rows standardises each gene; without it Euclidean methods mostly sort genes by abundance.",
     ),
-    click.option("--top", type=click.IntRange(3), metavar="N", help="Cluster only the N most variable items."),
+    click.option("--top", type=click.IntRange(3), metavar="N", help="Keep only the N most variable genes."),
+    click.option("--layer", metavar="NAME", help="An h5ad file's matrix: X, raw or a layer.  [default: its counts]"),
+    click.option("--embedding", metavar="NAME", help="Cluster an h5ad file's own embedding, such as X_pca."),
     click.option(
         "--min-samples", type=click.IntRange(2), help="Fewest values that an item needs.  [default: half the samples]"
     ),

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import yaml
 
 from clustrobust.data.geo.accessions import is_accession, is_platform
+from clustrobust.data.labels import label_file
 from clustrobust.data.patterns import to_cell
+from clustrobust.data.single_cell.files import only_triplet, triplets_in
 from clustrobust.errors import InputError
 from clustrobust.files import atomic, read_json, write_json, write_tsv
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status, checksums
-from clustrobust.study.config import Study, load_study
+from clustrobust.study.config import FOR_GROUPS, Study, load_study
 from clustrobust.study.datasets import ANNOTATIONS, GENERATED
 from clustrobust.study.names import claim_name
 
@@ -133,6 +135,9 @@ def _sheet_rows(inputs: Sequence[str], columns: Mapping[str, Any]) -> list[list[
         path = Path(given)
         if path.is_file():
             name, source = path.name.lstrip(".").partition(".")[0], str(path.absolute())
+        elif path.is_dir() and (triplets_in(path) or not is_accession(given)):
+            only_triplet(path)
+            name, source = path.resolve().name.lstrip("."), str(path.absolute())
         elif is_accession(given):
             name = source = given.upper()
         elif given == GENERATED:
@@ -148,9 +153,16 @@ def _anchored(content: dict[str, Any], layout: Layout) -> dict[str, Any]:
     """The workflow runs inside the results folder, so the user's paths become absolute."""
     geo = content.get("geo", {})
     cache = Path(geo.get("cache", layout.root / "geo-cache")).expanduser().absolute()
-    sections = {"geo": geo | {"cache": str(cache)}, "choose": _absolute(content.get("choose", {}), ANNOTATIONS)}
+    choose = _absolute(content.get("choose", {}), ANNOTATIONS)
+    choose |= {key: _files_or_columns(choose[key]) for key in FOR_GROUPS if key in choose}
+    sections = {"geo": geo | {"cache": str(cache)}, "choose": choose}
     return _absolute(content, ("datasets", "plugin_folder")) | {"results": ".", **sections}
 
 
 def _absolute(content: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
     return content | {key: str(Path(content[key]).expanduser().absolute()) for key in keys if key in content}
+
+
+def _files_or_columns(named: str | list[str]) -> list[str]:
+    names = [named] if isinstance(named, str) else named
+    return [str(file.absolute()) if (file := label_file(name)) else name for name in names]

@@ -14,9 +14,9 @@ def run(**options: Any) -> None:
     """Run the study on your own files or on GEO datasets.
 
     An INPUT is a table with genes in rows and samples in columns (TSV, CSV, text, xlsx, GCT, PCL or CDT, gzipped or
-    not), a SOFT file, a series matrix, or an accession such as GDS2267 or GSE3431. With no INPUT, the datasets are
-    those of the sheet that --config names, or else of the last run into --out. `clustrobust inspect INPUT` shows how a
-    file will be read.
+    not), a SOFT file, a series matrix, or an accession such as GDS2267 or GSE3431. For single cells, it is an h5ad
+    file, or Cell Ranger's folder or h5 file. With no INPUT, the datasets are those of the sheet that --config names, or
+    else of the last run into --out. `clustrobust inspect INPUT` shows how a file will be read.
 
     Open report.html in the results folder afterwards. A second run does only what is left or has changed. The exit
     code is 1 if anything failed.

@@ -48,7 +48,8 @@ def score(file: Path, as_json: bool, items_path: Path | None, usable: int | None
     """Give the robustness R of clusterings made by any tool.
 
     FILE is a table (TSV, CSV or xlsx, gzipped or not) with a header, a row per item and a column per run. A cell is
-    a cluster's number or name. An empty cell, NA or -1 is unclustered, and 3|7 is in two clusters.
+    a cluster's number or name. An empty cell, NA or -1 is unclustered, and 3|7 is in two clusters. FILE may also be
+    an h5ad file, whose `obs` has the runs.
 
     \b
         item   k=2  k=3

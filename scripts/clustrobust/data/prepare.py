@@ -16,7 +16,7 @@ from clustrobust.data.read import read_source
 from clustrobust.data.rows import keep_rows, usable_rows
 from clustrobust.data.source import Reading, Source
 from clustrobust.data.symbols import with_symbols
-from clustrobust.data.transform import TRANSFORMS, log2, log2p1, log_cpm
+from clustrobust.data.transform import TRANSFORMS, column_sums, log2, log2p1, log_cpm
 from clustrobust.errors import InputError
 
 SCALES = ("none", "rows")
@@ -59,6 +59,7 @@ def prepare(
     _blank_infinities(path, source)
     min_samples = minimum_samples(path, len(source.samples), min_samples)
     choice = choose_transform(source, transform)
+    depths = column_sums(source.matrix).tolist() if choice.transform == "logcpm" else None
     expressed, non_positive = _transform(path, source, choice.transform)
     usable, too_sparse, constant = _usable(path, source.matrix, expressed, min_samples, choice.transform)
     rows = np.flatnonzero(usable)
@@ -94,6 +95,7 @@ def prepare(
         "filtered": len(source.items) - len(rows) - len(too_sparse) - len(constant),
         "non_positive": non_positive,
         "gaps": int(gaps.sum()),
+        "depths": depths,
         **_described(source),
     }
     return Expression(source.items, source.symbols, source.samples, rows, matrix, min_samples, set_aside), record

@@ -37,6 +37,24 @@ class SampleTable:
         rows = list(map(names.index, samples))
         return {name: [cells[row] for row in rows] for name, cells in self.columns.items() if name != key}
 
+    def of_some(self, items: Sequence[str]) -> Traits:
+        """As `of`, but blank for an item without a row. A table with no header keeps its first row."""
+        wanted = set(items)
+        key = max(self.columns, key=lambda name: len(wanted.intersection(self.columns[name])))
+        if key in wanted and key not in self.columns[key]:
+            columns = {f"column {at}": [name, *cells] for at, (name, cells) in enumerate(self.columns.items(), 1)}
+            return SampleTable(self.place, columns).of_some(items)
+        names = self.columns[key]
+        if wanted.isdisjoint(names):
+            raise InputError(
+                f"{self.place} has a row for none of {listing(items, 3)}. It names {listing(names, 3)}. Spell them as "
+                "the data do."
+            )
+        if repeated := [name for name, count in Counter(names).items() if count > 1 and name in wanted]:
+            raise InputError(f"{self.place} has several rows for {listing(repeated, 3)}. Keep one for each.")
+        by_name = {name: dict(zip(names, cells, strict=True)) for name, cells in self.columns.items() if name != key}
+        return {name: [cells.get(item, "") for item in items] for name, cells in by_name.items()}
+
     def naming_columns(self) -> list[str]:
         """Those that could hold the samples' names: the first, and any of words that mostly differ."""
         first, *others = self.columns

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from bs4.dammit import UnicodeDammit
 
 from clustrobust.data import limits
+from clustrobust.data.single_cell.files import HDF5_MAGIC
 from clustrobust.errors import InputError
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -40,6 +41,8 @@ def read_content(path: Path, encoding: str | None = None) -> Text | bytes:
                 if opening.startswith(GZIP_MAGIC):
                     stream = io.BufferedReader(gzip.GzipFile(fileobj=stream, mode="rb"), OPENING_BYTES)
                     opening = stream.peek()
+            if opening.startswith(HDF5_MAGIC):
+                raise InputError(f"{path}: an h5ad or h5 file, and no table. If it is gzipped, unpack it first.")
             if opening.startswith(ZIP_MAGIC):
                 return stream.read(limits.MAX_WORKBOOK_BYTES)
             return _decoded(

@@ -26,7 +26,8 @@ COLUMNS = {
     "scorecard": "dataset algorithm metric value low high alpha beta w points run items trials in_total detail reason",
     "scorecard_totals": "dataset algorithm run total metrics rank robustness robustness_rank items",
     "perturbation": "dataset algorithm run status items samples runs robustness settings_robustness reason",
-    "choice": "dataset verdict algorithm run clusters score score_sd shuffled share status reason",
+    "choice": "dataset verdict algorithm run clusters score score_sd shuffled share status reason clustered "
+    "borderline p",
 }
 # Columns that hold words, so that "NA", "007" and "1e5" stay as written.
 TEXT_COLUMNS = {
@@ -35,6 +36,7 @@ TEXT_COLUMNS = {
     *("run", "run_a", "run_b", "stable_from", "stable_to", "basis", "cautions", "warnings", "flag", "detail"),
     *("transform", "transform_reason", "scale", "series", "claim", "verdict", "metric", "metrics", "in_total"),
     *("item", "symbol", "candidate", "level", "grade", "hubs", "set", "description", "trait", "test", "highest"),
+    *("gene", "group", "kind", "clustered", "borderline"),
 }
 PAPER_TABLES = ("published", "comparison", "claims")
 SCORECARD_TABLES = ("scorecard", "scorecard_totals", "perturbation")

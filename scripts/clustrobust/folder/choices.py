@@ -11,8 +11,18 @@ _FILES = {
     "associate_traits": ("traits.tsv", ""),
     "compare_modules": ("preservation.tsv", ""),
     "draw_modules": ("", "candidates.png modules.pdf"),
+    "pick_groups": ("members.tsv clusters.tsv", "candidates.tsv memberships.tsv obs.tsv consensus.tsv tree.tsv"),
+    "find_markers": ("markers.tsv", ""),
+    "compare_labels": ("labels.tsv crosstab.tsv", ""),
+    "draw_groups": ("", "evidence.png consensus.png tree.png"),
 }
 STEPS = tuple(_FILES)
+GROUP_STEPS = ("pick_groups", "find_markers", "compare_labels", "draw_groups")  # for samples and cells
+
+
+def working_folder(step: str) -> str:
+    """Two rules cannot write one file."""
+    return "groups" if step in GROUP_STEPS else "choice"
 
 
 def files_of(step: str, folder: Path) -> list[Path]:
@@ -21,4 +31,4 @@ def files_of(step: str, folder: Path) -> list[Path]:
 
 
 def all_files(folder: Path) -> list[Path]:
-    return [folder / SUMMARY, *(file for step in STEPS for file in files_of(step, folder))]
+    return [folder / SUMMARY, *dict.fromkeys(file for step in STEPS for file in files_of(step, folder))]

@@ -23,7 +23,7 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
     """Numbers get twelve digits, and text that a spreadsheet would run as a formula gets a leading apostrophe."""
     cells = frame.astype(object).map(lambda value: str(as_cell(value)), na_action="ignore")
     with atomic(path) as scratch:
-        cells.to_csv(scratch, sep="\t", index=False, lineterminator="\n")
+        cells.to_csv(scratch, sep="\t", header=list(map(as_cell, cells)), index=False, lineterminator="\n")
 
 
 def read_frame(path: Path) -> pd.DataFrame:

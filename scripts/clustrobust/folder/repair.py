@@ -16,7 +16,7 @@ DATASET_STEPS = (
     *("download", "download_platform", "generate", "prepare", "count_edges", "scan_threshold", "build_graph"),
     *("plan_folds", "weigh_evidence", *choices.STEPS),
 )
-SWEEP_STEPS = ("sweep", "assess", "measure_scorecard", "score_candidates")
+SWEEP_STEPS = ("sweep", "assess", "measure_scorecard", "score_candidates", "resample_groups")
 
 
 def clear_damage(

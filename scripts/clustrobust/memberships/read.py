@@ -1,4 +1,4 @@
-"""Reading a table of runs, written by us or by any other tool."""
+"""Reading a table of runs, or an h5ad file's `obs`, written by us or by any other tool."""
 
 from collections.abc import Collection, Sequence
 from itertools import compress, zip_longest
@@ -8,6 +8,7 @@ from clustrobust.data.cells import look_alike
 from clustrobust.data.grid import Grid, read_grid
 from clustrobust.data.notes import Notes, listing
 from clustrobust.data.patterns import Patterns
+from clustrobust.data.single_cell.files import holds_cells
 from clustrobust.errors import InputError
 from clustrobust.memberships.cells import are_colours, labels_in, parse_run
 from clustrobust.memberships.columns import first_is_run, is_spacer, may_be_run, names_setting, refuse_prose
@@ -36,15 +37,26 @@ def read_memberships(
     patterns for the names of the runs.
     """
     notes = notes or Notes()
-    grid = read_grid(path, notes, encoding=encoding, worksheet=worksheet)
+    table = (
+        _obs(path)
+        if holds_cells(path) and not path.is_dir()
+        else read_grid(path, notes, encoding=encoding, worksheet=worksheet)
+    )
     try:
-        columns, lines = _columns(grid, notes)
+        columns, lines = _columns(table, notes) if isinstance(table, Grid) else (table, range(len(table[0].cells)))
         items, chosen = _ids_and_runs(columns, lines, Patterns(runs), notes)
         found = [parse_run(*column, unclustered) for column in chosen]
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     _doubt_labels(chosen, unclustered, notes)
     return items, found
+
+
+def _obs(path: Path) -> list[Column]:
+    from clustrobust.data.single_cell.read import open_cells  # slow to import, and no table needs it
+
+    with open_cells(path) as cells:
+        return [Column("barcode", cells.barcodes), *(Column(*trait) for trait in cells.traits.items())]
 
 
 def _doubt_labels(runs: Sequence[Column], unclustered: Collection[str], notes: Notes) -> None:

@@ -17,6 +17,9 @@ _MODULES = {
     "candidates": "modules",
     "module_heat_map": "modules",
     "module_profile": "modules",
+    "evidence": "groups",
+    "consensus": "groups",
+    "cluster_tree": "groups",
 }
 __all__ = list(_MODULES)
 

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from clustrobust.arrays import Floats
 from clustrobust.errors import InputError
 from clustrobust.folder.catalogue import TEXT_COLUMNS
 
@@ -42,3 +43,13 @@ def labels_of(algorithms: pd.DataFrame) -> dict[str, str]:
 def labeller(labels: Labels) -> Callable[[str], str]:
     known = labels_of(labels) if isinstance(labels, pd.DataFrame) else {} if labels is None else labels
     return lambda name: known.get(name, name)
+
+
+def numbers_of(frame: pd.DataFrame, layout: str) -> Floats:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Expected a DataFrame of {layout}; got {type(frame).__name__}.")
+    if frame.empty:
+        raise InputError("The table has no rows, so there is nothing to draw.")
+    if words := frame.select_dtypes(exclude="number").columns.tolist():
+        raise InputError(f"The column {words[0]!r} must hold numbers. The rows' names belong in the index.")
+    return frame.to_numpy(float)

@@ -1,26 +1,20 @@
 """The candidates of `choose`, and the genes of one module."""
 
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
-from matplotlib.ticker import FixedFormatter, FixedLocator
 
-from clustrobust.arrays import Floats
 from clustrobust.choice.genes.modules import loadings
 from clustrobust.data.rows import unit_rows
-from clustrobust.errors import InputError
-from clustrobust.plot.inputs import checked
-from clustrobust.plot.look import BLUE, GREY, INK, PALE_BLUE, RULE, VERMILION, axes_for, literal
+from clustrobust.plot.inputs import checked, numbers_of
+from clustrobust.plot.look import BLUE, GREY, INK, MARKERS, PALE_BLUE, RULE, VERMILION, axes_for, literal, name_ticks
 
-MOST_GENE_NAMES, MOST_SAMPLE_NAMES, LONGEST_NAME = 10, 25, 16
+MOST_GENE_NAMES, MOST_SAMPLE_NAMES = 10, 25
 DEEPEST = 3  # standard deviations, at which a heat map's colour is full
-MARKERS = "osD^v"
 
 
 def candidates(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -80,11 +74,11 @@ def module_heat_map(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     Red is above a gene's mean and blue is below, both in full at three standard deviations. A gap is grey.
     Every gene and sample is drawn, but only as many are named as there is room for.
     """
-    values = _values(frame)
+    values = numbers_of(frame, "genes x samples")
     ax = axes_for(ax, 5, 4)
     ax.imshow(values, cmap="RdBu_r", vmin=-DEEPEST, vmax=DEEPEST, aspect="auto", interpolation="none")
-    _name_ticks(ax.yaxis, frame.index, MOST_GENE_NAMES)
-    _name_ticks(ax.xaxis, frame.columns, MOST_SAMPLE_NAMES, labelrotation=90)
+    name_ticks(ax.yaxis, frame.index, MOST_GENE_NAMES)
+    name_ticks(ax.xaxis, frame.columns, MOST_SAMPLE_NAMES, labelrotation=90)
     ax.set_facecolor(GREY)
     ax.grid(False)
     return ax
@@ -108,7 +102,7 @@ def module_profile(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     -----
     The dark line is the eigengene. Genes that rise with it are pale blue, and those that fall are orange.
     """
-    values = _values(frame)
+    values = numbers_of(frame, "genes x samples")
     rows = unit_rows(values)
     weights = loadings(rows)
     eigengene, positions = weights @ rows, np.arange(values.shape[1])
@@ -118,27 +112,7 @@ def module_profile(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     colours = np.where(weights < 0, VERMILION, PALE_BLUE).tolist()
     ax.add_collection(LineCollection(lines, colors=colours, linewidths=0.5, alpha=min(0.9, 4 / math.sqrt(len(lines)))))
     ax.plot(positions, eigengene / eigengene.std(ddof=1), color=BLUE, linewidth=1.4)
-    _name_ticks(ax.xaxis, frame.columns, MOST_SAMPLE_NAMES, labelrotation=90)
+    name_ticks(ax.xaxis, frame.columns, MOST_SAMPLE_NAMES, labelrotation=90)
     ax.set(xlim=(-0.5, len(positions) - 0.5), ylabel="Standard deviations")
     ax.spines[["top", "right"]].set_visible(False)
     return ax
-
-
-def _values(frame: pd.DataFrame) -> Floats:
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"Expected a DataFrame of genes x samples; got {type(frame).__name__}.")
-    if frame.empty:
-        raise InputError("The table has no rows, so there is nothing to draw.")
-    if words := frame.select_dtypes(exclude="number").columns.tolist():
-        raise InputError(f"The column {words[0]!r} must hold numbers. The genes' names belong in the index.")
-    return frame.to_numpy(float)
-
-
-def _name_ticks(axis: Axis, names: pd.Index, most: int, **look: Any) -> None:
-    """A long name keeps both its ends, as either may be what tells it apart."""
-    places, half = range(0, len(names), math.ceil(len(names) / most)), LONGEST_NAME // 2
-    shown = (" ".join(str(names[place]).split()) for place in places)
-    short = [name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}" for name in shown]
-    # Unlike set_ticks, this makes no tick until it is drawn, which is slow and may never be needed.
-    axis.set(major_locator=FixedLocator(places), major_formatter=FixedFormatter(list(map(literal, short))))
-    axis.set_tick_params(**look)

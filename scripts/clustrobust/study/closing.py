@@ -6,8 +6,11 @@ from clustrobust.folder.status import FAILURES, Facts, Status
 
 FITTED = ("Scaled", "Skipped")  # how the notes on a small dataset's settings begin
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
-FIRST_FILES = ("members.tsv", "clusters.tsv", "enrichment.tsv", "modules.pdf", "candidates.tsv")
-OTHER_ANSWER = "For another answer from the same scores, add --take CANDIDATE, --max-modules N or --max-size N."
+FIRST_FILES = (
+    *("members.tsv", "clusters.tsv", "enrichment.tsv", "modules.pdf"),
+    *("markers.tsv", "consensus.png", "tree.png", "obs.tsv", "candidates.tsv"),
+)
+OTHER_ANSWER = "For another answer from the same scores, add --take CANDIDATE"
 
 
 def unfinished(layout: Layout, scorecard: bool) -> list[tuple[str, str, str]]:
@@ -57,6 +60,6 @@ def choice_message(layout: Layout) -> str:
         folder = (layout.choices / dataset).absolute()
         names = [name for name in FIRST_FILES if (folder / name).exists()]
         lines += [summary, *[f"  Files      {folder}: {', '.join(names)} and more."] * bool(names), ""]
-    if any(row["verdict"] == "clusters" for row in read_tsv(layout.table("choice"))):
-        lines.append(OTHER_ANSWER)
+    if found := [row for row in read_tsv(layout.table("choice")) if row["verdict"] == "clusters"]:
+        lines.append(OTHER_ANSWER + (", --max-modules N or --max-size N." if found[0]["clustered"] == "genes" else "."))
     return "\n".join([*lines, *[RETRY] * facts["failed"]]).rstrip()

@@ -1,6 +1,7 @@
 """A study: its config and sheet, checked in full before any job starts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from clustrobust.algorithms.candidates import contenders
 from clustrobust.algorithms.definition import Algorithm
 from clustrobust.data.geo.accessions import cached_file
+from clustrobust.data.labels import label_file
 from clustrobust.errors import InputError
 from clustrobust.folder.layout import SHUFFLED, Layout, has_braces, key
 from clustrobust.installation import ROOT
@@ -16,6 +18,7 @@ from clustrobust.study.datasets import Dataset, read_datasets
 from clustrobust.study.listing import choose_algorithms, define_algorithms, list_readings
 
 WISHES = ("take", "min_modules", "max_modules", "min_size", "max_size")
+FOR_GENES, FOR_GROUPS = ("gene_sets", "condition", "min_size", "max_size"), ("labels", "batch")
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,32 @@ class Study:
         shared = self.config["choose"].get(kind)
         return self.datasets[key].annotations.get(kind, Path(shared).expanduser() if shared else None)
 
-    @property
-    def condition(self) -> list[str]:
-        named = self.config["choose"].get("condition", [])
+    def is_of_cells(self, key: str) -> bool:
+        return self.items == "cells" or self.datasets[key].holds_cells
+
+    def labels(self, key: str) -> list[str]:
+        """The files and columns that clusters of samples or cells are compared with."""
+        table = self.annotation(key, "sample_table")
+        return [*([str(table)] if table else []), *self.listed("labels")]
+
+    def label_files(self, key: str) -> list[Path]:
+        return list(filter(None, map(label_file, self.labels(key) + self.listed("batch"))))
+
+    def listed(self, option: str) -> list[str]:
+        """An option of `choose` that takes one name or several."""
+        named = self.config["choose"].get(option, [])
         return [named] if isinstance(named, str) else named
+
+    @property
+    def items(self) -> str:
+        return self.config["choose"]["items"]
+
+    @property
+    def idle_options(self) -> list[str]:
+        """Those of `choose` that do not apply to its items. A folder remembers them from an earlier choice."""
+        idle = FOR_GROUPS if self.items == "genes" else FOR_GENES
+        unfit = [name for name in self.config.get("algorithms", []) if key(name) not in self.candidates]
+        return [*(f"--{name.replace('_', '-')}" for name in idle if name in self.config["choose"]), *unfit]
 
     @property
     def wishes(self) -> dict[str, Any]:
@@ -86,21 +111,33 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
     given = _with_booleans(given)
     if isinstance(given.get("graph"), Mapping):
         given["graph"] = _with_booleans(given["graph"])
-    try:
+    with _placed(origin):
         config = validated(given, load_schema("config"), "")
         _check_graph(config["graph"])
         known = define_algorithms(config["settings"])
-        algorithms = choose_algorithms(config.get("algorithms"), known, config["graph"]["enabled"])
         _check_per_algorithm_keys(config, known)
-    except InputError as error:
-        raise InputError(f"{origin}: {error}") from None
     sheet = Path(config.get("datasets", ROOT / "config" / "paper.tsv")).expanduser()
     results = Path(config.get("results", Path("results", sheet.name.partition(".")[0]))).expanduser()
     if has_braces(str(results)):
         raise InputError(f"{origin}: results: Snakemake reads braces, as in {results}, as a wildcard. Leave them out.")
+    datasets, names = read_datasets(sheet), config.get("algorithms")
+    if all(dataset.holds_cells for dataset in datasets.values()):
+        config["choose"]["items"] = given.get("choose", {}).get("items", "cells")
+    if of_cells := config["choose"]["items"] == "cells":
+        config["graph"]["enabled"] = given.get("graph", {}).get("enabled", False)
+    with _placed(origin):
+        algorithms = choose_algorithms(names, known, config["graph"]["enabled"], of_cells)
     readings = list_readings(algorithms.values(), config["settings"])
-    candidates = {key(algorithm.name): algorithm for algorithm in contenders(known, config.get("algorithms"))}
-    return Study(config, Layout(results), sheet, read_datasets(sheet), algorithms, readings, candidates)
+    candidates = {key(own.name): own for own in contenders(config["settings"], names, config["choose"]["items"])}
+    return Study(config, Layout(results), sheet, datasets, algorithms, readings, candidates)
+
+
+@contextmanager
+def _placed(origin: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
 
 
 def _with_booleans(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """The datasets of a study, from its sheet."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from clustrobust.data.geo.accessions import is_accession, is_platform
 from clustrobust.data.sheet import read_sheet
+from clustrobust.data.single_cell.files import holds_cells
 from clustrobust.errors import InputError
 from clustrobust.folder.layout import key
 from clustrobust.schema import load_schema, validated
@@ -14,6 +16,7 @@ from clustrobust.study.names import claim_name
 GENERATED = "generated:separated"
 READING = ("samples", "drop_rows", "id_column", "worksheet", "encoding", "decimal", "missing", "transpose")
 PREPARATION = (*READING, "transform", "min_samples", "scale", "top")
+STARTS = ("layer", "embedding")  # for files of single cells
 ANNOTATIONS = ("gene_sets", "sample_table")
 
 
@@ -28,6 +31,15 @@ class Dataset:
     symbols_path: Path | None = None
     platform: str | None = None  # whose table is fetched for the symbols
     annotations: dict[str, Path] = field(default_factory=dict)  # its own, of ANNOTATIONS
+    starts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def cell_options(self) -> dict[str, Any]:
+        return self.preparation | self.starts | {"symbols": self.platform or self.symbols_path}
+
+    @cached_property
+    def holds_cells(self) -> bool:
+        return self.path is not None and holds_cells(self.path)
 
     @property
     def accession(self) -> str | None:
@@ -45,7 +57,11 @@ def read_datasets(sheet: Path) -> dict[str, Dataset]:
         place = f"{sheet}, line {line}"
         row = validated(cells, schema, place)
         claim_name(row["dataset"], taken, place)
-        datasets[key(row["dataset"])] = _dataset(row, sheet.parent)
+        dataset = datasets[key(row["dataset"])] = _dataset(row, sheet.parent)
+        if dataset.starts and not dataset.holds_cells:
+            raise InputError(
+                f"{dataset.source} is no h5ad file, so it has no {next(iter(dataset.starts))}. Leave that out."
+            )
     if not datasets:
         raise InputError(f"{sheet}: the sheet lists no dataset. Add a row with a `dataset` and a `source`.")
     return datasets
@@ -63,4 +79,5 @@ def _dataset(row: dict[str, Any], folder: Path) -> Dataset:
         symbols_path=folder / Path(symbols).expanduser() if symbols and not is_platform(symbols) else None,
         platform=symbols.upper() if is_platform(symbols) else None,
         annotations={kind: folder / Path(row[kind]).expanduser() for kind in ANNOTATIONS if kind in row},
+        starts={name: row[name] for name in STARTS if name in row},
     )

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from clustrobust.algorithms.definition import Algorithm
 from clustrobust.algorithms.method import Shape
-from clustrobust.data.needs import prepare_memory_mb
+from clustrobust.algorithms.registry import FOR_CELLS
+from clustrobust.data.needs import cells_memory_mb, prepare_memory_mb
+from clustrobust.data.single_cell.files import files_behind
 from clustrobust.folder.status import Facts, Status
 from clustrobust.graph.needs import graph_memory_mb, scan_cpu_seconds, scan_memory_mb
 from clustrobust.study.config import Study
@@ -14,6 +16,8 @@ from clustrobust.study.needs import Demand
 NOISE_CLUSTERS = 100  # a generous count for a trial, whose noise is half a point per cluster and sample
 FITS = 4  # of a candidate: on all samples, and in each fold
 RESAMPLED_FITS = 40  # 20 resamples, for levels that mostly come from one or two algorithms
+CELL_FITS, SAMPLE_FITS = 15, 10_000  # 10 or 20 resamples; and 100, of the data and of each of 99 nulls
+PAIR_MB = 60e-6  # for each two samples: distances, counts and consensus
 COPIES_MB = 48e-6  # for each value: the matrix of a fold, and its parts for the prediction
 
 
@@ -34,6 +38,13 @@ def summary(study: Study, **wildcards: str) -> Demand:
 def prepare(study: Study, dataset: str) -> Demand:
     files = [file for file in (study.source_file(dataset), study.symbols_file(dataset)) if file and file.is_file()]
     return Demand(lambda shape: sum(prepare_memory_mb(file.stat().st_size, file.name) for file in files))
+
+
+def prepare_cells(study: Study, dataset: str) -> Demand:
+    source = study.source_file(dataset)
+    size = sum(file.stat().st_size for file in files_behind(source) if file.is_file())
+    as_table = 0 if study.dataset(dataset).holds_cells else prepare_memory_mb(size, source.name)
+    return Demand(lambda shape: as_table + cells_memory_mb(size), lambda shape: size / 1e7)
 
 
 def count_edges(study: Study, dataset: str) -> Demand:
@@ -133,3 +144,37 @@ def enrich_modules(study: Study, dataset: str) -> Demand:
 def compare_modules(study: Study, dataset: str) -> Demand:
     """The other datasets may be larger."""
     return Demand(lambda shape: 500, lambda shape: len(study.datasets) * shape.items * shape.samples / 1e5)
+
+
+def resample_groups(study: Study, dataset: str, candidate: str) -> Demand:
+    """Each thread clusters a resample or a null of its own. For samples, the shape is still genes x samples."""
+    listed = study.candidates[candidate]
+    sweep = _sweeps(study, listed)
+
+    def of_cells(shape: Shape) -> float:
+        threads = 1 if listed.method_name == FOR_CELLS else shape.threads  # its own figure allows for them
+        return 0.002 * shape.items + threads * sweep.memory_mb(shape)
+
+    def of_samples(shape: Shape) -> float:
+        slowness = 1 if listed.nested else 100  # a linkage computes its distances once
+        return SAMPLE_FITS * slowness * (3e-4 + 1.5e-8 * shape.samples**2)
+
+    if study.items == "cells":
+        return replace(
+            sweep, memory_mb=of_cells, cpu_seconds=lambda shape: CELL_FITS * sweep.cpu_seconds(shape), max_threads=8
+        )
+    return Demand(
+        lambda shape: shape.threads * (50 + PAIR_MB * shape.samples**2),
+        of_samples,
+        max_threads=8,
+        minutes=sweep.minutes,
+    )
+
+
+def pick_groups(study: Study, dataset: str) -> Demand:
+    """Also for the jobs after it. Its tables have a cell for each two samples, or a few for each item."""
+    return Demand(lambda shape: 100 + 0.005 * shape.items + 3 * PAIR_MB * shape.samples**2)
+
+
+def find_markers(study: Study, dataset: str) -> Demand:
+    return prepare_cells(study, dataset) if study.is_of_cells(dataset) else Demand(lambda shape: 100)

@@ -31,10 +31,15 @@ def estimates(study: Study, dataset: str, prepared: Facts, choosing: bool = Fals
         return Estimate(name, math.ceil(demand.cpu_seconds(needed.shape)), needed.memory_mb(1), note)
 
     found = []
-    listed, demand_of = (study.candidates, demands.score_candidates) if choosing else (study.algorithms, demands.sweep)
+    choice = demands.score_candidates if study.items == "genes" else demands.resample_groups
+    listed, demand_of = (study.candidates, choice) if choosing else (study.algorithms, demands.sweep)
     for key, algorithm in listed.items():
         note = UNKNOWN if algorithm.plan.plugin else WITH_EDGES if algorithm.method.needs_graph else ""
-        if choosing and prepared["usable"] ** 2 * prepared["samples"] > (algorithm.method.most_work or math.inf):
+        if (
+            choosing
+            and study.items == "genes"
+            and prepared["usable"] ** 2 * prepared["samples"] > (algorithm.method.most_work or math.inf)
+        ):
             note = LEFT_OUT
         found.append(estimate(algorithm.name, demand_of(study, dataset, key), note))
     if study.config["graph"]["enabled"] and not choosing:

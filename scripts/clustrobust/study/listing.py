@@ -7,7 +7,7 @@ import yaml
 
 from clustrobust.algorithms.candidates import define_all
 from clustrobust.algorithms.definition import Algorithm, define
-from clustrobust.algorithms.registry import EXTRAS, MODULES
+from clustrobust.algorithms.registry import FOR_CELLS, MODULES, built_ins
 from clustrobust.errors import InputError
 from clustrobust.folder.layout import key
 from clustrobust.installation import ROOT
@@ -26,8 +26,10 @@ def define_algorithms(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
     return known
 
 
-def choose_algorithms(names: Sequence[str] | None, known: Mapping[str, Algorithm], graph: bool) -> dict[str, Algorithm]:
-    """Those that are named, or else the paper's and the user's own that can run, by key."""
+def choose_algorithms(
+    names: Sequence[str] | None, known: Mapping[str, Algorithm], graph: bool, of_cells: bool
+) -> dict[str, Algorithm]:
+    """Those that are named; or else the paper's, or the cells' own, and the user's that can run. By key."""
     taken: dict[str, str] = {}
     for name in names or ():
         claim_name(name, taken, "algorithms")
@@ -37,7 +39,8 @@ def choose_algorithms(names: Sequence[str] | None, known: Mapping[str, Algorithm
             raise InputError(
                 f"algorithms: {name} needs the graph. Leave it out, or give --graph (graph.enabled: true)."
             )
-    usual = [name for name in known if name not in EXTRAS or known[name].method_name != name]
+    standard = [FOR_CELLS] if of_cells else MODULES
+    usual = [name for name in known if name in standard or name not in built_ins() or known[name].method_name != name]
     return {key(name): known[name] for name in names or usual if graph or not known[name].method.needs_graph}
 
 

@@ -83,18 +83,16 @@ def needs_of(demand: Demand, earlier: Mapping[str, Status | None], limits: Mappi
     if len(facts) < len(earlier):
         return bare
     prepared, edges = facts.get("prepared", {"usable": 0, "samples": 0}), demand.edges(facts)
-    if excess := _excess(prepared["usable"], edges, limits):
+    if excess := _excess(prepared, edges, limits):
         return replace(bare, over_limit=excess)
     items = facts["built"]["vertices"] if "built" in facts else prepared["usable"]
     return Needs(demand, Shape(items, prepared["samples"], edges), limits)
 
 
-def _excess(items: int, edges: int, limits: Mapping[str, Any]) -> str | None:
-    if items > limits["items"]:
-        return (
-            f"{items:,} usable items, over the limit of {limits['items']:,}. "
-            "Keep the most variable with the sheet's `top`, or raise limits.items."
-        )
+def _excess(prepared: Facts, edges: int, limits: Mapping[str, Any]) -> str | None:
+    if (items := prepared["usable"]) > limits["items"]:
+        remedy = "Filter the cells" if "cells" in prepared else "Keep the most variable with the sheet's `top`"
+        return f"{items:,} usable items, over the limit of {limits['items']:,}. {remedy}, or raise limits.items."
     if edges > limits["edges"]:
         return (
             f"The graph would have {edges:,} edges, over the limit of {limits['edges']:,}. "

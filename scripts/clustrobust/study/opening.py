@@ -50,6 +50,7 @@ def check_folder(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()
     reserved = [*reserved_paths(study.layout, *_names(study)), *also]
     sources = [path for dataset in study.datasets.values() for path in (dataset.path, dataset.symbols_path) if path]
     sources += filter(None, (study.annotation(key, kind) for key in study.datasets for kind in ANNOTATIONS))
+    sources += (file for key in study.datasets for file in study.label_files(key))
     refuse_collisions(study.layout, reserved, [*inputs, *sources])
     return reserved
 

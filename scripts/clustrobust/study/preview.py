@@ -17,15 +17,42 @@ def preview(name: str, prepared: Facts, needs: Sequence[Estimate]) -> str:
         [need.algorithm, _duration(need.seconds), "" if need.memory_mb is None else f"{need.memory_mb:,} MB", need.note]
         for need in needs
     ]
+    shape, facts = (_cell_shape, _cell_facts) if "cells" in prepared else (_shape, _facts)
     return "\n".join(
         [
-            f"{name}: {prepared['items']:,} items x {prepared['samples']:,} samples",
-            *(f"  {line}" for line in aligned(list(_facts(prepared)))),
+            f"{name}: {shape(prepared)}",
+            *(f"  {line}" for line in aligned(list(facts(prepared)))),
             "  Rough time on one core, and memory:",
             *(f"    {line}" for line in aligned(costs)),
             *(f"  Warning: {warning}" for warning in prepared["warnings"]),
         ]
     )
+
+
+def _shape(prepared: Facts) -> str:
+    return f"{prepared['items']:,} items x {prepared['samples']:,} samples"
+
+
+def _cell_shape(prepared: Facts) -> str:
+    genes = prepared["cells"]["genes"]
+    return f"{prepared['items']:,} cells" + f" x {genes:,} genes" * bool(genes)
+
+
+def _cell_facts(prepared: Facts) -> Iterator[tuple[str, str]]:
+    yield "First ids", listing(prepared["first_ids"])
+    yield "Start", prepared["transform_reason"]
+    for heading, names in (("Embeddings", "other_embeddings"), ("Columns", "columns")):
+        yield from [(heading, listing(prepared["cells"][names], MOST_NAMES))] * bool(prepared["cells"][names])
+    yield from _left_out(prepared)
+    yield (
+        "Usable",
+        f"{prepared['usable']:,} cells" + f"; {prepared['too_sparse']:,} have no counts" * bool(prepared["too_sparse"]),
+    )
+
+
+def _left_out(prepared: Facts) -> Iterator[tuple[str, str]]:
+    for entry in (LeftOut(**fields) for fields in prepared["left_out"]):
+        yield "Left out", f"{entry.what} {entry.reason}: {entry.listed()}"
 
 
 def _facts(prepared: Facts) -> Iterator[tuple[str, str]]:
@@ -35,8 +62,7 @@ def _facts(prepared: Facts) -> Iterator[tuple[str, str]]:
     yield "Samples", listing(prepared["sample_names"], MOST_NAMES)
     for factor, levels in prepared["sample_groups"].items():
         yield "Groups", f"{factor!r}: {listing(list(dict.fromkeys(filter(None, levels))))}"
-    for entry in (LeftOut(**fields) for fields in prepared["left_out"]):
-        yield "Left out", f"{entry.what} {entry.reason}: {entry.listed()}"
+    yield from _left_out(prepared)
     yield "Transform", f"{prepared['transform']} ({prepared['transform_reason']})"
     if prepared["scale"] == "rows":
         yield "Scale", "each item has mean 0 and standard deviation 1"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from clustrobust.files import atomic
-from clustrobust.folder.choices import SUMMARY, files_of
+from clustrobust.folder.choices import SUMMARY, files_of, working_folder
 from clustrobust.folder.frames import frame_of
 from clustrobust.folder.layout import Layout, key
 from clustrobust.folder.ownership import owned_paths
@@ -23,6 +23,9 @@ SUBJECTS = {
     "associate_traits": "traits",
     "compare_modules": "preservation",
     "draw_modules": "figures",
+    "find_markers": "markers",
+    "compare_labels": "labels",
+    "draw_groups": "figures",
 }
 
 
@@ -30,22 +33,23 @@ SUBJECTS = {
 class Outcome:
     dataset: str
     prepared: Status
-    steps: dict[str, Status]
+    steps: dict[str, Status]  # the first is that which picks
+    idle: Sequence[str]  # options that do not apply to what was clustered
 
     @classmethod
-    def load(cls, layout: Layout, dataset: str, steps: Sequence[str]) -> "Outcome":
+    def load(cls, layout: Layout, dataset: str, steps: Sequence[str], idle: Sequence[str]) -> "Outcome":
         prepared, *others = (Status.load(layout.status(step, key(dataset))) for step in ["prepare", *steps])
-        return cls(dataset, prepared, dict(zip(steps, others, strict=True)))
+        return cls(dataset, prepared, dict(zip(steps, others, strict=True)), idle)
 
     @property
     def picked(self) -> Status:
-        return self.steps["pick_levels"]
+        return next(iter(self.steps.values()))
 
     @property
     def missing(self) -> list[tuple[str, str, str]]:
         """What has no result, its status and the reason."""
         if not self.picked.ok:
-            return [("modules", self.picked.status, self.picked.reason)]
+            return [("modules" if "pick_levels" in self.steps else "clusters", self.picked.status, self.picked.reason)]
         failed = [(SUBJECTS[step], own.status, own.reason) for step, own in self.steps.items() if not own.ok]
         return [*self.picked.facts["unscored"], *failed]
 
@@ -55,6 +59,7 @@ class Outcome:
 
     def summary(self) -> str:
         lines = [line for status in self.steps.values() for line in status.facts.get("lines", [])]
+        lines += [("Not used", f"{', '.join(self.idle)}, as other items were clustered.")] * bool(self.idle)
         lines += (("No result", f"{name} [{status}] {reason}") for name, status, reason in self.missing)
         return "\n".join([f"{self.dataset}: {self.picked.facts.get('headline', 'no result')}", *_wrapped(lines)])
 
@@ -64,9 +69,9 @@ class Outcome:
         yield from _wrapped([("Note", text) for text in self.picked.facts.get("notes", [])])
 
 
-def choice_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
+def choice_table(outcomes: Sequence[Outcome], items: str) -> pd.DataFrame:
     rows = ({"dataset": own.dataset, **own.picked.facts.get("row", {}), **outcome(own.picked)} for own in outcomes)
-    return frame_of("choice", rows)
+    return frame_of("choice", rows).assign(clustered=items)
 
 
 def publish(layout: Layout, outcomes: Sequence[Outcome]) -> list[Path]:
@@ -80,8 +85,9 @@ def publish(layout: Layout, outcomes: Sequence[Outcome]) -> list[Path]:
 
 
 def _publish(layout: Layout, found: Outcome) -> Iterator[Path]:
-    working, folder = layout.work / key(found.dataset) / "choice", layout.choices / found.dataset
+    folder = layout.choices / found.dataset
     for step in found.steps:
+        working = layout.work / key(found.dataset) / working_folder(step)
         for source, copy in zip(files_of(step, working), files_of(step, folder), strict=True):
             if source.stat().st_size:
                 with atomic(copy) as scratch:

@@ -14,7 +14,7 @@ from clustrobust.folder.frames import write_frame
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status
 
-PACKAGES = ("snakemake", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib")
+PACKAGES = ("snakemake", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "graspologic-native")
 USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
 
 

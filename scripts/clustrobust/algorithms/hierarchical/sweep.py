@@ -1,11 +1,13 @@
 """A linkage's sweep: one tree, cut at each number of clusters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
 from clustrobust.algorithms.hierarchical.distances import correlation_distances, euclidean_distances
 from clustrobust.algorithms.task import Task
+from clustrobust.arrays import Floats
 from clustrobust.data.rows import fill_gaps
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.linkage import agglomerate, cut
@@ -29,11 +31,11 @@ def mcquitty(task: Task) -> Iterator[Run]:
 
 def ward(task: Task) -> Iterator[Run]:
     """Each merge adds least to the within-cluster sum of squares."""
-    return _cuts(task, "ward", squared=task.options["variant"] == "ward.D2")
+    return _cuts(task, "ward")
 
 
-def _cuts(task: Task, linkage: str, squared: bool = False) -> Iterator[Run]:
-    """R's `cutree(hclust(dist(x), linkage), k)` for each k, on squared distances if `squared`."""
+def _cuts(task: Task, linkage: str) -> Iterator[Run]:
+    """R's `cutree(hclust(dist(x), linkage), k)` for each k."""
     matrix, rows = task.matrix, np.arange(len(task.matrix))
     if task.options["gaps"] == "fill":
         matrix = fill_gaps(matrix)
@@ -46,13 +48,14 @@ def _cuts(task: Task, linkage: str, squared: bool = False) -> Iterator[Run]:
         remedy = " or set `gaps` to skip" if len(rows) < len(task.matrix) else ""
         raise NotApplicableError(f"{len(rows):,} items cannot form {max(task.values):,} clusters. Lower k{remedy}.")
 
-    if task.options["distance"] == "correlation":
-        distances = correlation_distances(matrix, task.min_samples)
-    else:
-        distances = euclidean_distances(matrix)
-    if squared:
-        distances *= distances
-    merges, _ = agglomerate(distances, len(rows), linkage)
-    del distances
+    merges, _ = agglomerate(distances_to_merge(matrix, task.options, task.min_samples), len(rows), linkage)
     for clusters in task.values:
         yield Run.from_labels(f"k={clusters}", cut(merges, int(clusters))).within(rows, len(task.matrix))
+
+
+def distances_to_merge(matrix: Floats, options: Mapping[str, Any], min_samples: int = 3) -> Floats:
+    by_correlation = options["distance"] == "correlation"
+    distances = correlation_distances(matrix, min_samples) if by_correlation else euclidean_distances(matrix)
+    if options.get("variant") == "ward.D2":
+        distances *= distances
+    return distances

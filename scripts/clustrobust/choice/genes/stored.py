@@ -12,8 +12,8 @@ from clustrobust.choice.genes.candidates import Candidate
 from clustrobust.choice.genes.clusterer import Clusterer
 from clustrobust.choice.genes.folds import FOLDS, Folds
 from clustrobust.choice.genes.level import Level
+from clustrobust.choice.results import Unscored, with_results
 from clustrobust.data.expression import Expression
-from clustrobust.errors import ClustrobustError
 from clustrobust.files import atomic
 from clustrobust.folder.layout import key
 from clustrobust.folder.status import Status
@@ -24,7 +24,7 @@ from clustrobust.runs import Run
 class Scored(NamedTuple):
     candidates: list[Candidate]
     clusterers: dict[str, Clusterer]
-    unscored: list[tuple[str, str, str]]  # an algorithm, its status and the reason
+    unscored: Unscored
     notes: list[str]
 
 
@@ -46,20 +46,14 @@ def load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]:
 
 def load_scored(folder: Path, algorithms: Sequence[str], data: Expression, threads: int, plugin_folder: Path) -> Scored:
     """The candidates of all those algorithms that have a result, and the means to run each again."""
-    found = Scored([], {}, [], [])
-    for name in algorithms:
-        path, runs, gains = (folder / f"{key(name)}.{ending}" for ending in ("json", "runs.npz", "gains.npz"))
-        status = Status.load(path)
-        if not status.ok:
-            found.unscored.append((name, status.status, status.reason))
-            continue
+    finished, unscored = with_results(folder, algorithms)
+    found = Scored([], {}, unscored, [])
+    for name, status in finished.items():
+        runs, gains = (folder / f"{key(name)}.{ending}.npz" for ending in ("runs", "gains"))
         plan, seed, threshold, signed = (status.facts[field] for field in ("plan", "seed", "threshold", "signed"))
         found.candidates.extend(load_candidates(name, runs, gains))
         found.clusterers[name] = Clusterer(Plan(**plan), data, seed, threads, threshold, signed, plugin_folder)
         found.notes.extend(f"{name}: {note}" for note in status.facts["notes"])
-    if not found.candidates:
-        reasons = {reason: name for name, _, reason in reversed(found.unscored)}
-        raise ClustrobustError(" ".join(["No algorithm has a result.", *(f"{reasons[own]}: {own}" for own in reasons)]))
     return found
 
 

@@ -32,7 +32,7 @@ def is_hdf5(path: Path) -> bool:
         return False
 
 
-def files_of(path: Path) -> list[Path]:
+def files_behind(path: Path) -> list[Path]:
     """All that are read for this source."""
     found = triplets_in(path)
     return list(found[0]) if len(found) == 1 else [path]

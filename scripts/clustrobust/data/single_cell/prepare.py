@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,6 @@ from clustrobust.data.prepare import FIRST_IDS, LARGEST_VALUE
 from clustrobust.data.single_cell.components import VARIABLE_GENES, principal_components, variable_genes
 from clustrobust.data.single_cell.contents import GENE_EXPRESSION, Cells, Layer
 from clustrobust.data.single_cell.files import holds_cells
-from clustrobust.data.single_cell.h5ad import is_anndata
 from clustrobust.data.single_cell.read import open_cells
 from clustrobust.data.single_cell.scales import COUNTS, LINEAR, LOGGED, SCALED, UNLOGGED, likely_scale, survey
 from clustrobust.data.single_cell.start import PICTURE, find_start, other_embeddings
@@ -28,7 +28,6 @@ from clustrobust.errors import InputError, TooLargeError
 FEWEST_CELLS, FEWEST_GENES = 50, 4
 SHALLOW = 50  # counts in the median cell
 _OPTIONS = ("layer", "embedding", "top", "transform")
-_UNSET = (None, False, "none", (), [])
 _DEPTHS = ("total_counts", "n_counts", "nCount_RNA", "nUMI")  # columns of `obs`
 _STEPS = {
     COUNTS: "the counts in {}: normalised to 10,000 a cell, logged and scaled",
@@ -56,9 +55,9 @@ class _Coordinates(NamedTuple):
 @contextmanager
 def opened(source: Any, options: Mapping[str, Any]) -> Iterator[Cells]:
     """`options` are a dataset's, as in a sheet. Those that say how a table is read apply to nothing else."""
-    is_table = not is_anndata(source) and not holds_cells(source)
+    is_table = isinstance(source, Path) and not holds_cells(source)
     applicable = (*_OPTIONS, *Reading.__annotations__) if is_table else _OPTIONS
-    if idle := [name for name, value in options.items() if name not in applicable and value not in _UNSET]:
+    if idle := [name for name, value in options.items() if name not in applicable and value and value != "none"]:
         raise InputError(f"--{idle[0].replace('_', '-')} does not apply to these single cells. Leave it out.")
     if options.get("transform") not in (None, "auto", "none", "logcpm"):
         raise InputError("For single cells, --transform is logcpm for counts, or none for values that are logged.")
@@ -78,7 +77,7 @@ def prepare_cells(source: Any, options: Mapping[str, Any]) -> PreparedCells:
             found = _from_layer(cells, layer, options)
     empty = np.setdiff1d(np.arange(len(cells.barcodes)), found.rows).tolist()
     blank, least = [""] * len(cells.barcodes), min(3, len(found.names))
-    data = Expression(cells.barcodes, blank, found.names, found.rows, found.matrix, least, {"no counts": empty})
+    data = Expression(cells.barcodes, blank, found.names, found.rows, found.matrix, least, {"it has no counts": empty})
     record = {
         "items": len(cells.barcodes),
         "samples": len(found.names),

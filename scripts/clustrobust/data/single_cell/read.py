@@ -18,7 +18,9 @@ from clustrobust.extras import cells_extra
 @contextmanager
 def open_cells(source: Any, reading: Reading | None = None) -> Iterator[Cells]:
     """From a path or an AnnData object. `reading` is for a table, which has genes in rows and cells in columns."""
-    if is_anndata(source):
+    if isinstance(source, Cells):
+        yield source
+    elif is_anndata(source):
         yield cells_of(source, "data", not source.isbacked or MAIN in source.file)
     elif not holds_cells(source):
         table = read_source(source, reading)

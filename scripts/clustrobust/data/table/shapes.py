@@ -19,9 +19,10 @@ _MOST_LONG_COLUMNS = 10  # of numbers
 def refuse_matrix_market(path: Path, text: Text) -> None:
     if text.opening().lstrip().lower().startswith("%%matrixmarket"):
         raise InputError(
-            f"{path}: a MatrixMarket file, which lists cells by their positions and names no gene or sample. Give a "
-            "table instead: read it with scipy.io.mmread or R's Matrix::readMM, add the names from the features and "
-            "barcodes files beside it, and save it as TSV."
+            f"{path}: a MatrixMarket file, which lists cells by their positions and names no gene or sample. For "
+            "single cells, give Cell Ranger's folder, with matrix.mtx, features.tsv and barcodes.tsv. Give a table "
+            "instead for bulk data: read it with scipy.io.mmread or R's Matrix::readMM, add the names, and save "
+            "it as TSV."
         )
 
 

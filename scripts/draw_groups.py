@@ -1,0 +1,27 @@
+"""Draws the evidence and consensus of a dataset's samples, or the tree of its cells."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from clustrobust.choice.writing import emptied
+from clustrobust.folder.choices import files_of
+from clustrobust.folder.frames import read_frame
+from clustrobust.report.figures.groups import draw_consensus, draw_evidence, draw_tree
+from clustrobust.study.worker import serve
+
+
+def main(items: str, dataset: str, folder: Path) -> None:
+    for file in files_of("draw_groups", folder):
+        emptied(file)
+    if items == "cells":
+        draw_tree(folder / "tree.png", read_frame(folder / "tree.tsv"), dataset)
+        return
+    candidates, members, table = (read_frame(folder / f"{name}.tsv") for name in ("candidates", "members", "consensus"))
+    shown = candidates["candidate"][(candidates["level"] == "chosen").idxmax()]  # or else the first
+    consensus = pd.DataFrame(table.iloc[:, 1:].to_numpy(float), table["item"], table["item"].tolist())
+    draw_evidence(folder / "evidence.png", candidates, dataset)
+    draw_consensus(folder / "consensus.png", consensus, members.set_index("item")["cluster"], f"{dataset}: {shown}")
+
+
+serve(main)

@@ -1,0 +1,22 @@
+"""Reads one dataset of single cells, and gives each cell its coordinates."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from clustrobust.data.single_cell.files import files_behind
+from clustrobust.data.single_cell.prepare import prepare_cells
+from clustrobust.files import sha256
+from clustrobust.folder.status import Facts
+from clustrobust.study.worker import serve
+
+
+def main(source: Path, options: dict[str, Any], matrix: Path, known: Path) -> Facts:
+    prepared = prepare_cells(source, options)
+    prepared.data.save(matrix)
+    prepared.known.save(known)
+    file = files_behind(source)[0]
+    return prepared.record | {"sha256": sha256(file), "file": os.path.relpath(file.resolve(), matrix.parent.resolve())}
+
+
+serve(main)
