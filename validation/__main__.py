@@ -18,7 +18,7 @@ from clustrobust.data.prepare import prepare
 from validation.console import only_option, print_header, print_row, require_r, short_errors
 from validation.sweeps import DEMO
 
-PARTS = ("correlation", "cliques", "linkage", "kmeans", "som", "wgcna", "plain", "metric")
+PARTS = ("correlation", "cliques", "linkage", "kmeans", "som", "wgcna", "consensus", "plain", "metric")
 DEMO_FILES = {name: [f"{name}.tsv.gz"] for name in ("cho", "spellman", "golub")}
 FULL_FILES = {
     "GDS2267": ["GSE3431_series_matrix.txt.gz", "GDS2267.soft.gz"],

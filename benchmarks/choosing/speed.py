@@ -1,24 +1,17 @@
 """Wall time and memory of `clustrobust choose`, from the file to the figures."""
 
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
-import psutil
 
 from benchmarks.choosing.datasets import load
 from benchmarks.choosing.planted import planted
+from benchmarks.command import CORES, timed_choose
 from benchmarks.resample import resample
 from clustrobust.files import read_tsv
 from clustrobust.folder.layout import Layout
 from validation.console import print_header, print_row
-
-COMMAND = Path(sys.executable).with_name("clustrobust")
-CORES = 2
 
 
 def small(folder: Path, seed: int) -> None:
@@ -43,14 +36,6 @@ def _timed(matrix: pd.DataFrame) -> tuple[str, float, int]:
     with tempfile.TemporaryDirectory() as scratch:
         table, out = Path(scratch, "data.tsv"), Path(scratch, "out")
         matrix.round(4).to_csv(table, sep="\t", index_label="gene")
-        words = [COMMAND, "choose", table, "--transform=none", f"--out={out}", f"--cores={CORES}"]
-        start, peak = time.perf_counter(), 0
-        with psutil.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as command:
-            while command.poll() is None:
-                with suppress(psutil.Error):  # one has just ended
-                    peak = max(peak, sum(own.memory_info().rss for own in [command, *command.children(recursive=True)]))
-                time.sleep(0.25)
-        if command.returncode:
-            raise SystemExit(f"clustrobust choose failed on {len(matrix):,} genes.")
+        seconds, peak = timed_choose(table, out, "--transform=none")
         (row,) = read_tsv(Layout(out).table("choice"))
-        return f"{row['algorithm']}:{row['run']}", time.perf_counter() - start, peak
+        return f"{row['algorithm']}:{row['run']}", seconds, peak

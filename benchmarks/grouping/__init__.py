@@ -1,0 +1,1 @@
+"""Benchmarks of `choose` for samples and for cells."""
