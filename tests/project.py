@@ -4,16 +4,19 @@ import csv
 import gzip
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 
 from support import ROOT, planted
 
+COMMAND = Path(sys.executable).with_name("clustrobust")
 # Quick, since they compile nothing.
 ESTIMATOR = {"estimator": "sklearn.cluster.AgglomerativeClustering", "vary": "n_clusters", "values": [3, 5]}
 SCRIPT = """
@@ -34,6 +37,16 @@ if mood.startswith("take "):
 rows = len(open(matrix).readlines()) - 1
 open(labels, "w").write("".join(f"{row // int(value)}\\n" for row in range(rows)))
 """
+
+
+def command(folder, line, code=0):
+    done = subprocess.run([COMMAND, *shlex.split(line, comments=True)], cwd=folder, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (code, False), done.stdout + done.stderr
+    return " ".join((done.stdout + done.stderr).split())
+
+
+def ages(folder, pattern):
+    return {file: file.stat().st_mtime_ns for file in folder.glob(pattern)}
 
 
 def write_matrix(path, seed=0, size=20):

@@ -29,7 +29,14 @@ def known_classes(folder: Path) -> None:
 def planted_classes(folder: Path) -> None:
     """Each class shifts every gene a little, on top of correlated noise."""
     print_answer_header(1)
-    for sizes, shift in (((6, 6), 2), ((20, 20), 0.5), ((50, 5), 0.5), ((15,) * 4, 0.5), ((40, 30, 20, 10, 5, 5), 0.5)):
+    for sizes, shift in (
+        ((6, 6), 2),
+        ((20, 20), 0.5),
+        ((50, 5), 0.5),
+        ((50, 5), 1),
+        ((15,) * 4, 0.5),
+        ((40, 30, 20, 10, 5, 5), 0.5),
+    ):
         matrix, classes = planted(sizes, shift, 0)
         print_answer(f"classes of {', '.join(map(str, sizes))}", matrix.shape, choices(matrix, "samples", [1]), classes)
 

@@ -25,6 +25,11 @@ def tables(tmp_path_factory):
         {"algorithm": ["_a", "_a", "$\\b$"], "clusters": [0, 4, 9], "score": [0, 0.3, 0.2], "level": ["", "chosen", ""]}
     )
     tables["one module"] = pd.DataFrame(planted(0, groups=1, gaps=0.02)[0]).rename(columns="$\\s{}$".format)
+    tables["sample candidates"] = tables["candidates"].assign(run=["k=2", "k=3", "width=1"], p=[0.01, 0.5, 0.02])
+    tables["consensus"] = tables["one module"].corr().abs()
+    tables["tree"] = pd.DataFrame(
+        {"run": ["$\\a$", "b", "b"], "cluster": [1, 1, 2], "size": [9, 5, 4], "stability": [None, 0.9, 0.4]}
+    ).assign(parent=[None, 1, 1], level=["", "chosen", "chosen"])
     return tables | {path.name: read_frame(path) for path in root.glob("figures/*.tsv")}
 
 

@@ -28,6 +28,9 @@ TAKES = {
     "candidates": ("score", ["candidates"]),
     "module_heat_map": (None, ["one module"]),
     "module_profile": (None, ["one module"]),
+    "evidence": ("p", ["sample candidates"]),
+    "consensus": (None, ["consensus"]),
+    "cluster_tree": ("parent", ["tree"]),
 }
 CALLS = [(name, table) for name, (_, tables) in TAKES.items() for table in tables]
 

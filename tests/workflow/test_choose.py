@@ -2,11 +2,7 @@
 
 import json
 import re
-import shlex
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,18 +10,11 @@ import pytest
 
 import clustrobust
 from clustrobust.errors import InputError
-from project import ESTIMATOR, Project, read_rows
+from project import ESTIMATOR, Project, ages, command, read_rows
 from support import ROOT, planted
 
-COMMAND = Path(sys.executable).with_name("clustrobust")
 TUTORIAL = (ROOT / "docs" / "choose.md").read_text()
 GENES = ["=1+1", "NA", "007", *(f"g{number}" for number in range(3, 300))]
-
-
-def command(folder, line, code=0):
-    done = subprocess.run([COMMAND, *shlex.split(line, comments=True)], cwd=folder, capture_output=True, text=True)
-    assert (done.returncode, "Traceback" in done.stderr) == (code, False), done.stdout + done.stderr
-    return " ".join((done.stdout + done.stderr).split())
 
 
 def write_counts(path, seed):
@@ -33,10 +22,6 @@ def write_counts(path, seed):
     counts = pd.DataFrame(np.round(500 * 2 ** (matrix / 2)).astype(int), GENES).rename(columns="s{}".format)
     counts.iloc[-1] = 0
     counts.to_csv(path, sep="\t", index_label="gene")
-
-
-def ages(folder, pattern):
-    return {file: file.stat().st_mtime_ns for file in folder.glob(pattern)}
 
 
 @pytest.fixture(scope="module")

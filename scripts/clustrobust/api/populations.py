@@ -33,8 +33,6 @@ def are_cells(data: Any) -> bool:
 def samples_of(data: Any) -> Population:
     frame = as_frame(data)
     genes, record = as_expression(frame), frame.attrs.get("preparation", {})
-    if len(set(genes.samples)) < len(genes.samples):
-        raise InputError(f"data: column {frame.columns[frame.columns.duplicated()][0]!r} appears twice. Rename one.")
     if not record and Evidence.of(genes.matrix).looks_linear:
         warnings.warn(
             "The values look unlogged, and are clustered as they stand. `read` prepares a file.", stacklevel=3

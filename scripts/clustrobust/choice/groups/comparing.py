@@ -110,6 +110,6 @@ def _sentence(rows: Sequence[dict[str, Any]], labels: Sequence[Label], clustered
 
 
 def _brief(row: dict[str, Any], clustered: int) -> str:
-    rand = f"adjusted Rand {row['adjusted_rand']:.2f}, " if "adjusted_rand" in row else ""
+    rand = f"adjusted Rand {row['adjusted_rand']:z.2f}, " if "adjusted_rand" in row else ""
     known = f", known for {row['items']:,} of {clustered:,}" * (row["items"] < clustered)
-    return f"{row['label']}: {rand}association {row['association']:.2f}{known}"
+    return f"{row['label']}: {rand}association {row['association']:z.2f}{known}"

@@ -21,7 +21,7 @@ class SampleGrouping(Grouping):
 
     reruns: Ints  # draws x samples
     pac: Floats
-    explained: Floats  # the share of variance between the clusters; NaN if there are not two
+    explained: Floats  # see `explained_share`; NaN if there are not two clusters
 
     def cluster_columns(self) -> dict[str, Any]:
         consensus = consensus_of(self.reruns)
@@ -33,14 +33,14 @@ def sample_groupings(contender: Contender, matrix: Floats) -> list[SampleGroupin
     """`matrix` is samples x centred genes. The nulls get the same draws and the same treatment."""
     contender, draws = contender.fitted(len(matrix)), draws_of(len(matrix), DRAWS, contender.seed)
     counts = {run: max(1, labels.max() + 1) for run, labels in contender.cluster(matrix, contender.seed).items()}
-    _, lengths, axes = np.linalg.svd(matrix, full_matrices=False)
-    components = (lengths[:, None] * axes)[: len(matrix) - 1]
+    components = components_of(matrix)
+    spectrum = (components**2).sum(axis=1)
 
     def results(points: Floats) -> Iterator[tuple[Ints, Ints, tuple[float, float]]]:
         for reruns, count in zip(reruns_of(contender, points, draws, list(counts)), counts.values(), strict=True):
             consensus = consensus_of(reruns)
             labels = consensus_labels(consensus, min(count, len(points)))
-            yield reruns, labels, (ambiguity(consensus), explained_share(points, labels))
+            yield reruns, labels, (ambiguity(consensus), explained_share(points, labels, spectrum))
 
     def null_scores(number: int) -> list[tuple[float, float]]:
         points = rotated(components, len(matrix), generator(contender.seed, "null", number))
@@ -59,22 +59,27 @@ def sample_groupings(contender: Contender, matrix: Floats) -> list[SampleGroupin
     return groupings
 
 
-def rotated(components: Floats, samples: int, random: np.random.Generator) -> Floats:
-    """Samples from one Gaussian cloud, given that the genes have exactly the data's means and covariance.
+def components_of(matrix: Floats) -> Floats:
+    """The principal axes of centred samples x genes, each times its singular value."""
+    _, lengths, axes = np.linalg.svd(matrix, full_matrices=False)
+    return (lengths[:, None] * axes)[: len(matrix) - 1]
 
-    `components` are the data's principal axes, each times its singular value. They get random orthonormal scores.
-    """
+
+def rotated(components: Floats, samples: int, random: np.random.Generator) -> Floats:
+    """Samples from one Gaussian cloud, given that the genes have exactly the data's means and covariance."""
     normal = random.normal(size=(samples, len(components)))
     scores, triangle = np.linalg.qr(normal - normal.mean(axis=0))
     return (scores * np.sign(np.diag(triangle))) @ components
 
 
-def explained_share(points: Floats, labels: Ints) -> float:
-    """Outliers are left out, or they alone would explain much."""
+def explained_share(points: Floats, labels: Ints, spectrum: Floats) -> float:
+    """The scatter between the clusters, as a share of the most that so many could have.
+
+    That is the scatter along one principal axis fewer than there are clusters, which `spectrum` gives for each axis.
+    """
     if labels.max() < 1:
         return np.nan
     members = labels == np.arange(labels.max() + 1)[:, None]
     sums, sizes = members @ points, members.sum(axis=1)
-    overall = (sums.sum(axis=0) ** 2).sum() / sizes.sum()
-    total = np.einsum("ij,ij->i", points, points)[labels >= 0].sum() - overall
-    return float(((sums**2).sum(axis=1) @ (1 / sizes) - overall) / total) if total > 0 else np.nan
+    between = (sums**2).sum(axis=1) @ (1 / sizes) - (sums.sum(axis=0) ** 2).sum() / sizes.sum()
+    return float(between / spectrum[: labels.max()].sum())

@@ -1,8 +1,11 @@
 """From prepared genes x samples to the samples x genes that are clustered."""
 
+from collections import Counter
+
 import numpy as np
 
 from clustrobust.data.expression import Expression
+from clustrobust.data.notes import listing
 from clustrobust.data.rows import fill_gaps
 from clustrobust.errors import InputError, TooLargeError
 
@@ -12,6 +15,8 @@ FEWEST_SAMPLES, MOST_SAMPLES = 10, 3000
 
 def sample_points(genes: Expression, keep_all: bool) -> tuple[Expression, str]:
     """The most variable genes, centred and turned; and that in words. `keep_all` is for genes that were picked."""
+    if repeated := [name for name, count in Counter(genes.samples).items() if count > 1]:
+        raise InputError(f"Samples share a name: {listing(repeated)}. Give each column a name of its own.")
     variances = np.nanvar(genes.matrix, axis=1, ddof=1)
     if keep_all or len(variances) <= VARIABLE_GENES:
         matrix, start = genes.matrix, f"all {len(variances):,} usable genes"

@@ -81,7 +81,7 @@ def prepare_cells(source: Any, options: Mapping[str, Any]) -> PreparedCells:
     record = {
         "items": len(cells.barcodes),
         "samples": len(found.names),
-        "transform": "log1p" if found.scale in UNLOGGED and not embedding else "none",
+        "transform": "embedding" if embedding else "pca",
         "transform_reason": found.start,
         "scale": "none",
         "min_samples": least,

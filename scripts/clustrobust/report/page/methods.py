@@ -85,8 +85,14 @@ def _data(results: Results) -> list[str]:
         kept = "" if row["usable"] == row["items"] else f", of which {row['usable']:,} were usable,"
         return f"{row['dataset']} ({counted(row['items'], 'item')}{kept} in {counted(row['samples'], 'sample')})"
 
-    groups = _grouped((preparation(row), sized(row)) for row in results.rows("datasets", status="ok"))
-    return [f"Values of {listed(names)} were {steps}." for steps, names in groups.items()]
+    rows = results.rows("datasets", status="ok")
+    groups = _grouped((preparation(row), sized(row)) for row in rows if row["transform"] in TRANSFORMS)
+    of_cells = (
+        f"The {counted(row['usable'], 'cell')} of {row['dataset']} were clustered on {row['transform_reason']}."
+        for row in rows
+        if row["transform"] not in TRANSFORMS
+    )
+    return [*(f"Values of {listed(names)} were {steps}." for steps, names in groups.items()), *of_cells]
 
 
 def _algorithms(results: Results) -> list[str]:
