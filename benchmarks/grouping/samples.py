@@ -38,7 +38,12 @@ def planted_classes(folder: Path) -> None:
         ((40, 30, 20, 10, 5, 5), 0.5),
     ):
         matrix, classes = planted(sizes, shift, 0)
-        print_answer(f"classes of {', '.join(map(str, sizes))}", matrix.shape, choices(matrix, "samples", [1]), classes)
+        print_answer(
+            f"classes of {', '.join(map(str, sizes))}, shift {shift}",
+            matrix.shape,
+            choices(matrix, "samples", [1]),
+            classes,
+        )
 
 
 def gaussian(folder: Path) -> None:

@@ -52,7 +52,8 @@ class SampleTable:
             )
         if repeated := [name for name, count in Counter(names).items() if count > 1 and name in wanted]:
             raise InputError(f"{self.place} has several rows for {listing(repeated, 3)}. Keep one for each.")
-        by_name = {name: dict(zip(names, cells, strict=True)) for name, cells in self.columns.items() if name != key}
+        filled = {name: cells for name, cells in self.columns.items() if name != key and any(cells)}
+        by_name = {name: dict(zip(names, cells, strict=True)) for name, cells in filled.items()}
         return {name: [cells.get(item, "") for item in items] for name, cells in by_name.items()}
 
     def naming_columns(self) -> list[str]:

@@ -38,6 +38,7 @@ TEXT_COLUMNS = {
     *("item", "symbol", "candidate", "level", "grade", "hubs", "set", "description", "trait", "test", "highest"),
     *("gene", "group", "kind", "clustered", "borderline"),
 }
+CELL_TRANSFORMS = ("pca", "embedding")  # in the table of datasets, these mark single cells
 PAPER_TABLES = ("published", "comparison", "claims")
 SCORECARD_TABLES = ("scorecard", "scorecard_totals", "perturbation")
 OPTIONAL_TABLES = (*PAPER_TABLES, *SCORECARD_TABLES, "baseline", "sensitivity")

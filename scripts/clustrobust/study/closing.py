@@ -1,6 +1,7 @@
 """What a finished run tells the user."""
 
 from clustrobust.files import read_tsv
+from clustrobust.folder.catalogue import CELL_TRANSFORMS
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import FAILURES, Facts, Status
 
@@ -36,7 +37,9 @@ def closing_message(layout: Layout, scorecard: bool, *, warned: bool = False) ->
     for row in read_tsv(layout.table("datasets")):
         if row["status"] == "ok":
             shape = f"{row['items']} items x {row['samples']} samples"
-            lines.append(f"{row['dataset']}: {shape}; transform {row['transform']} ({row['transform_reason']})")
+            of_table = f"{shape}; transform {row['transform']} ({row['transform_reason']})"
+            of_cells = f"{row['usable']} cells, clustered on {row['transform_reason']}"
+            lines.append(f"{row['dataset']}: {of_cells if row['transform'] in CELL_TRANSFORMS else of_table}")
             warnings = [f"  Warning: {warning}" for warning in row["warnings"].split(" | ") if warning]
             lines += [f"  Warnings: {len(warnings)}, shown above."] if warned and warnings else warnings
     for row in read_tsv(layout.table("robustness")):

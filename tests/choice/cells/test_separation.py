@@ -9,12 +9,12 @@ from clustrobust.choice.cells.verdict import judge_cells
 from clustrobust.choice.groups.resampling import Contender
 
 
-@pytest.mark.parametrize(("sizes", "tolerance"), [((4000, 4000), 0.02), ((30, 30), 0.1), ((20, 400), 0.05)])
-def test_it_is_the_true_distance_on_average_however_the_axes_are_mixed(sizes, tolerance):
+@pytest.mark.parametrize("sizes", [(1000, 1000), (30, 30), (20, 400)])
+def test_it_is_a_standard_error_under_the_true_distance_however_the_axes_are_mixed(sizes):
     rng, labels = np.random.default_rng(0), np.repeat([0, 1], sizes)
-    clouds = (rng.normal(size=(len(labels), 12)) + np.outer(labels, np.r_[4, np.zeros(11)]) for _ in range(20))
+    clouds = (rng.normal(size=(len(labels), 12)) + np.outer(labels, np.r_[4, np.zeros(11)]) for _ in range(200))
     found = [separations(cloud @ rng.normal(size=(12, 12)), labels)[0][0] for cloud in clouds]
-    assert np.mean(found) == pytest.approx(4, rel=tolerance)
+    assert (4 - np.mean(found)) / np.std(found) == pytest.approx(1, abs=0.4)
 
 
 def test_the_halves_of_a_gaussian_are_as_far_apart_as_theory_says():

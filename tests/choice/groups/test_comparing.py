@@ -46,6 +46,14 @@ def test_depth_warns_if_the_clusters_follow_it(effect, warned):
     assert ("sequencing depth" in "".join(compare(CLUSTERS, [], Known({}, depths)).warnings)) == warned
 
 
+def test_one_label_in_two_spellings_is_one_group_or_gets_a_warning():
+    found = compare(
+        np.arange(12) // 6, [label(["1", "1.0", "\N{FULLWIDTH DIGIT ONE}"] * 2 + ["AML", "aml"] * 3)], Known()
+    )
+    assert found.crosstab["group"].tolist() == ["1", "AML", "aml"]
+    assert "'AML', 'aml' count as two groups" in found.warnings[0]
+
+
 @pytest.mark.parametrize("cells", [["same"] * 120, [""] * 120, [f"id{number}" for number in range(120)]])
 def test_a_column_that_groups_nothing_is_named_and_not_compared(cells):
     assert compare(CLUSTERS, [label(cells)], Known()).sentence.startswith("Not compared")

@@ -29,7 +29,13 @@ def as_table(path):
     return path
 
 
+def quoted(path):
+    path.write_text("".join(f'"{line}"\r\n' for line in path.read_text().splitlines()))
+    return path
+
+
 FORMATS = {
+    "quoted by R": lambda at: quoted(write_folder(at, CELLS, old=True) / "barcodes.tsv").parent,
     "h5ad": lambda at: write_h5ad(at / "a.h5ad", CELLS),
     "by columns": lambda at: write_h5ad(at / "a.h5ad", with_main(lambda main: main.tocsc())),
     "dense": lambda at: write_h5ad(at / "a.h5ad", with_main(lambda main: main.toarray().astype(np.uint16))),

@@ -36,7 +36,8 @@ def _cloud(points: Floats) -> _Cloud:
 def _distance(one: _Cloud, two: _Cloud) -> float:
     """Mahalanobis' distance between the centres under the pooled covariance, less what chance adds to it.
 
-    The two halves of one Gaussian are 2.65 apart, whatever its shape.
+    One standard error is taken off too, since among many small clusters some seem far apart. The two halves of one Gaussian
+    are 2.65 apart, whatever its shape.
     """
     size, step, noise = one.size + two.size, one.centre - two.centre, 1 / one.size + 1 / two.size
     variances, axes = np.linalg.eigh(one.scatter + two.scatter + np.outer(step, step) / noise)
@@ -46,4 +47,5 @@ def _distance(one: _Cloud, two: _Cloud) -> float:
     # From the share of the pair's scatter that lies between them, which stays defined if neither has any spread.
     between = np.sum((step @ axes[:, -dimensions:]) ** 2 / variances[-dimensions:]) / noise
     square = (size - dimensions - 3) * noise * between / max(1 - between, 1e-12) - dimensions * noise
-    return float(np.sqrt(np.clip(square, 0, FARTHEST**2)))
+    distance = np.sqrt(np.clip(square, 0, FARTHEST**2))
+    return max(0, distance - np.sqrt(noise + distance**2 / (2 * (size - dimensions))))

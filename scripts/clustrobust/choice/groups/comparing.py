@@ -9,10 +9,12 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from clustrobust.arrays import Floats, Ints
-from clustrobust.data.cells import is_number, plain_number
+from clustrobust.data.cells import is_number, look_alike, plain_number
 from clustrobust.data.known import Known
 from clustrobust.data.labels import Label
+from clustrobust.data.notes import listing
 from clustrobust.data.sample_table import is_blank
+from clustrobust.memberships.cells import plain_label
 
 MAINLY = 0.5  # of the association
 DEPTH = "sequencing depth"
@@ -34,23 +36,27 @@ class Comparison(NamedTuple):
 
 def compare(clusters: Ints, labels: Sequence[Label], known: Known) -> Comparison:
     """`clusters` has a number from 0, or -1, for each item. Only items that have both a cluster and a label count."""
-    rows, counts = [], []
+    rows, counts, doubts = [], [], []
     for label in labels:
-        cells = pd.Series(label.cells, dtype=object)
-        cells = cells[~cells.map({cell: is_blank(cell) for cell in set(label.cells)}).astype(bool) & (clusters >= 0)]
+        spellings = {cell: plain_label(cell) for cell in set(label.cells) if not is_blank(cell)}
+        cells = pd.Series(list(map(spellings.get, label.cells)), dtype=object)[clusters >= 0].dropna()
         own = clusters[cells.index]
         if _are_measurements(cells):
             rows.append(_of_measurements(label.name, cells.map(plain_number).to_numpy(float), own))
         else:
             rows.append(_of_groups(label.name, cells, own))
             if cells.nunique() <= len(cells) / 2:
+                if alike := look_alike(cells.unique()):
+                    doubts.append(
+                        f"In {label.name!r}, {listing(alike)} count as two groups. If they are one, spell them alike."
+                    )
                 pairs = cells.groupby([cells, own + 1]).size()
                 counts += [(label.name, *pair, count) for pair, count in pairs.to_dict().items()]
     if known.depths:
         rows.append(_of_measurements(DEPTH, np.array(known.depths)[clusters >= 0], clusters[clusters >= 0]))
     agreement, crosstab = pd.DataFrame(rows, columns=list(AGREEMENT)), pd.DataFrame(counts, columns=list(CROSSTAB))
     sentence = _sentence(rows, labels, int(np.sum(clusters >= 0))) if clusters.max() > 0 else ""
-    return Comparison(agreement, crosstab, sentence, list(_warnings(rows, labels)))
+    return Comparison(agreement, crosstab, sentence, [*doubts, *_warnings(rows, labels)])
 
 
 def _are_measurements(cells: pd.Series) -> bool:

@@ -10,33 +10,31 @@ import pandas as pd
 from clustrobust.arrays import Floats
 from clustrobust.choice.groups.grouping import Verdict
 from clustrobust.choice.samples.candidates import SampleGrouping
-from clustrobust.choice.verdicts import SIGNIFICANT, STABLE
+from clustrobust.choice.verdicts import SIGNIFICANT
 
 SURE, SUGGESTIVE = 0.01, 0.1  # between these values of p, a verdict is borderline
 FLOOR = 0.01  # added to a share before its logarithm, as it may be 0
-NEAR = 0.8  # of the most evidence
 UNAMBIGUOUS, CLEAN = 0.005, 0.1  # PAC
 HALVED = math.log(2)  # the evidence of half the nulls' PAC
 
 
 def judge_samples(groupings: Sequence[SampleGrouping]) -> Verdict:
-    """Among the significant candidates, the finest that is stable and near the best; or else the most evidence."""
+    """Among the significant candidates, the finest that is unambiguous; or else that with the most evidence."""
     table = pd.DataFrame(map(_row, groupings, adjusted_p(groupings)))
     significant = table["p"] < SIGNIFICANT
     # The nulls' PAC falls as k rises, so that a fine level has less evidence even if it is perfect.
-    near_best = (table["score"] >= NEAR * table["score"][significant].max()) | (table["pac"] <= UNAMBIGUOUS)
-    sound = significant & near_best & (table["stability"] >= STABLE)
+    unambiguous = significant & (table["pac"] <= UNAMBIGUOUS)
     preference = {
         "splits": table["clusters"] > 1,
         "significant": significant,
-        "sound": table["clusters"] * sound,
+        "unambiguous": table["clusters"] * unambiguous,
         "score": table["score"],
     }
     table = table.loc[pd.DataFrame(preference).sort_values(list(preference), ascending=False, kind="stable").index]
     best, least_p = table.iloc[0].to_dict(), table["p"].min()
     if significant.any():
         borderline = least_p > SURE or (best["score"] < HALVED and best["pac"] > CLEAN)
-        return Verdict(True, bool(borderline), _why(best, groupings, sound.any()), table)
+        return Verdict(True, bool(borderline), _why(best, least_p, groupings), table)
     return Verdict(False, bool(least_p <= SUGGESTIVE), _why_not(table, groupings), table)
 
 
@@ -75,9 +73,10 @@ def _row(own: SampleGrouping, p: float) -> dict[str, Any]:
     }
 
 
-def _why(best: Mapping[Any, Any], groupings: Sequence[SampleGrouping], is_sound: bool) -> str:
-    rule = "is the finest that is stable and has the most evidence, or nearly" if is_sound else "has the most evidence"
-    return f"{_against_nulls(best, groupings)} Of the candidates with p < {SIGNIFICANT}, it {rule}."
+def _why(best: Mapping[Any, Any], least_p: float, groupings: Sequence[SampleGrouping]) -> str:
+    rule = "is the finest with no ambiguity" if best["pac"] <= UNAMBIGUOUS else "has the most evidence"
+    other = f" Another has p = {least_p:.2f}." * bool(least_p < best["p"])
+    return f"{_against_nulls(best, groupings)}{other} Of the candidates with p < {SIGNIFICANT}, this one {rule}."
 
 
 def _why_not(table: pd.DataFrame, groupings: Sequence[SampleGrouping]) -> str:
@@ -92,5 +91,6 @@ def _against_nulls(row: Mapping[Any, Any], groupings: Sequence[SampleGrouping]) 
         f"Over {groupings[0].resamples} resamples, {row['candidate']} leaves {row['pac']:.0%} of the pairs of samples "
         f"ambiguous, against {row['null_pac']:.0%} in {len(groupings[0].pac) - 1} Gaussian datasets with the same "
         f"covariance (evidence {row['score']:.2f}). It explains {row['explained']:.0%} of the variance that so many "
-        f"clusters could, against {row['null_explained']:.0%}. Allowing for {len(groupings)} candidates, p = {row['p']:.2f}."
+        f"clusters could, against {row['null_explained']:.0%}. Allowing for {len(groupings)} candidates, "
+        f"p = {row['p']:.2f}."
     )

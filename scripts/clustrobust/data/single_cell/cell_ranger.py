@@ -38,7 +38,9 @@ def _rows(path: Path) -> list[list[str]]:
     content = read_content(path)
     if not isinstance(content, Text):
         raise InputError(f"{path} is a workbook or a zip file. Give it as Cell Ranger wrote it.")
-    return [[cell.strip() for cell in line.split("\t")] for line in content.lines if line.strip()]
+    return [
+        [cell.strip().strip('"') for cell in line.split("\t")] for line in content.lines if line.strip()
+    ]  # R quotes
 
 
 def matrix_groups(file: Mapping[str, Any]) -> list[Any]:

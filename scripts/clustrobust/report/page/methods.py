@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from math import prod
 from typing import Any
 
+from clustrobust.folder.catalogue import CELL_TRANSFORMS
 from clustrobust.plot.wording import STATUS, counted, fields_of, listed, span
 from clustrobust.report.page.findings import failures
 from clustrobust.report.results import Results, Row
@@ -86,11 +87,11 @@ def _data(results: Results) -> list[str]:
         return f"{row['dataset']} ({counted(row['items'], 'item')}{kept} in {counted(row['samples'], 'sample')})"
 
     rows = results.rows("datasets", status="ok")
-    groups = _grouped((preparation(row), sized(row)) for row in rows if row["transform"] in TRANSFORMS)
+    groups = _grouped((preparation(row), sized(row)) for row in rows if row["transform"] not in CELL_TRANSFORMS)
     of_cells = (
         f"The {counted(row['usable'], 'cell')} of {row['dataset']} were clustered on {row['transform_reason']}."
         for row in rows
-        if row["transform"] not in TRANSFORMS
+        if row["transform"] in CELL_TRANSFORMS
     )
     return [*(f"Values of {listed(names)} were {steps}." for steps, names in groups.items()), *of_cells]
 
