@@ -12,12 +12,14 @@ import clustrobust
 from clustrobust.api.groups import GroupChoice
 from validation.console import print_header, print_row
 
-THREADS = 2
+THREADS = 2  # for cells; a few samples are no faster on two
 
 
 def choices(data: Any, items: str, seeds: Iterable[int]) -> list[GroupChoice]:
     with warnings.catch_warnings(action="ignore"):
-        return [clustrobust.choose(data, items, seed=seed, threads=THREADS) for seed in seeds]
+        return [
+            clustrobust.choose(data, items, seed=seed, threads=THREADS if items == "cells" else 1) for seed in seeds
+        ]
 
 
 def print_answer_header(seeds: int) -> None:

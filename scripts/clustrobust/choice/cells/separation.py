@@ -36,8 +36,8 @@ def _cloud(points: Floats) -> _Cloud:
 def _distance(one: _Cloud, two: _Cloud) -> float:
     """Mahalanobis' distance between the centres under the pooled covariance, less what chance adds to it.
 
-    One standard error is taken off too, since among many small clusters some seem far apart. The two halves of one Gaussian
-    are 2.65 apart, whatever its shape.
+    One standard error is taken off too, since among many small clusters some seem far apart. The two halves of one
+    Gaussian are 2.65 apart, whatever its shape.
     """
     size, step, noise = one.size + two.size, one.centre - two.centre, 1 / one.size + 1 / two.size
     variances, axes = np.linalg.eigh(one.scatter + two.scatter + np.outer(step, step) / noise)
