@@ -13,11 +13,14 @@ from clustrobust.folder.status import Facts, Status
 from clustrobust.study.worker import serve
 
 
-def main(prepared: Path, own: Path | None, levels: Path, labels: list[str], batch: list[str], folder: Path) -> Facts:
+def main(
+    prepared: Path, own: Path | None, levels: Path, labels: list[str], batch: list[str], compared: Path, folder: Path
+) -> Facts:
     record = Status.load(prepared).facts
     known = Known.load(own) if own else Known(record["sample_groups"], record["depths"])
     items = read_frame(folder / "members.tsv")["item"].tolist() if own else record["sample_names"]
     gathered = gather_labels(items, known.traits, [*record["sample_groups"], *labels], batch)
+    Known({label.name: label.cells for label in gathered}, known.depths).save(compared)
     found = {level: compare(clusters, gathered, known) for level, clusters in np.load(levels).items()}
     write_by_level(folder, "labels.tsv", {level: own.agreement for level, own in found.items() if own.sentence})
     write_by_level(folder, "crosstab.tsv", {level: own.crosstab for level, own in found.items() if len(own.crosstab)})

@@ -17,6 +17,7 @@ parser.add_argument("--gathers", type=Path, action="append", help="a status amon
 parser.add_argument("--writes", type=Path, action="append", help="an output, which is left empty if the script fails")
 parser.add_argument("--fingerprint", help="the hash of the job's settings and code, to be recorded")
 parser.add_argument("--minutes", type=float, help="the time limit")
+parser.add_argument("--limit", help="the config key that sets it")
 parser.add_argument("--threads", type=int, help="as granted, to be recorded")
 parser.add_argument("--memory-mb", type=int, help="as granted, to be recorded")
 parser.add_argument("--memory-cap-mb", type=int, help="what all jobs on this machine may use together")

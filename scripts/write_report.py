@@ -1,17 +1,29 @@
-"""Writes report.html, with the scorecard if the folder has one that is whole and current."""
+"""Writes report.html, with each further part that the folder has whole and current."""
 
 from pathlib import Path
 
+from clustrobust.files import read_tsv
 from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Status
+from clustrobust.folder.records import is_current
 from clustrobust.report.page.build import render
 from clustrobust.study.worker import serve
 
+PARTS = {"study": ("datasets", ["write_tables", "draw_figures"]), "choice": ("choice", ["write_choice"])}
 
-def main(results: Path) -> None:
-    path = Layout(results).work / "write_scorecard.status.json"
-    scorecard = Status.find(path)
-    render(results, scorecard=bool(scorecard and scorecard.wrote and scorecard.files_are_unchanged(path)))
+
+def main(results: Path, opening: str) -> None:
+    layout = Layout(results)
+
+    def has(*jobs: str) -> bool:
+        return all(is_current(layout.work / f"{job}.status.json") for job in jobs)
+
+    def datasets(part: str) -> list[str]:
+        return [row["dataset"] for row in read_tsv(layout.table(PARTS[part][0]))]
+
+    others = [
+        part for part in PARTS if part != opening and has(*PARTS[part][1]) and datasets(part) == datasets(opening)
+    ]
+    render(results, parts=[opening, *others], scorecard="study" in (opening, *others) and has("write_scorecard"))
 
 
 serve(main)

@@ -14,7 +14,12 @@ from clustrobust.tables.statuses import Statuses
 
 
 def main(
-    results: Path, study: dict[str, Any], tables: list[str], readings: dict[str, str], config: dict[str, Any]
+    results: Path,
+    study: dict[str, Any],
+    tables: list[str],
+    readings: dict[str, str],
+    config: dict[str, Any],
+    sources: list[str],
 ) -> None:
     layout = Layout(results)
     statuses = Statuses(layout)
@@ -27,7 +32,7 @@ def main(
     )
     for name in tables:
         write_frame(layout.table(name), frames[name])
-    write_provenance(layout.provenance, config)
+    write_provenance(layout.provenance, config, sources)
     write_usage(layout, statuses.seen)
 
 

@@ -24,9 +24,10 @@ rule write_choice:
         clustered=setting(STUDY.items),
         idle=setting(STUDY.idle_options),
         config=context(json.dumps(STUDY.config, default=str)),
+        sources=context(json.dumps(STUDY.sources)),
         code=code_of("write_choice.py"),
         supervisor=supervisor_of("write_choice", demands.light, essential=True),
     shell:
         "{params.supervisor} --log={log:q} write_choice.py"
         " --results={params.results:q} --steps={params.steps:q} --items={params.clustered:q} --idle={params.idle:q}"
-        " --config={params.config:q}"
+        " --config={params.config:q} --sources={params.sources:q}"

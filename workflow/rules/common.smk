@@ -221,10 +221,25 @@ def targets():
     return IMPLIED_TARGETS.union(workflow.dag_settings.targets)
 
 
-def ask_for_scorecard(wildcards):
+def ask_for(target, files):
     """For a Snakefile that uses this one as a module, and so has targets of its own."""
-    IMPLIED_TARGETS.add("scorecard")
-    return rules.write_scorecard.output
+
+    def asked_for(wildcards):
+        IMPLIED_TARGETS.add(target)
+        return files
+
+    return asked_for
+
+
+def study_if_asked_for(wildcards):
+    if "choose" in targets() and "all" not in targets():
+        return []
+    made = rules.write_tables.output
+    return [*made.tables, made.provenance, made.status, *LAYOUT.figures(PAPER_FIGURES, ["png", "tsv"])]
+
+
+def choice_if_asked_for(wildcards):
+    return rules.write_choice.output if "choose" in targets() else []
 
 
 def scorecard_if_asked_for(wildcards):

@@ -112,6 +112,7 @@ rule compare_labels:
         clock=clock_of("compare_labels"),
     output:
         files_of("compare_labels", GROUPS),
+        compared=WORK / "{dataset}/compared.txt",
         status=WORK / "{dataset}/compare_labels.json",
     log:
         LOGS / "{dataset}/compare_labels.log",
@@ -130,7 +131,7 @@ rule compare_labels:
     shell:
         "{params.supervisor} --log={log:q} compare_labels.py"
         " --prepared={input.prepared:q} --own={input.known:q} --levels={input.levels:q} --labels={params.labels:q}"
-        " --batch={params.batch:q} --folder={params.folder:q}"
+        " --batch={params.batch:q} --compared={output.compared:q} --folder={params.folder:q}"
 
 
 rule draw_groups:

@@ -1,4 +1,4 @@
-# Only the main process knows whether the scorecard was asked for.
+# Only the main process knows which targets were asked for.
 localrules:
     write_report,
 
@@ -35,12 +35,13 @@ rule write_tables:
         scorecard=setting(SCORECARD),
         published=checksum(PUBLISHED),
         config=context(json.dumps(STUDY.config, default=str)),
+        sources=context(json.dumps(STUDY.sources)),
         code=code_of("write_tables.py"),
         supervisor=supervisor_of("write_tables", demands.summary, essential=True),
     shell:
         "{params.supervisor} --log={log:q} write_tables.py"
         " --results={params.results:q} --study={params.study:q} --tables={params.tables:q}"
-        " --readings={params.readings:q} --config={params.config:q}"
+        " --readings={params.readings:q} --config={params.config:q} --sources={params.sources:q}"
 
 
 rule draw_figures:
@@ -68,11 +69,10 @@ rule draw_figures:
 
 
 rule write_report:
-    """Write the self-contained report."""
+    """Write the self-contained report, of the study or of the choice, and of the other too if that is current."""
     input:
-        rules.write_tables.output.tables,
-        rules.write_tables.output.provenance,
-        LAYOUT.figures(PAPER_FIGURES, ["png", "tsv"]),
+        study_if_asked_for,
+        choice_if_asked_for,
         scorecard_if_asked_for,
         clock=clock_of("write_report"),
     output:
@@ -83,14 +83,15 @@ rule write_report:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory_for(demands.summary),
-        runtime=runtime_for(demands.summary),
+        mem_mb=memory_for(demands.write_report),
+        runtime=runtime_for(demands.write_report),
     params:
         results=context(RESULTS),
+        opening=setting(lambda wildcards: "choice" if "choose" in targets() else "study"),
         code=code_of("write_report.py"),
-        supervisor=supervisor_of("write_report", demands.summary, essential=True),
+        supervisor=supervisor_of("write_report", demands.write_report, essential=True),
     shell:
-        "{params.supervisor} --log={log:q} write_report.py --results={params.results:q}"
+        "{params.supervisor} --log={log:q} write_report.py --results={params.results:q} --opening={params.opening:q}"
 
 
 rule write_sensitivity:

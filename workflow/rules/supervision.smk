@@ -31,6 +31,7 @@ def supervisor_of(step, demand, essential=False):
             *(("writes", file) for file in output if file != output.status),
             ("fingerprint", fingerprint(step, wildcards)),
             ("minutes", needed.minutes if needed.demand.timed else math.inf),
+            ("limit", "limits.minutes_by_algorithm" if needed.demand.minutes else None),
             ("threads", needed.threads_within(threads, resources.mem_mb)),
             ("memory-mb", resources.mem_mb),
             ("refusal", needed.refusal(resources.mem_mb)),

@@ -27,6 +27,10 @@ properties:
     type: integer
     minimum: 0
     default: 1
+  scale:
+    description: The scale of each dataset whose cell in the sheet is blank.
+    enum: [none, rows]
+    default: none
   baseline:
     description: Also run every sweep on the data shuffled within rows.
     type: boolean

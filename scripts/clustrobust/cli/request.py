@@ -1,8 +1,9 @@
 """From command-line arguments to the config and sheet that the workflow reads."""
 
+import os
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from clustrobust.errors import InputError
 from clustrobust.files import atomic, read_json, write_json, write_tsv
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status, checksums
-from clustrobust.study.config import FOR_GROUPS, Study, load_study
+from clustrobust.study.config import FOR_GROUPS, PAPER_SHEET, Study, load_study
 from clustrobust.study.datasets import ANNOTATIONS, GENERATED
 from clustrobust.study.names import claim_name
 
@@ -74,7 +75,7 @@ def read_request(
             f"--{next(iter(columns)).replace('_', '-')} applies to INPUT files. Name them, or use the sheet."
         )
     if not inputs and "datasets" not in content:
-        content = _saved_config(files) | content
+        content = (_saved_config(files) if files.config.exists() else _recorded_config(layout)) | content
     content.setdefault("plugin_folder", ".")
     if algorithms is not None:
         content["algorithms"] = [name.strip() for name in algorithms.split(",") if name.strip()]
@@ -96,9 +97,17 @@ def read_request(
     return Request(replace(study, layout=layout), files, _anchored(content, layout), sheet, users)
 
 
+def _recorded_config(layout: Layout) -> dict[str, Any]:
+    """That of a folder which Snakemake was asked for directly."""
+    for file in sorted(filter(Path.exists, (layout.provenance, layout.choice_provenance)), key=os.path.getmtime)[-1:]:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            provenance = read_json(file)
+            with chdir(provenance["directory"]):
+                return _anchored({"datasets": str(PAPER_SHEET)} | provenance["config"], layout)
+    raise InputError("there is nothing to run. Give an INPUT, or a --config that names a sheet in `datasets`.")
+
+
 def _saved_config(files: Files) -> dict[str, Any]:
-    if not files.config.exists():
-        raise InputError("there is nothing to run. Give an INPUT, or a --config that names a sheet in `datasets`.")
     record = Status.find(files.record)
     with suppress(ValueError):
         if record is None or record.files_are_unchanged(files.record):

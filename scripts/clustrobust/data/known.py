@@ -11,6 +11,8 @@ from clustrobust.files import read_json, write_json
 class Known:
     traits: Traits = field(default_factory=dict)
     depths: list[float] | None = None  # each one's total count
+    picture_name: str = ""  # of the file's own UMAP or t-SNE
+    picture: list[list[float]] | None = None  # each one's place in it
 
     def save(self, path: Path) -> None:
         write_json(path, vars(self))

@@ -60,6 +60,12 @@ def is_outdated(status_path: Path) -> bool:
     return False
 
 
+def is_current(status_path: Path) -> bool:
+    """Whether a job has run, its files are as it left them, and nothing that it rests on has run again."""
+    status = Status.find(status_path)
+    return bool(status and status.wrote and status.files_are_unchanged(status_path)) and not is_outdated(status_path)
+
+
 def has_records(layout: Layout, dataset: str, algorithm: str) -> bool:
     """False in a folder of format 1, and in one without its work/."""
     jobs = (layout.status("prepare", key(dataset)), layout.status("sweep", key(dataset), key(algorithm)))

@@ -7,11 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from clustrobust.files import read_json
 from clustrobust.folder.catalogue import OPTIONAL_TABLES
 from clustrobust.folder.frames import frame_of, read_frame
 from clustrobust.folder.layout import Layout
 from clustrobust.plot.inputs import labels_of
 from clustrobust.plot.wording import share
+from clustrobust.report.privacy import PROSE, PathHider
 
 Row = dict[str, Any]
 
@@ -31,7 +33,7 @@ def records(frame: pd.DataFrame) -> list[Row]:
 
 
 class Results:
-    """The tables under one results folder, each read once."""
+    """The tables under one results folder, each read once, with no absolute path left in them."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -44,8 +46,19 @@ class Results:
         if name not in self._tables:
             path = Layout(self.root).table(name)
             absent = name in OPTIONAL_TABLES and not path.exists()
-            self._tables[name] = frame_of(name, []) if absent else read_frame(path)
+            self._tables[name] = frame_of(name, []) if absent else self.without_paths(read_frame(path))
         return self._tables[name]
+
+    def without_paths(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(
+            **{name: table[name].map(self.hide_paths) for name in PROSE if name in table and len(table)}
+        )
+
+    @cached_property
+    def hide_paths(self) -> PathHider:
+        layout = Layout(self.root)
+        provenances = [read_json(file) for file in (layout.provenance, layout.choice_provenance) if file.exists()]
+        return PathHider([self.root.absolute(), *provenances])
 
     def rows(self, table: str, **where: str) -> list[Row]:
         """The rows whose columns equal `where`. The page asks thousands of times, too often to filter a frame."""

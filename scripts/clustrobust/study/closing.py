@@ -65,4 +65,5 @@ def choice_message(layout: Layout) -> str:
         lines += [summary, *[f"  Files      {folder}: {', '.join(names)} and more."] * bool(names), ""]
     if found := [row for row in read_tsv(layout.table("choice")) if row["verdict"] == "clusters"]:
         lines.append(OTHER_ANSWER + (", --max-modules N or --max-size N." if found[0]["clustered"] == "genes" else "."))
-    return "\n".join([*lines, *[RETRY] * facts["failed"]]).rstrip()
+    lines += [RETRY] * facts["failed"]
+    return "\n".join([*lines, f"To see and search the answer, open {layout.root.absolute() / 'report.html'}."])

@@ -14,9 +14,10 @@ from clustrobust.errors import InputError
 from clustrobust.folder.layout import SHUFFLED, Layout, has_braces, key
 from clustrobust.installation import ROOT
 from clustrobust.schema import load_schema, unknown, validated
-from clustrobust.study.datasets import Dataset, read_datasets
+from clustrobust.study.datasets import ANNOTATIONS, Dataset, read_datasets
 from clustrobust.study.listing import choose_algorithms, define_algorithms, list_readings
 
+PAPER_SHEET = ROOT / "config" / "paper.tsv"
 WISHES = ("take", "min_modules", "max_modules", "min_size", "max_size")
 FOR_GENES, FOR_GROUPS = ("gene_sets", "condition", "min_size", "max_size"), ("labels", "batch")
 
@@ -69,6 +70,12 @@ class Study:
         table = self.annotation(key, "sample_table")
         return [*([str(table)] if table else []), *self.listed("labels")]
 
+    @property
+    def sources(self) -> list[str]:
+        """The user's files that the sheet names."""
+        own = ((entry.path, entry.symbols_path, *entry.annotations.values()) for entry in self.datasets.values())
+        return [str(path.absolute()) for paths in own for path in paths if path]
+
     def label_files(self, key: str) -> list[Path]:
         return list(filter(None, map(label_file, self.labels(key) + self.listed("batch"))))
 
@@ -112,15 +119,16 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
     if isinstance(given.get("graph"), Mapping):
         given["graph"] = _with_booleans(given["graph"])
     with _placed(origin):
+        _refuse_sheet_columns(given)
         config = validated(given, load_schema("config"), "")
         _check_graph(config["graph"])
         known = define_algorithms(config["settings"])
         _check_per_algorithm_keys(config, known)
-    sheet = Path(config.get("datasets", ROOT / "config" / "paper.tsv")).expanduser()
+    sheet = Path(config.get("datasets", PAPER_SHEET)).expanduser()
     results = Path(config.get("results", Path("results", sheet.name.partition(".")[0]))).expanduser()
     if has_braces(str(results)):
         raise InputError(f"{origin}: results: Snakemake reads braces, as in {results}, as a wildcard. Leave them out.")
-    datasets, names = read_datasets(sheet), config.get("algorithms")
+    datasets, names = read_datasets(sheet, {"scale": config["scale"]}), config.get("algorithms")
     if all(dataset.holds_cells for dataset in datasets.values()):
         config["choose"]["items"] = given.get("choose", {}).get("items", "cells")
     if of_cells := config["choose"]["items"] == "cells":
@@ -144,6 +152,14 @@ def _with_booleans(given: Mapping[str, Any]) -> dict[str, Any]:
     """`snakemake --config` leaves true and false as text."""
     words = ("true", "false", "True", "False")
     return {name: value.lower() == "true" if value in words else value for name, value in given.items()}
+
+
+def _refuse_sheet_columns(given: Mapping[str, Any]) -> None:
+    columns = load_schema("sheet")["properties"].keys() - load_schema("config")["properties"].keys()
+    for name in sorted(columns.intersection(given) - {"dataset", "source", "organism", *ANNOTATIONS}):
+        raise InputError(
+            f"{name} is a column of the dataset sheet, or the flag --{name.replace('_', '-')}. Move it there."
+        )
 
 
 def _check_graph(graph: Mapping[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """The datasets of a study, from its sheet."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -46,8 +47,8 @@ class Dataset:
         return self.source if is_accession(self.source) else None
 
 
-def read_datasets(sheet: Path) -> dict[str, Dataset]:
-    """The sheet's datasets, by key."""
+def read_datasets(sheet: Path, defaults: Mapping[str, Any]) -> dict[str, Dataset]:
+    """The sheet's datasets, by key. `defaults` fill its blank cells."""
     if not sheet.is_file():
         raise InputError(f"{sheet}: no such sheet. In `datasets`, give its path from the working directory.")
     schema = load_schema("sheet")
@@ -55,7 +56,7 @@ def read_datasets(sheet: Path) -> dict[str, Dataset]:
     datasets = {}
     for line, cells in read_sheet(sheet):
         place = f"{sheet}, line {line}"
-        row = validated(cells, schema, place)
+        row = validated({**defaults, **cells}, schema, place)
         claim_name(row["dataset"], taken, place)
         dataset = datasets[key(row["dataset"])] = _dataset(row, sheet.parent)
         if dataset.starts and not dataset.holds_cells:

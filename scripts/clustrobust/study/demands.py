@@ -178,3 +178,8 @@ def pick_groups(study: Study, dataset: str) -> Demand:
 
 def find_markers(study: Study, dataset: str) -> Demand:
     return prepare_cells(study, dataset) if study.is_of_cells(dataset) else Demand(lambda shape: 100)
+
+
+def write_report(study: Study) -> Demand:
+    """It holds one dataset's matrix at a time, and the page."""
+    return Demand(lambda shape: 700 + 5 * len(study.datasets))

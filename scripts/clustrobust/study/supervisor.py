@@ -45,6 +45,7 @@ class Job:
     writes: Sequence[Path] = ()
     fingerprint: str = ""
     minutes: float = 60
+    limit: str = "limits.minutes"
     threads: int = 1
     memory_mb: int = 0
     memory_cap_mb: int | None = None
@@ -171,7 +172,11 @@ def _wait(child: subprocess.Popen[bytes], job: Job) -> Status | None:
         elif elapsed > reports * PROGRESS_SECONDS:
             reports += 1
             _show(f"{job.title}, after {elapsed / 60:.1f} min: {line.removeprefix(NOTICE)}")
-    return Status("timeout", f"Stopped at its time limit of {job.minutes:g} min. Raise limits.minutes.")
+    return Status(
+        "timeout",
+        f"Stopped at its time limit of {job.minutes:g} min; see {os.path.relpath(job.log, job.results)}. Raise "
+        f"{job.limit} in the config, and add --retry-failed (for snakemake, --config retry_failed=true).",
+    )
 
 
 def _show(text: str) -> None:

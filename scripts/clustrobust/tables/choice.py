@@ -57,10 +57,14 @@ class Outcome:
     def has_failures(self) -> bool:
         return not self.picked.ok or any(status in FAILURES for _, status, _ in self.missing)
 
-    def summary(self) -> str:
+    @property
+    def lines(self) -> list[tuple[str, str]]:
+        """Each a heading and its sentences."""
         lines = [line for status in self.steps.values() for line in status.facts.get("lines", [])]
-        lines += [("Not used", f"{', '.join(self.idle)}, as other items were clustered.")] * bool(self.idle)
-        lines += (("No result", f"{name} [{status}] {reason}") for name, status, reason in self.missing)
+        return lines + [("Not used", f"{', '.join(self.idle)}, as other items were clustered.")] * bool(self.idle)
+
+    def summary(self) -> str:
+        lines = self.lines + [("No result", f"{name} [{status}] {reason}") for name, status, reason in self.missing]
         return "\n".join([f"{self.dataset}: {self.picked.facts.get('headline', 'no result')}", *_wrapped(lines)])
 
     def remarks(self) -> Iterator[str]:

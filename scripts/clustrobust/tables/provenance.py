@@ -1,7 +1,7 @@
 """What a study ran with, and what its jobs cost."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -18,11 +18,21 @@ PACKAGES = ("snakemake", "numpy", "scipy", "numba", "scikit-learn", "pandas", "m
 USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
 
 
-def write_provenance(path: Path, config: Mapping[str, Any]) -> None:
+def write_provenance(path: Path, config: Mapping[str, Any], sources: Sequence[str]) -> None:
+    """The config's relative paths start from `directory`."""
     installed = {name: found.version for name in PACKAGES for found in metadata.distributions(name=name)}
     versions = {"clustrobust": __version__, "python": platform.python_version(), **installed}
     kept = {key: value for key, value in config.items() if key != "retry_failed"}
-    write_json(path, {"versions": versions, "config": kept, "seed": config["seed"]})
+    write_json(
+        path,
+        {
+            "versions": versions,
+            "config": kept,
+            "seed": config["seed"],
+            "directory": str(Path.cwd()),
+            "sources": list(sources),
+        },
+    )
 
 
 def write_usage(layout: Layout, statuses: Mapping[str, Status]) -> None:

@@ -84,7 +84,7 @@ def _members(data: Expression, modules: Run, patterns: Patterns, trust: Trust, r
     why[data.rows] = reasons
     why[entries.index] = ""
     table = pd.DataFrame({"item": data.items, "symbol": data.symbols}).join(entries)
-    return table.assign(reason=why[table.index])
+    return table.assign(reason=why[table.index], row=table.index + 1)
 
 
 def _hubs(data: Expression, modules: Run, patterns: Patterns, module: int) -> list[str]:

@@ -38,10 +38,9 @@ def compare(clusters: Ints, labels: Sequence[Label], known: Known) -> Comparison
     """`clusters` has a number from 0, or -1, for each item. Only items that have both a cluster and a label count."""
     rows, counts, doubts = [], [], []
     for label in labels:
-        spellings = {cell: plain_label(cell) for cell in set(label.cells) if not is_blank(cell)}
-        cells = pd.Series(list(map(spellings.get, label.cells)), dtype=object)[clusters >= 0].dropna()
+        cells = spelt_alike(label.cells)[clusters >= 0].dropna()
         own = clusters[cells.index]
-        if _are_measurements(cells):
+        if are_measurements(cells):
             rows.append(_of_measurements(label.name, cells.map(plain_number).to_numpy(float), own))
         else:
             rows.append(_of_groups(label.name, cells, own))
@@ -59,7 +58,13 @@ def compare(clusters: Ints, labels: Sequence[Label], known: Known) -> Comparison
     return Comparison(agreement, crosstab, sentence, [*doubts, *_warnings(rows, labels)])
 
 
-def _are_measurements(cells: pd.Series) -> bool:
+def spelt_alike(cells: Sequence[str]) -> pd.Series:
+    """With None for a blank."""
+    spellings = {cell: plain_label(cell) for cell in set(cells) if not is_blank(cell)}
+    return pd.Series(list(map(spellings.get, cells)), dtype=object)
+
+
+def are_measurements(cells: pd.Series) -> bool:
     distinct = cells.unique()
     if len(distinct) <= FEW_VALUES or not all(map(is_number, distinct)):
         return False

@@ -21,7 +21,7 @@ from clustrobust.data.single_cell.contents import GENE_EXPRESSION, Cells, Layer
 from clustrobust.data.single_cell.files import holds_cells
 from clustrobust.data.single_cell.read import open_cells
 from clustrobust.data.single_cell.scales import COUNTS, LINEAR, LOGGED, SCALED, UNLOGGED, likely_scale, survey
-from clustrobust.data.single_cell.start import PICTURE, find_start, other_embeddings
+from clustrobust.data.single_cell.start import PICTURE, find_start, other_embeddings, picture_of
 from clustrobust.data.source import Reading
 from clustrobust.errors import InputError, TooLargeError
 
@@ -105,7 +105,7 @@ def prepare_cells(source: Any, options: Mapping[str, Any]) -> PreparedCells:
         },
     }
     depths = _listed_depths(cells) if found.depths is None else found.depths.tolist()
-    return PreparedCells(data, record, Known(cells.traits, depths))
+    return PreparedCells(data, record, Known(cells.traits, depths, *picture_of(cells)))
 
 
 def _check_barcodes(cells: Cells) -> None:

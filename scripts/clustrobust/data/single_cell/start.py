@@ -1,7 +1,10 @@
 """Whether to start from a file's counts, its own embedding, or values that were normalised already."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
+
+import numpy as np
 
 from clustrobust.data.notes import listing
 from clustrobust.data.single_cell.contents import Cells, Layer
@@ -12,6 +15,7 @@ from clustrobust.schema import unknown
 PICTURE = 3  # an embedding with no more dimensions is meant for drawing
 _PREFERRED = (COUNTS, LINEAR, LOGGED, SCALED)
 _PARTIAL = re.compile("spliced|ambiguous|nascent|mature|velocity", re.IGNORECASE)  # RNA velocity's layers
+_PICTURES = re.compile("umap|tsne", re.IGNORECASE)
 _PCA = ("x_pca", "pca")
 
 
@@ -44,6 +48,15 @@ def find_start(cells: Cells, layer: str | None, embedding: str | None) -> Start:
 
 def other_embeddings(cells: Cells) -> list[str]:
     return [name for name, values in cells.embeddings.items() if values.shape[1] > PICTURE]
+
+
+def picture_of(cells: Cells) -> tuple[str, list[list[float]] | None]:
+    """The name of the file's UMAP or t-SNE, and each cell's place in it."""
+    for name, values in sorted(cells.embeddings.items(), key=lambda entry: "umap" not in entry[0].lower()):
+        if _PICTURES.search(name) and 1 < values.shape[1] <= PICTURE:
+            with suppress(TypeError, ValueError):  # it is only for drawing
+                return name, np.asarray_chkfinite(values, float)[:, :2].round(4).tolist()
+    return "", None
 
 
 def _evident_embedding(cells: Cells) -> str | None:

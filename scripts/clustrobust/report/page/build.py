@@ -1,56 +1,113 @@
-"""report.html: one file that holds its own figures, numbers, style and script."""
+"""report.html: one file that holds its own figures, numbers, style and scripts."""
 
 import base64
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from clustrobust.files import atomic, read_json
-from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
+from clustrobust.folder.catalogue import CELL_TRANSFORMS, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
 from clustrobust.folder.frames import read_frame
+from clustrobust.folder.layout import Layout
 from clustrobust.plot import wording
-from clustrobust.report.page import findings, methods, sweeps
-from clustrobust.report.results import Results, Row, records
+from clustrobust.report.page import choice_methods, commands, findings, methods, sweeps, troubles
+from clustrobust.report.page.answers import Answer, load_answers
+from clustrobust.report.page.figures import telling_figures
+from clustrobust.report.page.packing import Source, grouped_table, packet
+from clustrobust.report.page.study_source import study_sources
+from clustrobust.report.results import Results, records
 
 HERE = Path(__file__).parent
-SCRIPTS = ("dom.js", "numbers.js", "plots.js", "details.js", "sorting.js")
+STYLES = ("base", "tables", "study", "explore", "plots", "print")
 TABLES = (*STUDY_TABLES, "baseline", "comparison", "claims")
 
 
-def render(results: Path, *, scorecard: bool) -> None:
-    """Write report.html from tables/, provenance.json and figures/ (the scorecard's too, if `scorecard`)."""
-    study = Results(results)
-    provenance = read_json(results / "provenance.json")
-    figures = PAPER_FIGURES + (SCORECARD_FIGURES if scorecard else ())
-    tables = {name: study.rows(name) for name in TABLES + (SCORECARD_TABLES if scorecard else ())}
-    tables |= {f"figures/{name}": records(read_frame(study.figure(name, "tsv"))) for name in figures}
-    by_dataset = sweeps.by_dataset(study)
-    overview = sweeps.overview(study, by_dataset)
+def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = False) -> None:
+    """Write report.html. `parts` has "study", "choice" or both, and the page opens on the first."""
+    results, layout = Results(root), Layout(root)
+    answers = list(load_answers(results)) if "choice" in parts else []
+    study = _study(results, scorecard) if "study" in parts else {}
+    sources = {"study": study_sources(results), "choice": _choice_sources(layout, answers)}
+    failures = [*troubles.choice_failures(results, answers)]
+    failures += troubles.study_failures(results, scorecard=scorecard) if study else ()
+    provenances = {
+        part: read_json(layout.provenance if part == "study" else layout.choice_provenance) for part in parts
+    }
     page = (
         _environment()
         .get_template("report.html")
         .render(
-            results=study,
-            provenance=provenance,
-            config=json.dumps(provenance["config"], indent=2, ensure_ascii=False),
+            **study,
+            results=results,
+            parts=parts,
             scorecard=scorecard,
-            sweeps=by_dataset,
-            overview=overview,
-            findings=findings.sentences(study, overview),
-            failures=findings.failures(study),
-            methods=methods.paragraph(study, provenance, scorecard=scorecard),
-            citations=methods.citations(study, scorecard=scorecard),
-            images={name: base64.b64encode(study.figure(name, "png").read_bytes()).decode() for name in figures},
-            numbers={name: _compact(rows) for name, rows in tables.items()},
-            style=_static("report.css"),
-            script=Markup("\n").join(map(_static, SCRIPTS)),
+            answers=answers,
+            failures=failures,
+            warnings=troubles.warnings_of(results, answers, study=bool(study)),
+            methods=[_methods(results, answers, part, provenances[part], scorecard) for part in parts],
+            data={
+                "tables": packet(study.get("numbers", {})),
+                "sources": [source._asdict() for part in parts for source in sources[part]],
+            },
+            style=Markup("\n".join((HERE / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in STYLES)),
+            modules={file.stem: _address(file, "text/javascript") for file in sorted(HERE.glob("scripts/*.js"))},
         )
     )
-    with atomic(results / "report.html") as scratch:
+    with atomic(root / "report.html") as scratch:
         scratch.write_text(page, encoding="utf-8")
+
+
+def _study(results: Results, scorecard: bool) -> dict[str, Any]:
+    figures, by_dataset = telling_figures(results), sweeps.by_dataset(results)
+    tables = {name: results.rows(name) for name in TABLES + SCORECARD_TABLES * scorecard}
+    for name in (*figures, *SCORECARD_FIGURES * scorecard):
+        tables[f"figure-{name}"] = records(results.without_paths(read_frame(results.figure(name, "tsv"))))
+    overview = sweeps.overview(results, by_dataset)
+    return {
+        "sweeps": by_dataset,
+        "overview": overview,
+        "findings": findings.sentences(results, overview),
+        "figures": figures,
+        "numbers": {name: grouped_table(rows, ("dataset", "algorithm")) for name, rows in tables.items()},
+    }
+
+
+def _choice_sources(layout: Layout, answers: Sequence[Answer]) -> list[Source]:
+    if not answers:
+        return []
+    from clustrobust.report.page.choice_source import choice_source  # slow to import, and no study needs it
+
+    return [choice_source(layout, answer, 1 / len(answers)) for answer in answers if answer.ok]
+
+
+def _methods(
+    results: Results, answers: Sequence[Answer], part: str, provenance: dict[str, Any], scorecard: bool
+) -> dict[str, Any]:
+    # Where the data were fetched and the results were put is nobody else's business.
+    config = {
+        name: value for name, value in provenance["config"].items() if name not in ("geo", "results", "plugin_folder")
+    }
+    described = {
+        "part": part,
+        **provenance,
+        "config": json.dumps(results.hide_paths(config), indent=2, ensure_ascii=False),
+    }
+    if part == "choice":
+        return described | {
+            "inputs": [(own.dataset, own.outcome.prepared.facts.get("sha256")) for own in answers],
+            "paragraph": choice_methods.paragraph(answers, provenance),
+            "citations": choice_methods.citations(answers),
+        }
+    return described | {
+        "inputs": [(f"{row['dataset']} ({row['source']})", row["sha256"]) for row in results.rows("datasets")],
+        "paragraph": methods.paragraph(results, provenance, scorecard=scorecard),
+        "citations": methods.citations(results, scorecard=scorecard),
+    }
 
 
 def _environment() -> Environment:
@@ -64,21 +121,20 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     for function in (wording.decimal, wording.whole, wording.counted, wording.share, wording.span, sweeps.parts):
         environment.filters[function.__name__] = function
-    environment.globals["STATUS"] = wording.STATUS
+    environment.filters["address"] = _address
+    environment.globals |= {
+        "STATUS": wording.STATUS,
+        "CELL_TRANSFORMS": CELL_TRANSFORMS,
+        "commands": commands,
+        "link": _link,
+    }
     return environment
 
 
-def _static(name: str) -> Markup:
-    return Markup((HERE / "static" / name).read_text(encoding="utf-8"))
+def _address(file: Path, kind: str = "image/png") -> str:
+    return f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
 
 
-def _compact(rows: list[Row]) -> dict[str, Any]:
-    """A table for the page's script: rows in groups that share a dataset and algorithm, to six significant digits."""
-    columns = list(rows[0]) if rows else []
-    keys = [column for column in columns if column in ("dataset", "algorithm")]
-    rest = [column for column in columns if column not in keys]
-    groups: dict[tuple[str, ...], list[list[Any]]] = {}
-    for row in rows:
-        cells = [float(f"{row[column]:.6g}") if type(row[column]) is float else row[column] for column in rest]
-        groups.setdefault(tuple(row[key] for key in keys), []).append(cells)
-    return {"columns": keys + rest, "groups": list(groups.items())}
+def _link(**view: Any) -> str:
+    """See scripts/state.js."""
+    return f"#{urlencode(view, doseq=True, safe='/')}"

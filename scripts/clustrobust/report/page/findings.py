@@ -27,9 +27,9 @@ def sentences(results: Results, overview: list[Row]) -> list[Finding]:
         Finding("Level or pattern", _level(results), "datasets"),
         Finding("On shuffled data", f"{_shuffled(ranked)} {_not_shuffled(results)}".strip(), "algorithms"),
         Finding("How sure the order is", _certainty(results, ranked), "algorithms"),
-        Finding("Which setting, which genes", _settings(results), "datasets"),
+        Finding("Settings and cores", _settings(results), "datasets"),
         Finding("Against the paper", _paper(results), "paper"),
-        Finding("What finished", _completion(results), "failures" if failures(results) else "scores"),
+        Finding("What finished", _completion(results), "troubles" if failures(results) else "scores"),
     ]
     return [finding for finding in found if finding.text]
 
@@ -80,8 +80,9 @@ def _quality(ranked: list[Row]) -> str:
     top = ranked[0]
     text = "R alone is no reason to choose an algorithm."
     if top["within_correlation"] is not None:
-        text += f" Items that {top['label']} put together have a mean |r| of {decimal(top['within_correlation'])}"
-        text += "." if top["silhouette"] is None else f", and its silhouette is {decimal(top['silhouette'])}."
+        within = decimal(top["within_correlation"])
+        text += f" Over all its runs, items that {top['label']} put together have a mean |r| of {within}"
+        text += "." if top["silhouette"] is None else f", and its mean silhouette is {decimal(top['silhouette'])}."
     for caution, count in top["cautions"].most_common(1):
         text += f" {top['label']} has a caution on {count} of its {counted(top['runs'], 'run')}: {caution}."
     measured = [row for row in ranked if row["within_correlation"] is not None]
@@ -102,7 +103,8 @@ def _level(results: Results) -> str:
     datasets = list(dict.fromkeys(row["dataset"] for row in found))
     return (
         f"In {counted(sweeps, 'sweep')}, on {_named(datasets)}, some or all runs group genes mainly by how highly they "
-        "are expressed. For methods on Euclidean distance, scale: rows groups them by pattern instead."
+        "are expressed. For methods on Euclidean distance, the line scale: rows in the config, or the flag "
+        "--scale rows, groups them by pattern instead."
     )
 
 
@@ -149,10 +151,8 @@ def _settings(results: Results) -> str:
         return ""
     advised = [row for row in results.rows("recommendations") if row["run"]]
     text = f"A setting is suggested for {len(advised)} of {counted(finished, 'sweep')}"
-    if advised and len(results.usable_datasets) == 1:
-        text += ": " + "; ".join(f"{results.label(row['algorithm'])}, {row['run']}" for row in advised)
     text += "." if len(advised) == finished else ". In the rest, every run has a caution."
-    return f"{text} The genes that depend least on the setting are the cores: groups that stay together in every run."
+    return f"{text} The items that depend least on the setting are the cores: groups that stay together in every run."
 
 
 def _paper(results: Results) -> str:

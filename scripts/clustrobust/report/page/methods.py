@@ -1,6 +1,6 @@
 """A methods paragraph and its citations, from what the study really ran."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import prod
 from typing import Any
 
@@ -26,7 +26,7 @@ def paragraph(results: Results, provenance: dict[str, Any], *, scorecard: bool) 
     version = f"clustrobust {provenance['versions'].get('clustrobust', '')}".strip()
     sentences = [
         f"The robustness of clustering to its settings was measured with {version} (seed {provenance['seed']}).",
-        *_data(results),
+        *preparation_of(results.rows("datasets", status="ok")),
         *_algorithms(results),
         *_graphs(results),
         "Robustness is R = t / (d r) (Lu, Phillips & Langston 2019), where r is the number of runs, t the number of "
@@ -73,27 +73,28 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return groups
 
 
-def _data(results: Results) -> list[str]:
-    def preparation(row: Row) -> str:
-        steps = [TRANSFORMS[row["transform"]]]
-        if row["filtered"]:
-            steps.append("filtered")
-        if row["scale"] == "rows":
-            steps.append("standardised by row")
-        return listed(steps)
+def preparation_of(datasets: Sequence[Row]) -> list[str]:
+    def steps(row: Row) -> str:
+        filtered = ["filtered to genes with 1 CPM in half the samples"] * (row["transform"] == "logcpm")
+        return listed([TRANSFORMS[row["transform"]], *filtered, *["standardised by row"] * (row["scale"] == "rows")])
 
     def sized(row: Row) -> str:
-        kept = "" if row["usable"] == row["items"] else f", of which {row['usable']:,} were usable,"
-        return f"{row['dataset']} ({counted(row['items'], 'item')}{kept} in {counted(row['samples'], 'sample')})"
+        kept = (
+            f"the {row['usable']:,} most variable were kept"
+            if row["top"] == row["usable"]
+            else f"{row['usable']:,} were usable"
+        )
+        return f"{row['dataset']} ({counted(row['items'], 'item')} in {counted(row['samples'], 'sample')}" + (
+            ")" if row["usable"] == row["items"] else f", of which {kept})"
+        )
 
-    rows = results.rows("datasets", status="ok")
-    groups = _grouped((preparation(row), sized(row)) for row in rows if row["transform"] not in CELL_TRANSFORMS)
+    groups = _grouped((steps(row), sized(row)) for row in datasets if row["transform"] not in CELL_TRANSFORMS)
     of_cells = (
         f"The {counted(row['usable'], 'cell')} of {row['dataset']} were clustered on {row['transform_reason']}."
-        for row in rows
+        for row in datasets
         if row["transform"] in CELL_TRANSFORMS
     )
-    return [*(f"Values of {listed(names)} were {steps}." for steps, names in groups.items()), *of_cells]
+    return [*(f"Values of {listed(names)} were {done}." for done, names in groups.items()), *of_cells]
 
 
 def _algorithms(results: Results) -> list[str]:

@@ -29,7 +29,7 @@ def _sweep(results: Results, dataset: str, algorithm: str) -> Row:
     advice = results.row("recommendations", **where)
     usable = results.row("datasets", dataset=dataset)["usable"]
     return results.row("robustness", **where) | {
-        "anchor": f"sweep-{results.datasets.index(dataset)}-{results.algorithms.index(algorithm)}",
+        "fold": f"sweep/{dataset}/{algorithm}",
         "label": results.label(algorithm),
         "within_correlation": _mean(run["within_correlation"] for run in runs),
         "silhouette": _mean(run["silhouette"] for run in runs),

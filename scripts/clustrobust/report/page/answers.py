@@ -1,0 +1,89 @@
+"""What `choose` answered for each dataset, from the files that it left."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from clustrobust.choice.verdicts import CLUSTERS
+from clustrobust.folder.choices import LEVELS
+from clustrobust.folder.frames import read_frame
+from clustrobust.folder.layout import Layout
+from clustrobust.folder.status import Status
+from clustrobust.report.results import Results, Row, records
+from clustrobust.tables.choice import Outcome
+
+FIGURES = {"genes": "candidates.png", "samples": "evidence.png", "cells": "tree.png"}
+EVIDENCE = ("Why", "Caution", "Taken", "Limits")  # the summary's lines that stand beside the verdict
+ELSEWHERE = ("Warning",)
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    row: Row  # of the table of verdicts
+    outcome: Outcome
+    folder: Path
+    lines: list[list[str]]  # each a heading and its sentences
+
+    @property
+    def dataset(self) -> str:
+        return self.row["dataset"]
+
+    @property
+    def items(self) -> str:
+        return self.row["clustered"]
+
+    @property
+    def ok(self) -> bool:
+        return self.row["status"] == "ok"
+
+    @property
+    def noun(self) -> str:
+        return "module" if self.items == "genes" else "cluster"
+
+    @property
+    def verdict(self) -> str:
+        if not self.ok:
+            return "no result"
+        count = self.row["clusters"]
+        found = f"{count:,} {self.noun}{'s' * (count != 1)} of {self.items}"
+        return (found if self.row["verdict"] == CLUSTERS else "no structure") + " (borderline)" * (
+            self.row["borderline"] == "yes"
+        )
+
+    @property
+    def evidence(self) -> list[list[str]]:
+        return [line for line in self.lines if line[0] in EVIDENCE]
+
+    @property
+    def findings(self) -> list[list[str]]:
+        return [line for line in self.lines if line[0] not in EVIDENCE + ELSEWHERE]
+
+    @property
+    def candidates(self) -> list[Row]:
+        return records(self.table("candidates"))
+
+    @property
+    def levels(self) -> dict[str, Row]:
+        """The rows of those candidates that were picked."""
+        by_level = {row["level"]: row for row in self.candidates}
+        return {level: by_level[level] for level in LEVELS if level in by_level}
+
+    @property
+    def figure(self) -> Path:
+        return self.folder / FIGURES[self.items]
+
+    def table(self, name: str, level: str = "chosen") -> pd.DataFrame:
+        """Empty if the answer has none."""
+        path = self.folder / LEVELS[level] / f"{name}.tsv"
+        return read_frame(path) if path.exists() else pd.DataFrame()
+
+
+def load_answers(results: Results) -> Iterator[Answer]:
+    layout = Layout(results.root)
+    facts: dict[str, Any] = Status.load(layout.choice_status).facts
+    for row in results.rows("choice"):
+        outcome = Outcome.load(layout, row["dataset"], facts["steps"][row["dataset"]], facts["idle"])
+        yield Answer(row, outcome, layout.choices / row["dataset"], results.hide_paths(outcome.lines))

@@ -1,0 +1,91 @@
+// One cluster's own view.
+
+import { button, figure, html, note, tableOf } from "dom";
+import { capital, counted, decimal, percent, probability, range, whole } from "format";
+import { byCluster, mapOf } from "map";
+import { moduleOf } from "pictures";
+import { spreadPlot } from "plots";
+import { asText, copy } from "saving";
+
+const MOST_MEMBERS = 300;
+const BINS = 10;
+
+const number = (heading, column, format = decimal) => [heading, (row) => format(row[column]), "number"];
+const words = (heading, column) => [heading, (row) => row[column] ?? ""];
+
+const FACTS = {
+  stability: (row) => ["Stability over resamples", `${decimal(row.stability)} (${row.grade})`],
+  setting_stability: (row) => ["Stability over neighbouring settings", decimal(row.setting_stability)],
+  confidence: (row) => ["Mean confidence", decimal(row.confidence)],
+  variance_explained: (row) => ["Variance that its eigengene explains", percent(row.variance_explained)],
+  consensus: (row) => ["Mean consensus of its pairs", decimal(row.consensus)],
+  separation: (row) => ["Separation", `${decimal(row.separation)} standard deviations from cluster ${row.closest}`],
+};
+// Each table's heading, its caption and its columns.
+const TABLES = {
+  enrichment: ["Enrichment", "Up to 20 sets, those of lowest p. q < 0.05 is significant.", [
+    words("Set", "set"), words("Description", "description"), number("Overlap", "overlap", whole), number("Set size", "set_size", whole),
+    number("Fold", "fold"), number("p", "p", probability), number("q", "q", probability),
+  ]],
+  traits: ["Traits", "Its eigengene against what is known of the samples.", [
+    words("Trait", "trait"), words("Test", "test"), words("Highest in", "highest"), number("Effect", "effect"), number("p", "p", probability), number("q", "q", probability),
+  ]],
+  preservation: ["In the other datasets", "Its genes' mean correlation there, against that of random genes.", [
+    words("Dataset", "dataset"), number("Genes", "genes", whole), number("Correlation", "correlation"), number("Random", "random"), number("q", "q", probability),
+  ]],
+  markers: ["Markers", "The effect is the difference of the mean logged values inside and outside it, in standard deviations.", [
+    words("Gene", "gene"), words("Symbol", "symbol"), number("Effect", "effect"), number("Difference", "difference"),
+    number("Expressed inside", "share_inside", percent), number("Expressed outside", "share_outside", percent),
+  ]],
+  crosstab: ["Known labels", "They had no part in the choice.", [words("Label", "label"), words("Group", "group"), number("Members", "items", whole)]],
+};
+
+export function clusterView(source, clustering, cluster) {
+  const confidence = (item) => clustering.confidenceOf(item, cluster);
+  const members = clustering.members[cluster].toSorted((a, b) => confidence(b) - confidence(a));
+  const [row = {}] = clustering.rows("clusters", cluster);
+  const facts = Object.keys(FACTS).filter((name) => row[name] != null).map((name) => FACTS[name](row));
+  const copier = (what, names) => button(`Copy the ${what}`, (event) => copy(asText(names.map((name) => [name])), event.target));
+  const symbols = [...new Set(members.map((item) => source.symbols[item]).filter(Boolean))];
+  return [
+    html("h3", {}, `${capital(clustering.noun)} ${cluster}: ${counted(members.length, source.unit)}`),
+    note(`${source.dataset}. ${clustering.title}.`),
+    html("p", { class: "actions" },
+      button("Save its list", () => source.save(clustering, cluster)),
+      copier("ids", members.map((item) => source.ids[item])),
+      symbols.length > 0 && copier("symbols", symbols),
+      [cluster - 1, cluster + 1].filter((other) => clustering.members[other]).map((other) => source.clusterLink(clustering, other)),
+    ),
+    html("dl", { class: "facts" }, facts.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
+    html("div", { class: "pair" },
+      source.profiles && moduleOf(source, clustering, cluster),
+      source.map && mapOf(source, byCluster(clustering, cluster)),
+      spreadOf(members.map(confidence), clustering.measure),
+      membersOf(source, clustering, cluster, members),
+    ),
+    Object.entries(TABLES).map(([name, about]) => knownOf(clustering.rows(name, cluster), ...about)),
+  ];
+}
+
+function spreadOf(values, measure) {
+  const bins = range(BINS).map((at) => ({ robustness_from: at / BINS, robustness_to: (at + 1) / BINS, items: 0 }));
+  for (const value of values) if (value !== null) bins[Math.min(BINS - 1, Math.floor(value * BINS))].items++;
+  const meaning = measure === "confidence" ? "How often each stays in it when the data are resampled." : "How far each keeps its partners when the setting changes.";
+  return bins.some((bin) => bin.items) && figure(`Its members, by ${measure}`, spreadPlot(bins, measure), meaning);
+}
+
+function membersOf(source, clustering, cluster, members) {
+  const columns = [
+    [capital(source.unit), (item) => source.itemLink(item)],
+    clustering.signs.length && ["Sign", (item) => (clustering.signOf(item, cluster) < 0 ? "−" : "+"), "number"],
+    [capital(clustering.measure), (item) => decimal(clustering.confidenceOf(item, cluster)), "number"],
+  ];
+  const cut = members.length > MOST_MEMBERS && `Only the first ${MOST_MEMBERS} of ${whole(members.length)} are listed. The saved or copied list has all.`;
+  return figure("Its members", tableOf(members.slice(0, MOST_MEMBERS), columns.filter(Boolean), "tall"), cut);
+}
+
+// A column that is blank throughout is left out.
+function knownOf(rows, heading, caption, columns) {
+  const filled = columns.filter(([, content]) => rows.some((row) => !["", "–"].includes(content(row))));
+  return rows.length > 0 && figure(heading, tableOf(rows, filled, "tall"), caption);
+}

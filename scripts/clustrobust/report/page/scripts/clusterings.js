@@ -1,0 +1,72 @@
+// One way of clustering a dataset's items: a level of the answer, a sweep's suggested run, or its cores.
+
+import { capital, range } from "format";
+import { rowsOf } from "packets";
+
+// `clusters`, `confidence` and `signs` have a value for each item, or a list where it is in several clusters.
+class Clustering {
+  constructor(fields) {
+    Object.assign(this, { signs: [], tables: {} }, fields);
+  }
+
+  clustersOf(item) {
+    const own = this.clusters[item];
+    return own ? [own].flat() : [];
+  }
+
+  confidenceOf(item, cluster) {
+    return this.#within(this.confidence[item], item, cluster);
+  }
+
+  signOf(item, cluster) {
+    return this.#within(this.signs[item], item, cluster);
+  }
+
+  // Empty for an item that is in a cluster.
+  reasonOf(item) {
+    return this.reasons.texts[this.reasons.codes[item]] || (this.clusters[item] ? "" : this.otherwise);
+  }
+
+  // Each cluster's items, under its number.
+  get members() {
+    if (!this.found) {
+      this.found = [];
+      this.clusters.forEach((own, item) => {
+        for (const cluster of own.length ? own : [own]) if (cluster) (this.found[cluster] ??= []).push(item);
+      });
+    }
+    return this.found;
+  }
+
+  get numbers() {
+    return Object.keys(this.members).map(Number);
+  }
+
+  rows(table, cluster) {
+    return this.tables[table] ? rowsOf(this.tables[table], cluster) : [];
+  }
+
+  #within(value, item, cluster) {
+    return (Array.isArray(value) ? value[this.clusters[item].indexOf(cluster)] : value) ?? null;
+  }
+}
+
+export function ofLevel({ level, candidate, ...fields }, unit) {
+  const title = `${capital(level)} level${candidate ? ` (${candidate})` : ""}`;
+  return new Clustering({ ...fields, name: level, title, noun: unit === "gene" ? "module" : "cluster", measure: "confidence" });
+}
+
+// Only a core's first member is listed with its clusters and robustness. See study_source.py.
+export function ofSweep({ algorithm, label, run, cores, clusters, percents }, reasons) {
+  const firsts = new Map();
+  let listed = 0;
+  const places = range(cores.length).map((item) => {
+    if (firsts.has(cores[item])) return firsts.get(cores[item]);
+    if (cores[item]) firsts.set(cores[item], listed);
+    return listed++;
+  });
+  const shared = { algorithm, label, reasons, measure: "robustness", confidence: places.map((at) => (percents[at] < 0 ? null : percents[at] / 100)) };
+  const ofCores = { name: `${algorithm}/cores`, title: `${label}: cores`, noun: "core", clusters: cores, otherwise: "no other item stays with it in every run" };
+  const ofRun = run && { name: `${algorithm}/run`, title: `${label}: ${run}`, run, noun: "cluster", clusters: places.map((at) => clusters[at]), otherwise: "the algorithm put it in no cluster" };
+  return [ofRun, ofCores].filter(Boolean).map((fields) => new Clustering({ ...shared, ...fields }));
+}

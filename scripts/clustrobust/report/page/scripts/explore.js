@@ -1,0 +1,108 @@
+// One clustering: its list of clusters, how a pasted list falls across them, and the cluster that is open.
+
+import { clusterView } from "cluster";
+import { button, byId, html, note, picker, show, tableOf } from "dom";
+import { capital, counted, decimal, percent, probability, whole } from "format";
+import { matchList } from "matching";
+import { colourChoices, colouredMap } from "pictures";
+import { sourceOf, sources } from "sources";
+import { change, watchKeys } from "state";
+
+const MOST_CLUSTERS = 500;
+const MOST_NAMED = 12;
+const list = byId("list");
+
+// A link from another run may name what is no longer here. Its cluster's number then means nothing.
+async function explored(view) {
+  const source = await (sourceOf(view.get("data")) ?? sources[0]).opened();
+  const clustering = source.clusterings.find(({ name }) => name === view.get("of")) ?? source.clusterings[0];
+  const isLost = [["data", source.key], ["of", clustering?.name]].some(([key, found]) => view.has(key) && view.get(key) !== found);
+  return { source, clustering, isLost };
+}
+
+// `draw` gives the content of the element, and is called again when one of the keys changes.
+function keep(id, keys, draw) {
+  watchKeys(["data", "of", ...keys], async (view, isLatest) => {
+    const found = await explored(view);
+    if (!isLatest()) return;
+    const focused = document.activeElement.id;
+    show(byId(id), found.clustering && draw(found, view));
+    if (focused) byId(focused)?.focus({ preventScroll: true });
+  });
+}
+
+function pickers({ source, clustering }, view) {
+  const pickData = (data) => change({ data, of: "", cluster: "", colour: "" });
+  const pickClustering = (name) => change({ data: source.key, of: name, cluster: "" });
+  return [
+    sources.length > 1 && picker("pick-data", "Dataset", sources.map(({ key, title }) => [key, title]), source.key, pickData),
+    picker("pick-clustering", "Clustering", source.clusterings.map(({ name, title }) => [name, title]), clustering.name, pickClustering),
+    source.map && picker("pick-colour", "Colour by", colourChoices(source), view.get("colour"), (colour) => change({ colour })),
+    clustering.numbers.length > 0 && button(`Save these ${clustering.noun}s`, () => source.save(clustering)),
+  ];
+}
+
+function overview({ source, clustering, isLost }, view) {
+  const { numbers, noun } = clustering;
+  const cut = numbers.length > MOST_CLUSTERS && note(`Only the first ${MOST_CLUSTERS} of ${counted(numbers.length, noun)} are listed. The search reaches all, and all are saved.`);
+  const table = numbers.length ? [tableOf(numbers.slice(0, MOST_CLUSTERS), columnsOf(source, clustering), "tall"), cut] : html("p", {}, `There are no ${noun}s.`);
+  return [
+    isLost && html("p", { class: "notice" }, "The link names a dataset or a clustering that this report does not have, so the first is shown."),
+    source.map ? html("div", { class: "pair" }, colouredMap(source, clustering, view.get("colour")), html("div", {}, table)) : table,
+  ];
+}
+
+function columnsOf(source, clustering) {
+  const first = (table) => (cluster) => clustering.rows(table, cluster)[0];
+  const [facts, bestSet] = [first("clusters"), first("enrichment")];
+  const mean = (cluster) => clustering.members[cluster].reduce((sum, item) => sum + clustering.confidenceOf(item, cluster), 0) / clustering.members[cluster].length;
+  const stability = ({ stability, grade }) => `${decimal(stability)} ${grade}`;
+  const significant = (row) => row?.q < 0.05 && `${row.description || row.set} (q = ${probability(row.q)})`;
+  const has = (table) => clustering.tables[table]?.groups.length > 0;
+  return [
+    [capital(clustering.noun), (cluster) => source.clusterLink(clustering, cluster)],
+    ["Size", (cluster) => whole(clustering.members[cluster].length), "number"],
+    has("clusters") ? ["Stability", (cluster) => stability(facts(cluster)), "nowrap"] : ["Mean robustness", (cluster) => decimal(mean(cluster)), "number"],
+    source.profiles && ["Hub genes", (cluster) => facts(cluster).hubs, "words"],
+    has("enrichment") && ["Most enriched set", (cluster) => significant(bestSet(cluster)), "words"],
+    has("markers") && ["Markers", (cluster) => clustering.rows("markers", cluster).slice(0, 3).map((row) => row.symbol || row.gene).join(", "), "words"],
+    !has("clusters") && ["First members", (cluster) => some(clustering.members[cluster], (item) => source.symbols[item] || source.ids[item], 4), "words"],
+  ].filter(Boolean);
+}
+
+const some = (listed, name, most) => listed.slice(0, most).map(name).join(", ") + (listed.length > most ? ` and ${whole(listed.length - most)} more` : "");
+
+function spread({ source, clustering }, view) {
+  const text = view.get("list") ?? "";
+  if (list.value !== text) list.value = text;
+  const { names, items, unknown } = text.trim() ? matchList(source, text) : { names: [] };
+  if (!names.length) return [];
+  const places = items.flatMap((item) => (clustering.clusters[item] ? clustering.clustersOf(item) : [clustering.reasonOf(item)]).map((place) => ({ item, place })));
+  const groups = [...Map.groupBy(places, ({ place }) => place)].sort(([, a], [, b]) => b.length - a.length);
+  const isCluster = (place) => typeof place === "number";
+  return [
+    html("h3", {}, `Your list: ${whole(names.length - unknown.length)} of ${counted(names.length, "name")} found, as ${counted(items.length, source.unit)}`),
+    unknown.length > 0 && note(`Not in ${source.dataset}: ${some(unknown, String, MOST_NAMED)}.`),
+    items.length > 0 && tableOf(groups.slice(0, MOST_CLUSTERS), [
+      [capital(clustering.noun), ([place]) => (isCluster(place) ? source.clusterLink(clustering, place) : `None: ${place}`)],
+      ["From the list", ([, own]) => whole(own.length), "number"],
+      [`Share of the ${clustering.noun}`, ([place, own]) => isCluster(place) && percent(own.length / clustering.members[place].length), "number"],
+      ["Which", ([, own]) => some(own, ({ item }) => source.symbols[item] || source.ids[item], MOST_NAMED), "words"],
+    ], "tall"),
+    html("h3", {}, `All ${clustering.noun}s`),
+  ];
+}
+
+function cluster({ source, clustering, isLost }, view) {
+  const number = Number(view.get("cluster"));
+  if (!number || isLost) return [];
+  return clustering.members[number] ? clusterView(source, clustering, number) : html("p", { class: "notice" }, `There is no ${clustering.noun} ${number}.`);
+}
+
+if (sources.length) {
+  keep("pickers", ["colour"], pickers);
+  keep("overview", ["colour"], overview);
+  keep("spread", ["list"], spread);
+  keep("cluster", ["cluster"], cluster);
+}
+list.addEventListener("input", () => change({ list: list.value }, { typing: true }));

@@ -1,0 +1,14 @@
+// Numbers and words as the page writes them.
+
+const BLANK = "–";
+const GROUPED = new Intl.NumberFormat("en-US");
+
+export const whole = (value) => (value == null ? BLANK : GROUPED.format(value));
+export const decimal = (value) => (value == null ? BLANK : value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−"));
+export const probability = (value) => (value == null ? BLANK : value.toPrecision(2).replace("-", "−"));
+export const percent = (share) => (share == null ? BLANK : `${Math.round(100 * share)}%`);
+export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+export const thinned = (step, noun) => (step > 1 ? ` Only one ${noun} in ${step} is drawn.` : "");
+export const range = (count) => Array.from({ length: count }, (_, at) => at);

@@ -1,0 +1,66 @@
+// Each dataset's items and their clusterings, which are unpacked when they are first needed.
+
+import { ofLevel, ofSweep } from "clusterings";
+import { html } from "dom";
+import { capital } from "format";
+import { embedded, unpack } from "packets";
+import { save } from "saving";
+import { linkTo } from "state";
+
+class Source {
+  constructor({ names, details, ...fields }) {
+    Object.assign(this, fields, { packets: { names, details } });
+  }
+
+  // Gives it `ids`, `symbols` and `lines`, which have both in lower case.
+  named() {
+    this.naming ??= unpack(this.packets.names).then(({ ids, symbols }) => {
+      const lines = ids.map((id, item) => `${id}\t${symbols[item] ?? ""}`.toLowerCase());
+      return Object.assign(this, { ids, symbols, lines });
+    });
+    return this.naming;
+  }
+
+  // Gives it `clusterings` too, and whatever its pictures need.
+  opened() {
+    this.opening ??= Promise.all([unpack(this.packets.details), this.named()]).then(([{ levels, sweeps, ...details }]) => {
+      const clusterings = levels?.map((level) => ofLevel(level, this.unit)) ?? sweeps.flatMap((sweep) => ofSweep(sweep, details.reasons));
+      return Object.assign(this, details, { clusterings });
+    });
+    return this.opening;
+  }
+
+  nameOf(item) {
+    return this.symbols[item] ? `${this.symbols[item]} (${this.ids[item]})` : this.ids[item];
+  }
+
+  itemLink(item, text = this.nameOf(item)) {
+    return html("a", { href: linkTo({ find: this.ids[item], item: `${this.key}/${this.repeatOf(item)}/${this.ids[item]}`, at: "explore" }) }, text);
+  }
+
+  // Which of the items with its id it is. Links go by this and the id, so that they outlast a new run.
+  repeatOf(item) {
+    let count = 0;
+    for (let at = this.ids.indexOf(this.ids[item]); at < item; at = this.ids.indexOf(this.ids[item], at + 1)) count++;
+    return count;
+  }
+
+  clusterLink(clustering, cluster) {
+    const href = linkTo({ data: this.key, of: clustering.name, cluster, at: "cluster" });
+    return html("a", { href, class: "nowrap" }, `${capital(clustering.noun)} ${cluster}`);
+  }
+
+  // One cluster's members, or else every item.
+  save(clustering, only) {
+    const rows = (only ? clustering.members[only] : [...this.ids.keys()]).flatMap((item) => {
+      const clusters = only ? [only] : clustering.clustersOf(item);
+      const cells = (cluster) => [cluster, clustering.signOf(item, cluster), clustering.confidenceOf(item, cluster), clustering.reasonOf(item)];
+      return (clusters.length ? clusters : [null]).map((cluster) => [this.ids[item], this.symbols[item], ...cells(cluster)]);
+    });
+    const header = ["item", "symbol", clustering.noun === "core" ? "core" : "cluster", "sign", clustering.measure, "reason"];
+    save([this.dataset, clustering.name, ...(only ? [only] : [])], [header, ...rows]);
+  }
+}
+
+export const sources = embedded.sources.map((fields) => new Source(fields));
+export const sourceOf = (key) => sources.find((source) => source.key === key);
