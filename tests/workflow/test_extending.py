@@ -23,7 +23,7 @@ def test_the_pages_algorithm_and_rule_work(tmp_path):
         ("scripts/clustrobust/algorithms/registry.py", "MODULES = {", re.search('add `("bands".*?)`', page)[1]),
         ("workflow/Snakefile", "rules.write_report.output,", re.search("add `(expand.*?)`", page)[1]),
     ]:
-        (folder / name).write_text((folder / name).read_text().replace(anchor, anchor + addition))
+        (folder / name).write_text((folder / name).read_text().replace(anchor, anchor + addition, 1))
     project = Project(folder, folder, algorithms=["bands"], graph={"enabled": False})
     project.generate_datasets("one")
 

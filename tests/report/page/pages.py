@@ -1,10 +1,17 @@
-"""Builds a page without the cost of drawing its figures."""
+"""Builds a study's page without the cost of clustering, or of drawing its figures."""
 
+import numpy as np
 from PIL import Image
 
+from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
 from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES
+from clustrobust.folder.layout import Layout
+from clustrobust.folder.records import working_files
+from clustrobust.memberships.stored import save_runs
 from clustrobust.report.page import build
+from clustrobust.report.results import Results
+from clustrobust.runs import Run
 from report.figures.made_up import make_results
 
 
@@ -13,5 +20,16 @@ def make_page(root, *arguments, scorecard=False, **options):
     for name in PAPER_FIGURES + SCORECARD_FIGURES:
         write_tsv(root / "figures" / f"{name}.tsv", ["figure"], [[name]])
         Image.new("L", (2160, 10)).save(root / "figures" / f"{name}.png")
+    layout, results = Layout(root), Results(root)
+    for dataset in results.usable_datasets:
+        Expression(list("abcd"), [""] * 4, list("xyz"), np.arange(4), np.eye(4, 3), 3).save(layout.expression(dataset))
+    for row in results.rows("robustness", status="ok"):
+        scores, runs = (
+            working_files(layout, kind, row["dataset"], row["algorithm"]) for kind in ("items", "memberships")
+        )
+        write_tsv(
+            scores[0], ["item", "robustness", "core"], [["a", 1, 1], ["b", 1, 1], ["c", 0.5, None], ["d", None, None]]
+        )
+        save_runs(runs[1].with_suffix(".npz"), [Run.from_clusters("k=200", 4, [[0, 1, 2], [2]])])
     build.render(root, scorecard=scorecard)
     return root / "report.html"

@@ -1,122 +1,169 @@
-"""Drives the page in headless Chromium."""
+"""A made-up study's page in Chromium and Firefox: its history, layout, print and themes."""
 
-import json
-import os
 import re
-import shutil
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.support import wait
 
 from clustrobust.report.page import build
+from clustrobust.report.results import Results
+from report.figures.made_up import ELEVEN, write_table
+from report.page.driver import LAPTOP, PHONE
 from report.page.pages import make_page
 
-CSS = "css selector"
-QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 OUTCOMES = {
     **{("<script>", "ward"): 0.5, ("007", "ward"): "timeout", ("=été", "ward"): 0.9},
     **{("<script>", "qt"): "undefined", ("007", "qt"): "single"},
 }
+SWEEP = "[data-fold='sweep/=été/ward']"
+OPEN_ALL = "dispatchEvent(new Event('beforeprint'))"
 
 
 @pytest.fixture(scope="module")
-def chromium():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        pytest.skip("the browser tests need chromium and chromedriver on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    # Chromium refuses to start as root with its sandbox on.
-    for flag in ["--headless", "--disable-gpu", *QUIET.split(), *(["--no-sandbox"] if os.geteuid() == 0 else [])]:
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    """The page alone in a folder, as when it is sent to someone."""
+def page(tmp_path_factory):
+    """Alone in a folder, as when it is sent to someone."""
     datasets = ["<script>", "007", "=été", "lost" * 20]
     options = {"outcomes": OUTCOMES, "lost": datasets[3:], "in_paper": ["007"], "baseline": True, "scorecard": True}
     page = make_page(tmp_path_factory.mktemp("results"), datasets, ["ward", "qt"], **options)
-    return page.rename(tmp_path_factory.mktemp("alone") / page.name).as_uri()
+    return page.rename(tmp_path_factory.mktemp("alone") / page.name)
 
 
-@pytest.fixture
-def browser(chromium, address):
-    chromium.get("about:blank")
-    chromium.get_log("performance")
-    chromium.get(address)
-    yield chromium
-    assert chromium.get_log("browser") == []
-    events = [json.loads(entry["message"])["message"] for entry in chromium.get_log("performance")]
-    requests = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
-    assert {url for url in requests if not url.startswith("data:")} == {address}
-
-
-def click(browser, selector):
-    browser.execute_script("arguments[0].click()", browser.find_element(CSS, selector))
-
-
-def texts(browser, selector):
-    return browser.execute_script(
-        "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
+@pytest.fixture(scope="module")
+def wide(tmp_path_factory):
+    """All eleven algorithms, of which six fail, as does the baseline of another."""
+    root = tmp_path_factory.mktemp("wide")
+    make_page(root, ["yeast"], ELEVEN, outcomes={("yeast", name): "failed" for name in ELEVEN[1:7]}, baseline=True)
+    *others, last = Results(root).rows("baseline")
+    write_table(
+        root, "baseline", [*others, last | {"status": "failed", "robustness": None, "reason": "Shuffled badly."}]
     )
+    build.render(root, scorecard=True)
+    return root / "report.html"
 
 
-@pytest.mark.parametrize("width", [1280, 375])
-def test_everything_opens_and_fits_the_screen(browser, width):
-    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    browser.execute_script("document.querySelectorAll('details').forEach(fold => { fold.open = true; })")
-    browser.implicitly_wait(10)
-    browser.find_element(CSS, "#sweep-2-1 svg")
-    assert len(browser.find_elements(CSS, ".scan svg")) == 3
-    assert len(browser.find_elements(CSS, ".plots svg")) == 3 * 4 + 3  # a single run has no agreement
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
-    assert "NaN" not in browser.find_element(CSS, "#datasets").get_attribute("innerHTML")
-    assert len(browser.find_elements(CSS, "figure")) == len(browser.find_elements(CSS, "figure button.link"))
-    assert texts(browser, ".dataset h3")[0] == "<script>"
-    assert "<script>" in texts(browser, "#sweep-0-0 svg text")
+def test_back_leaves_the_numbers_and_then_the_sweep(reader, page):
+    reader.open(page, "#scores").click("#scores a[href*='t%C3%A9/ward']")
+    assert reader.is_in_view(f"{SWEEP} .sweep-body")
+    reader.click(f"{SWEEP} figure a")
+    assert len(reader.rows("dialog[open]")) == 11 * 10 // 2
+    assert reader.saved("#numbers-save")[2] == {
+        **{"dataset": "'=été", "algorithm": "ward"},
+        **{"run_a": "k=200", "run_b": "k=230", "jaccard": "0.9"},
+    }
+    reader.back()
+    assert not reader.texts("dialog[open]") and reader.texts(f"{SWEEP}[open]")
+    reader.back()
+    assert not reader.texts(".sweep[open]") and reader.is_in_view("#scores table")
 
 
-def test_sorting_keeps_failures_last(browser):
-    table = "[data-measure=robustness]"
-    for expected in (["=été", "<script>"], ["<script>", "=été"]):
-        click(browser, f"{table} thead th:nth-child(2) button")
-        assert texts(browser, f"{table} tbody th")[:2] == expected
-    click(browser, "input[value=silhouette]")
-    assert browser.find_element(CSS, "[data-measure=silhouette]").is_displayed()
-    assert not browser.find_element(CSS, table).is_displayed()
+def test_closing_the_numbers_lets_them_open_again(reader, page):
+    reader.open(page)
+    for close in (
+        lambda: reader.click("dialog button", "Close"),
+        lambda: reader.find("#numbers-save").send_keys("\ue00c"),
+    ):
+        reader.click("#scores a.numbers")
+        assert reader.texts("dialog[open] h2") == ["robustness"]
+        reader.go(close)
+        assert not reader.texts("dialog[open]") and "numbers" not in reader.browser.current_url
 
 
-def test_runs_of_a_grid_are_labelled_by_all_their_fields(chromium, tmp_path):
+def test_the_measure_the_order_and_an_open_sweep_outlast_a_reload(reader, page):
+    reader.open(page).click("input[value=adjusted]")
+    for expected in (["=été", "<script>"], ["<script>", "=été"]):  # failures stay last either way
+        reader.click("[data-measure=adjusted] th button", "Ward")
+        assert reader.texts("[data-measure=adjusted] tbody th")[:2] == expected
+    reader.click("[data-fold='data/=été'] > summary")
+    reader.click(f"{SWEEP} > summary")
+    reader.go(reader.browser.refresh)
+    assert reader.texts("[data-measure]:not([hidden]) caption") == ["Adjusted R (our addition)"]
+    assert reader.texts("[data-measure=adjusted] tbody th")[:2] == ["<script>", "=été"]
+    assert reader.is_in_view(SWEEP) and reader.texts(f"{SWEEP}[open] svg")
+
+
+def test_a_pasted_link_opens_the_sweep_that_it_names_or_says_that_it_is_gone(reader, page, tmp_path):
+    link = reader.open(page).find("#scores a[href*='t%C3%A9/ward']").get_property("hash")
+    other = make_page(tmp_path, ["new", "=été"], ["qt", "som", "ward"])
+    reader.open(other).go(lambda: reader.browser.get(other.as_uri() + link))
+    assert reader.is_in_view(f"{SWEEP}[open]") and len(reader.texts(".sweep[open]")) == 1
+    reader.go(lambda: reader.browser.get(other.as_uri() + link.replace("ward", "nnn")))
+    assert not reader.texts(".sweep[open]") and reader.is_in_view("#lost")
+
+
+def test_every_failure_stands_open_at_the_top(reader, wide):
+    listed = reader.open(wide).find("#troubles").text
+    assert reader.is_in_view("#troubles") and listed.count("Made up: failed.") == 6
+    assert "CLICK on yeast, shuffled" in listed and "Shuffled badly." in listed
+
+
+def test_the_silhouette_beside_the_suggested_run_is_that_runs(reader, tmp_path):
+    page = make_page(tmp_path, ["a"], ["wgcna"])
+    write_table(tmp_path, "recommendations", [Results(tmp_path).row("recommendations") | {"silhouette": 0.77}])
+    build.render(tmp_path)
+    assert reader.open(page).texts(".sweep-row [data-label='its silhouette']") == ["0.77"]
+    assert "Mean silhouette" in reader.texts("#algorithms th")
+
+
+def test_a_laptop_shows_every_table_whole(reader, wide):
+    reader.open(wide).run(OPEN_ALL)
+    cut = "return [...document.querySelectorAll('.scroll')].filter(e => e.scrollWidth > e.clientWidth)"
+    assert reader.run(cut) == [] and "one cluster holds most items" in reader.find(".plots .wide").text
+
+
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE])
+def test_everything_fits_the_screen_and_no_text_is_tiny(reader, page, screen):
+    reader.open(page, "#cluster=1", screen).run(OPEN_ALL)
+    assert len(reader.texts(".scan svg")) == 3 and len(reader.texts(".plots svg")) == 4 * 2
+    assert reader.run("return document.documentElement.scrollWidth") <= screen[0]
+    assert not re.search(
+        "NaN|undefined<|null", reader.find(".plots").get_attribute("innerHTML") + reader.find("#explore").text
+    )
+    assert "<script>" in reader.texts("svg text") and reader.texts(".dataset h3")[0] == "<script>"
+    faults = """return [...document.querySelectorAll('svg text, .heat td, .heat th')].filter(e => {
+        const [box, frame] = [e, e.ownerSVGElement ?? e].map(own => own.getBoundingClientRect());
+        const size = parseFloat(getComputedStyle(e).fontSize) * (e.ownerSVGElement?.getScreenCTM().a ?? 1);
+        return e.textContent && (size < 11 || box.left < frame.left - 1 || box.right > frame.right + 1);
+    }).map(e => e.textContent)"""
+    assert reader.run(faults) == []
+
+
+def test_a_print_has_everything_with_each_measure_named(reader, wide):
+    text = reader.open(wide).printed()
+    for measure in reader.texts("[data-measure] caption"):
+        assert re.search(f"{re.escape(measure)} Dataset Average.{{,90}}NNN CLICK yeast", text)
+    assert text.count("Made up: failed.") >= 12 and text.count("Agreement between runs, by k") == 5
+    assert "one cluster holds most items" in text and "Input checksums" in text and "Seed 42" in text
+    assert not reader.texts(".sweep[open]")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_nothing_serious(reader, page, theme):
+    reader.open(page, f"#theme={theme}&find=c&list=a,d&cluster=1&open=data/=été&open=sweep/=été/ward&open=measures")
+    is_dark = reader.run("return getComputedStyle(document.body).backgroundColor") != "rgb(255, 255, 255)"
+    assert (is_dark, reader.serious_faults()) == (theme == "dark", [])
+
+
+def test_the_theme_is_the_systems_until_it_is_switched(reader, page):
+    scheme = "return getComputedStyle(document.documentElement).colorScheme"
+    assert reader.open(page).run(scheme) == "light dark"
+    reader.click("#theme")
+    assert reader.run(scheme) == "dark"
+
+
+def test_an_item_in_two_clusters_is_found_in_both(reader, page):
+    reader.open(page).enter("#find", "C")
+    assert reader.rows("#found")[0] == ["Ward", "k=200", "Cluster 1, Cluster 2", "none", "0.50"]
+    assert [(row["item"], row["cluster"]) for row in reader.saved("#pickers button")] == [
+        *zip("abccd", [*"1112", ""], strict=True)
+    ]
+
+
+def test_runs_of_a_grid_are_labelled_by_all_their_fields(reader, tmp_path):
     page = make_page(tmp_path, ["a"], ["wgcna"])
     for table in (tmp_path / "tables").iterdir():
         table.write_text(
             re.sub(r"k=2?(\d)(\d)0?\b", r"power=\1,deep_split=\2", table.read_text().replace("k=300", "k=11"))
         )
-    build.render(tmp_path, scorecard=False)
-    chromium.get(f"{page.as_uri()}#sweep-0-0")
-    chromium.implicitly_wait(10)
-    chromium.find_element(CSS, ".plots svg")
-    for plot in ("Agreement between runs", "Cluster sizes by setting"):
-        labels = texts(chromium, f"svg[aria-label='{plot}'] > text")
-        assert labels[-1] == "power, deep_split"
-        assert {"1, 0", "1, 1"} <= set(labels)
-    assert chromium.get_log("browser") == []
-
-
-def test_a_score_leads_to_its_plots_and_their_numbers(browser, tmp_path):
-    browser.implicitly_wait(10)
-    browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
-    click(browser, "a[href='#sweep-2-0']")
-    click(browser, "#sweep-2-0 figure button")
-    assert len(texts(browser, "dialog[open] tbody tr")) == 11 * 10 // 2
-    click(browser, "#numbers-download")
-    (saved,) = wait.WebDriverWait(browser, 10, 0.05).until(lambda _: list(tmp_path.glob("*.tsv")))
-    lines = saved.read_text(encoding="utf-8").splitlines()
-    assert lines[0] == "dataset\talgorithm\trun_a\trun_b\tjaccard"
-    assert lines[3] == "'=été\tward\tk=200\tk=230\t0.9"
+    build.render(tmp_path)
+    reader.open(page, "#open=sweep/a/wgcna")
+    assert "Agreement between runs, by power, deep_split" in reader.texts(".plots h4")
+    assert {"1, 0", "1, 1"} <= set(reader.texts(".heat th"))

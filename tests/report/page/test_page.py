@@ -5,15 +5,17 @@ import sys
 
 import pytest
 
+from clustrobust.cli.export import export
 from clustrobust.plot.wording import STATUS
-from clustrobust.report.page import build, methods
+from clustrobust.report.page import build, commands, methods
+from clustrobust.report.privacy import PathHider
 from clustrobust.report.results import Results
-from report.figures.made_up import CAUTION, NO_GRAPH, make_results, skip_graphs, write_table
+from report.figures.made_up import CAUTION, ELEVEN, NO_GRAPH, make_results, skip_graphs, write_table
 from report.page.pages import make_page
 
 
 def section(page, name):
-    content = re.search(f'<section id="{name}">(.*?)</section>', page.read_text(encoding="utf-8"), re.S)
+    content = re.search(f'<section id="{name}"[^>]*>(.*?)</section>', page.read_text(encoding="utf-8"), re.S)
     return content and " ".join(html.unescape(re.sub("<[^>]*>", " ", content[1])).split())
 
 
@@ -41,8 +43,9 @@ def test_a_tie_names_both(tmp_path):
 
 def test_failures_are_in_the_findings_and_the_methods(tmp_path):
     page = make_page(tmp_path, "abc", ["ward", "qt"], outcomes={("a", "qt"): "timeout"}, lost="c")
-    for phrase in ("2 of 3 datasets could be used", "1 of 4 sweeps gave no result", "The file is not there."):
+    for phrase in ("2 of 3 datasets could be used", "1 of 4 sweeps gave no result"):
         assert phrase in section(page, "findings")
+    assert "The file is not there." in section(page, "troubles")
     assert "c (failed); QT on a (timed out)" in section(page, "methods")
 
 
@@ -117,7 +120,7 @@ def test_names_are_escaped_and_the_bytes_repeat(tmp_path):
     page = make_page(tmp_path, [name], ["ward", name], in_paper=[name], baseline=True, scorecard=True)
     first = page.read_bytes()
     assert b'<img src="x">' not in first
-    assert first.count(b"<script") == first.count(b"</script>") == 2
+    assert first.count(b"<script") == first.count(b"</script>") == 3
     build.render(tmp_path, scorecard=True)
     assert page.read_bytes() == first
 
@@ -127,7 +130,7 @@ def test_a_failed_baseline_is_shown_as_failed(tmp_path):
     ward, qt = Results(tmp_path).rows("baseline")
     write_table(tmp_path, "baseline", [ward, qt | {"status": "timeout", "robustness": None, "reason": "Too slow."}])
     build.render(tmp_path, scorecard=False)
-    findings = section(page, "findings")
+    findings = section(page, "troubles") + section(page, "findings")
     for phrase in (
         "A baseline gave no result for QT",
         "On shuffled data, 1 sweep gave no",
@@ -136,3 +139,35 @@ def test_a_failed_baseline_is_shown_as_failed(tmp_path):
     ):
         assert phrase in findings
     assert STATUS["timeout"] in section(page, "algorithms")
+
+
+@pytest.mark.parametrize(
+    ("datasets", "algorithms", "shown"),
+    [("a", ["ward", "qt"], "13"), ("a", ELEVEN, "123"), ("ab", ELEVEN, "12345")],
+)
+def test_only_figures_that_say_something_are_shown_and_in_order(tmp_path, datasets, algorithms, shown):
+    assert (
+        "".join(re.findall(r"figures/figure(\d)", section(make_page(tmp_path, datasets, algorithms), "figures")))
+        == shown
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("/home/ann/data/a.tsv, line 3: see '/tmp/x1/log.txt'", "a.tsv, line 3: see 'log.txt'"),
+        ("/mnt/Ann Lee/my data/raw/a.tsv is empty", "a.tsv is empty"),
+        ("--script=/opt/tools/run.R {input}", "--script=run.R {input}"),
+        ("logs/a/b.log, YAL040C/CLN3/x, 1 / 2 and https://example.org/geo/a", None),
+    ],
+)
+def test_absolute_paths_are_cut_to_their_last_names(text, shown):
+    assert PathHider([{"sources": ["/mnt/Ann Lee/my data/b.tsv"]}])({"key": [text, 1]}) == {"key": [shown or text, 1]}
+
+
+@pytest.mark.parametrize("name", ["-x", "a b; $(rm *)", "it's"])
+def test_a_name_in_a_command_stays_one_word(name):
+    words = subprocess.check_output(
+        ["sh", "-c", "printf '%s\\n' " + commands.export(name, name)], text=True
+    ).splitlines()
+    assert export.make_context("export", words[2:]).params["dataset"] == name

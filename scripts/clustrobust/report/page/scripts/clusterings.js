@@ -67,6 +67,6 @@ export function ofSweep({ algorithm, label, run, cores, clusters, percents }, re
   });
   const shared = { algorithm, label, reasons, measure: "robustness", confidence: places.map((at) => (percents[at] < 0 ? null : percents[at] / 100)) };
   const ofCores = { name: `${algorithm}/cores`, title: `${label}: cores`, noun: "core", clusters: cores, otherwise: "no other item stays with it in every run" };
-  const ofRun = run && { name: `${algorithm}/run`, title: `${label}: ${run}`, run, noun: "cluster", clusters: places.map((at) => clusters[at]), otherwise: "the algorithm put it in no cluster" };
+  const ofRun = clusters && { name: `${algorithm}/run`, title: `${label}: ${run}`, run, noun: "cluster", clusters: places.map((at) => clusters[at]), otherwise: "the algorithm put it in no cluster" };
   return [ofRun, ofCores].filter(Boolean).map((fields) => new Clustering({ ...shared, ...fields }));
 }

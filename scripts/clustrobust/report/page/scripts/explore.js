@@ -55,7 +55,10 @@ function overview({ source, clustering, isLost }, view) {
 function columnsOf(source, clustering) {
   const first = (table) => (cluster) => clustering.rows(table, cluster)[0];
   const [facts, bestSet] = [first("clusters"), first("enrichment")];
-  const mean = (cluster) => clustering.members[cluster].reduce((sum, item) => sum + clustering.confidenceOf(item, cluster), 0) / clustering.members[cluster].length;
+  const mean = (cluster) => {
+    const known = clustering.members[cluster].map((item) => clustering.confidenceOf(item, cluster)).filter((value) => value !== null);
+    return known.length ? known.reduce((sum, value) => sum + value) / known.length : null;
+  };
   const stability = ({ stability, grade }) => `${decimal(stability)} ${grade}`;
   const significant = (row) => row?.q < 0.05 && `${row.description || row.set} (q = ${probability(row.q)})`;
   const has = (table) => clustering.tables[table]?.groups.length > 0;

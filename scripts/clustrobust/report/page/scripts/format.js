@@ -5,7 +5,7 @@ const GROUPED = new Intl.NumberFormat("en-US");
 
 export const whole = (value) => (value == null ? BLANK : GROUPED.format(value));
 export const decimal = (value) => (value == null ? BLANK : value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−"));
-export const probability = (value) => (value == null ? BLANK : value.toPrecision(2).replace("-", "−"));
+export const probability = (value) => (value == null ? BLANK : (value < 0.001 ? value.toExponential(1) : value.toPrecision(2)).replace("-", "−"));
 export const percent = (share) => (share == null ? BLANK : `${Math.round(100 * share)}%`);
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);

@@ -24,7 +24,7 @@ function inAnswer(source, item) {
   const how = source.unit === "gene" ? "in its module, by correlation" : "in its cluster, by distance";
   return [
     tableOf(source.clusterings, [
-      ["Level", (own) => own.title],
+      ["Level", (own) => capital(own.name)],
       [capital(source.clusterings[0].noun), (own) => placeIn(source, own, item)],
       ["Confidence", confidence, "number"],
     ]),
