@@ -54,7 +54,7 @@ def _stretch(small: Layout, large: Layout) -> None:
     (source,) = results.datasets
     data = Expression.load(small.expression(source))
     for seed, (name, count) in enumerate(rows.items()):
-        # Each copy of the items has cores of its own, and they are shuffled, so that nothing packs better than it would.
+        # Each copy of the items has cores of its own, and all are shuffled, so that nothing packs too well.
         copy, item = np.divmod(np.random.default_rng(seed).permutation(count), len(data.items))
         ids = [f"{data.items[at]}{number or ''}" for at, number in zip(item, copy, strict=True)]
         symbols = [

@@ -144,3 +144,10 @@ def test_a_table_shrinks_to_fit_its_axes(tables):
 def test_a_request_that_cannot_be_met_says_what_can(tables, ax, draw, table, options, message):
     with pytest.raises(InputError, match=message):
         draw(tables[table], **options, ax=ax)
+
+
+def test_few_modules_get_plain_numbers_on_their_axis(ax):
+    plot.candidates(pd.DataFrame({"algorithm": "ward", "clusters": [2, 6], "score": [0.1, 0.2]}), ax=ax)
+    ax.figure.draw_without_rendering()
+    assert {"2", "5"} <= set(labels := [text.get_text() for text in ax.get_xticklabels(which="both")])
+    assert not any("$" in text for text in labels)

@@ -75,7 +75,7 @@ def read_request(
             f"--{next(iter(columns)).replace('_', '-')} applies to INPUT files. Name them, or use the sheet."
         )
     if not inputs and "datasets" not in content:
-        content = (_saved_config(files) if files.config.exists() else _recorded_config(layout)) | content
+        content = (_snakemakes_config(layout, files) or _saved_config(files)) | content
     content.setdefault("plugin_folder", ".")
     if algorithms is not None:
         content["algorithms"] = [name.strip() for name in algorithms.split(",") if name.strip()]
@@ -97,17 +97,20 @@ def read_request(
     return Request(replace(study, layout=layout), files, _anchored(content, layout), sheet, users)
 
 
-def _recorded_config(layout: Layout) -> dict[str, Any]:
-    """That of a folder which Snakemake was asked for directly."""
-    for file in sorted(filter(Path.exists, (layout.provenance, layout.choice_provenance)), key=os.path.getmtime)[-1:]:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            provenance = read_json(file)
+def _snakemakes_config(layout: Layout, files: Files) -> dict[str, Any] | None:
+    """If the folder's last run was started with `snakemake`, and not with this command."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        records = filter(Path.exists, (files.config, layout.provenance, layout.choice_provenance))
+        provenance = read_json(max(records, key=os.path.getmtime))
+        if provenance["config"].get("results") != "." or not files.config.exists():
             with chdir(provenance["directory"]):
                 return _anchored({"datasets": str(PAPER_SHEET)} | provenance["config"], layout)
-    raise InputError("there is nothing to run. Give an INPUT, or a --config that names a sheet in `datasets`.")
+    return None
 
 
 def _saved_config(files: Files) -> dict[str, Any]:
+    if not files.config.exists():
+        raise InputError("there is nothing to run. Give an INPUT, or a --config that names a sheet in `datasets`.")
     record = Status.find(files.record)
     with suppress(ValueError):
         if record is None or record.files_are_unchanged(files.record):

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from clustrobust.choice.genes.modules import loadings
 from clustrobust.data.rows import unit_rows
@@ -48,7 +49,7 @@ def candidates(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         top = (row["clusters"], np.fmax(row["score"], row["score_high"]))
         ax.annotate(row["level"], top, (0, 7), textcoords="offset points", ha="center", color=INK)
     ax.set(xscale="log", xlabel="Modules", ylabel="Score", ymargin=0.1)
-    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter=NullFormatter())
     ax.spines[["top", "right"]].set_visible(False)
     if len(rows):
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

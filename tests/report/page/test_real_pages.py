@@ -16,6 +16,7 @@ import pytest
 
 import clustrobust
 from cell_files import made_up_cells, write_h5ad
+from clustrobust.report.page import commands
 from project import Project, command, read_rows
 from report.page.driver import PHONE
 from support import planted
@@ -36,6 +37,7 @@ def make_study(folder):
     """By Snakemake itself, with a plug-in that passes its own time limit."""
     project = Project(folder, algorithms=["ward"], settings={"ward": {"values": [4, 5]}}, graph={"enabled": False})
     project.config |= {"scale": "rows", "limits": {"minutes_by_algorithm": {"slow": 0.02}}}
+    project.config["scorecard"] = {"items": 20, "trials": 2}
     project.add_command("slow")
     project.set_mood("slow", "hang")
     write_genes(folder / "yeast.tsv", GENES.assign(s0=GENES["s0"].mask(GENES.index == "g50", np.inf)))
@@ -250,11 +252,13 @@ def test_every_command_on_a_studys_page_works(made, tmp_path):
     assert (results / "lists" / "yeast-ward-cores.tsv").exists()
     swept = (results / "work" / "yeast" / "sweep" / "ward.json").read_bytes()
     assert "slow [timeout]" in command(results, retry, code=1)
+    assert "scorecard" in command(results, commands.retry("scorecard").removeprefix("clustrobust "), code=1)
     assert (results / "work" / "yeast" / "sweep" / "ward.json").read_bytes() == swept
     assert "modules, from ward" in command(results, choose, code=1)
     sections = re.findall(r'<section id="(\w+)"', page_of(results).read_text(encoding="utf-8"))
     assert sections[:4] == ["troubles", "answer", "findings", "explore"]
     assert commands_on(results)[0] == "choose --out . --retry-failed"
+    assert "slow [timeout]" in command(results, commands_on(results)[0], code=1)
 
 
 def test_the_command_on_an_answers_page_works(made, tmp_path):

@@ -36,7 +36,7 @@ function pickers({ source, clustering }, view) {
   const pickClustering = (name) => change({ data: source.key, of: name, cluster: "" });
   return [
     sources.length > 1 && picker("pick-data", "Dataset", sources.map(({ key, title }) => [key, title]), source.key, pickData),
-    picker("pick-clustering", "Clustering", source.clusterings.map(({ name, title }) => [name, title]), clustering.name, pickClustering),
+    source.clusterings.length > 1 && picker("pick-clustering", "Clustering", source.clusterings.map(({ name, title }) => [name, title]), clustering.name, pickClustering),
     source.map && picker("pick-colour", "Colour by", colourChoices(source), view.get("colour"), (colour) => change({ colour })),
     clustering.numbers.length > 0 && button(`Save these ${clustering.noun}s`, () => source.save(clustering)),
   ];
