@@ -1,6 +1,7 @@
 """The same cells give the same coordinates in every format, and a flawed file a message that names the flaw."""
 
 import gzip
+import os
 import sys
 
 import h5py
@@ -144,3 +145,11 @@ def test_other_programs_files(name, shape, total, refusal):
             clustrobust.read(path)
     else:
         assert clustrobust.read(path).index.equals(pd.Index(cells.barcodes))
+
+
+def test_a_table_in_a_pipe_loses_nothing_to_the_test_for_cells():
+    reading, writing = os.pipe()
+    os.write(writing, b"gene\ta\tb\tc\n" + b"".join(b"g%d\t-1\t0.5\t%d\n" % (row, row) for row in range(5)))
+    os.close(writing)
+    assert clustrobust.read(f"/dev/fd/{reading}").shape == (5, 3)
+    os.close(reading)

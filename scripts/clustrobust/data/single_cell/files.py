@@ -1,6 +1,7 @@
 """Telling single cells' files from others, and finding them. The Snakefile uses it, so it imports no numpy."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,11 +26,12 @@ def holds_cells(path: Path) -> bool:
 
 
 def is_hdf5(path: Path) -> bool:
-    try:
-        with path.open("rb") as stream:
-            return stream.read(len(HDF5_MAGIC)) == HDF5_MAGIC
-    except OSError:  # it is for the reader to report
-        return False
+    """A pipe is not looked into, since that would use up its first lines."""
+    with suppress(OSError):  # it is for the reader to report
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(len(HDF5_MAGIC)) == HDF5_MAGIC
+    return False
 
 
 def files_behind(path: Path) -> list[Path]:
