@@ -1,6 +1,6 @@
 // One way of clustering a dataset's items: a level of the answer, a sweep's suggested run, or its cores.
 
-import { capital, range } from "format";
+import { capital } from "format";
 import { rowsOf } from "packets";
 
 // `clusters`, `confidence` and `signs` have a value for each item, or a list where it is in several clusters.
@@ -31,9 +31,8 @@ class Clustering {
   get members() {
     if (!this.found) {
       this.found = [];
-      this.clusters.forEach((own, item) => {
-        for (const cluster of own.length ? own : [own]) if (cluster) (this.found[cluster] ??= []).push(item);
-      });
+      const add = (cluster, item) => cluster && (this.found[cluster] ??= []).push(item);
+      this.clusters.forEach((own, item) => (own.length ? own.forEach((cluster) => add(cluster, item)) : add(own, item)));
     }
     return this.found;
   }
@@ -58,13 +57,9 @@ export function ofLevel({ level, candidate, ...fields }, unit) {
 
 // Only a core's first member is listed with its clusters and robustness. See study_source.py.
 export function ofSweep({ algorithm, label, run, cores, clusters, percents }, reasons) {
-  const firsts = new Map();
+  const firsts = new Int32Array(cores.length + 1).fill(-1);
   let listed = 0;
-  const places = range(cores.length).map((item) => {
-    if (firsts.has(cores[item])) return firsts.get(cores[item]);
-    if (cores[item]) firsts.set(cores[item], listed);
-    return listed++;
-  });
+  const places = cores.map((core) => (core && firsts[core] >= 0 ? firsts[core] : (firsts[core] = listed++)));
   const shared = { algorithm, label, reasons, measure: "robustness", confidence: places.map((at) => (percents[at] < 0 ? null : percents[at] / 100)) };
   const ofCores = { name: `${algorithm}/cores`, title: `${label}: cores`, noun: "core", clusters: cores, otherwise: "no other item stays with it in every run" };
   const ofRun = clusters && { name: `${algorithm}/run`, title: `${label}: ${run}`, run, noun: "cluster", clusters: places.map((at) => clusters[at]), otherwise: "the algorithm put it in no cluster" };

@@ -11,4 +11,4 @@ export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? 
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 export const thinned = (step, noun) => (step > 1 ? ` Only one ${noun} in ${step} is drawn.` : "");
-export const range = (count) => Array.from({ length: count }, (_, at) => at);
+export const range = (count) => [...Array(count).keys()];

@@ -1,7 +1,7 @@
 // The search box, and what is known of the item that it finds.
 
 import { byId, html, note, show, tableOf } from "dom";
-import { capital, decimal, range, whole } from "format";
+import { capital, decimal, whole } from "format";
 import { search } from "matching";
 import { sources } from "sources";
 import { change, watchKeys } from "state";
@@ -51,11 +51,16 @@ function inStudy(source, item) {
 }
 
 function commonestPartners(source, item) {
-  const shared = new Uint16Array(source.ids.length);
+  const [shared, partners] = [new Uint16Array(source.ids.length), []];
   for (const own of source.clusterings) {
-    for (const cluster of own.clustersOf(item)) for (const other of own.members[cluster]) shared[other]++;
+    for (const cluster of own.clustersOf(item)) {
+      own.clusters.forEach((theirs, other) => {
+        const isPartner = other !== item && (theirs === cluster || (Array.isArray(theirs) && theirs.includes(cluster)));
+        if (isPartner && shared[other]++ === 0) partners.push(other);
+      });
+    }
   }
-  return range(shared.length).filter((other) => shared[other] && other !== item).sort((a, b) => shared[b] - shared[a]).slice(0, MOST_PARTNERS);
+  return partners.sort((a, b) => shared[b] - shared[a]).slice(0, MOST_PARTNERS);
 }
 
 const keyOf = ({ source, item }) => `${source.key}/${source.repeatOf(item)}/${source.ids[item]}`;

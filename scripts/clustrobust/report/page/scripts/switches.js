@@ -1,14 +1,14 @@
 // The folds, the measure that the table of scores shows, and the theme.
 
 import { all, byId } from "dom";
-import { change, currentView, watch } from "state";
+import { change, currentView, watch, watchKeys } from "state";
 
 const folds = all("[data-fold]");
 const openAtFirst = new Set(folds.filter((fold) => fold.open));
 
 function setFolds(view) {
   const [open, shut] = [view.getAll("open"), view.getAll("shut")];
-  for (const fold of folds) fold.open = openAtFirst.has(fold) ? !shut.includes(fold.dataset.fold) : open.includes(fold.dataset.fold);
+  for (const fold of folds) fold.toggleAttribute("open", openAtFirst.has(fold) ? !shut.includes(fold.dataset.fold) : open.includes(fold.dataset.fold));
 }
 
 for (const fold of folds) {
@@ -34,11 +34,9 @@ byId("theme").addEventListener("click", () => {
   change({ theme: theme === "dark" ? "light" : "dark" });
 });
 
-watch((view) => {
-  setFolds(view);
-  setMeasure(view);
-  document.documentElement.dataset.theme = view.get("theme") ?? "";
-});
+watch(setFolds);
+watchKeys(["measure"], setMeasure);
+watchKeys(["theme"], (view) => (document.documentElement.dataset.theme = view.get("theme") ?? ""));
 
 addEventListener("beforeprint", () => folds.forEach((fold) => (fold.open = true)));
 addEventListener("afterprint", () => setFolds(currentView()));
