@@ -11,7 +11,7 @@ demo: setup
 	$(SNAKEMAKE) --configfile config/demo.yaml --quiet rules host
 
 test: .venv/dev-installed
-	.venv/bin/pytest -n 2 --dist loadfile
+	.venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev-installed
 	.venv/bin/ruff check .

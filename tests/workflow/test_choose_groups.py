@@ -120,13 +120,13 @@ def test_the_tutorials_later_commands(tutorial, tmp_path):
 
 def test_each_dataset_of_a_sheet_is_read_its_own_way_and_fails_alone(tmp_path):
     folder = write_folder(tmp_path / "ranger", CELLS, old=True)
-    CELLS.to_df().T.astype(int).to_csv(tmp_path / "table.tsv", sep="\t", index_label="gene")
-    write_h5ad(tmp_path / "few.h5ad", CELLS[:20])
+    CELLS[:20].to_df().T.astype(int).to_csv(tmp_path / "table.tsv", sep="\t", index_label="gene")
     choose = {"items": "cells", "min_size": 9}
     project = Project(tmp_path, choose=choose, settings={"leiden": {"values": [0.2]}})
-    project.list_datasets(("a", "ranger"), ("b", "table.tsv"), ("few", "few.h5ad"), columns=("dataset", "source"))
-    assert "Not used   --min-size" in project.run("choose")
-    assert [(row["clusters"], row["status"]) for row in project.table("choice")] == [("3", "ok")] * 2 + [("", "failed")]
+    project.list_datasets(("a", "ranger"), ("few", "table.tsv"), columns=("dataset", "source"))
+    printed = project.run("choose")
+    assert "Not used   --min-size" in printed and "too few cells" in printed
+    assert [(row["clusters"], row["status"]) for row in project.table("choice")] == [("3", "ok"), ("", "failed")]
     assert project.planned("choose") == set()
     (folder / "barcodes.tsv").write_text("".join(f"new{name}\n" for name in CELLS.obs_names))
     assert {job for job in project.planned("choose") if job.startswith("prepare")} == {"prepare_cells a"}

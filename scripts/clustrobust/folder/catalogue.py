@@ -2,7 +2,7 @@
 
 COLUMNS = {
     "datasets": "dataset items samples transform status reason organism source sha256 transform_reason scale "
-    "min_samples usable too_sparse constant filtered non_positive gaps warnings top",
+    "min_samples usable too_sparse constant filtered non_positive gaps warnings",
     "graphs": "dataset threshold spectral_threshold vertices edges status reason notes",
     "thresholds": "dataset threshold vertices edges components largest lambda2 count_forward count_reverse count flag",
     "cliques": "dataset size count",

@@ -10,7 +10,8 @@ import pandas as pd
 from clustrobust.files import read_json
 from clustrobust.folder.catalogue import OPTIONAL_TABLES
 from clustrobust.folder.frames import frame_of, read_frame
-from clustrobust.folder.layout import Layout
+from clustrobust.folder.layout import Layout, key
+from clustrobust.folder.status import Status
 from clustrobust.plot.inputs import labels_of
 from clustrobust.plot.wording import share
 from clustrobust.report.privacy import PROSE, PathHider
@@ -85,6 +86,15 @@ class Results:
     @cached_property
     def usable_datasets(self) -> list[str]:
         return [row["dataset"] for row in self.rows("datasets", status="ok")]
+
+    @cached_property
+    def prepared(self) -> list[Row]:
+        """The table of datasets, and each one's `top`, which only its job's status has."""
+        statuses = (Status.find(Layout(self.root).status("prepare", key(name))) for name in self.datasets)
+        return [
+            row | {"top": own and own.facts.get("top")}
+            for row, own in zip(self.rows("datasets"), statuses, strict=True)
+        ]
 
     @cached_property
     def algorithms(self) -> list[str]:

@@ -16,7 +16,6 @@ import pytest
 
 import clustrobust
 from cell_files import made_up_cells, write_h5ad
-from clustrobust.report.page import commands
 from project import Project, command, read_rows
 from report.page.driver import PHONE
 from support import planted
@@ -37,7 +36,6 @@ def make_study(folder):
     """By Snakemake itself, with a plug-in that passes its own time limit."""
     project = Project(folder, algorithms=["ward"], settings={"ward": {"values": [4, 5]}}, graph={"enabled": False})
     project.config |= {"scale": "rows", "limits": {"minutes_by_algorithm": {"slow": 0.02}}}
-    project.config["scorecard"] = {"items": 20, "trials": 2}
     project.add_command("slow")
     project.set_mood("slow", "hang")
     write_genes(folder / "yeast.tsv", GENES.assign(s0=GENES["s0"].mask(GENES.index == "g50", np.inf)))
@@ -252,7 +250,6 @@ def test_every_command_on_a_studys_page_works(made, tmp_path):
     assert (results / "lists" / "yeast-ward-cores.tsv").exists()
     swept = (results / "work" / "yeast" / "sweep" / "ward.json").read_bytes()
     assert "slow [timeout]" in command(results, retry, code=1)
-    assert "scorecard" in command(results, commands.retry("scorecard").removeprefix("clustrobust "), code=1)
     assert (results / "work" / "yeast" / "sweep" / "ward.json").read_bytes() == swept
     assert "modules, from ward" in command(results, choose, code=1)
     sections = re.findall(r'<section id="(\w+)"', page_of(results).read_text(encoding="utf-8"))

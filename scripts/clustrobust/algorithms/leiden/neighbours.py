@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 from clustrobust.arrays import Floats, Ints
@@ -13,6 +12,8 @@ BLOCK = 4096  # rows whose neighbours one thread seeks at a time
 
 def nearest(points: Floats, count: int, threads: int = 1, rows: Ints | None = None) -> Ints:
     """The `count` nearest others of each point, or of each of `rows`, the nearest first. Costs O(points^2 columns)."""
+    from sklearn.neighbors import NearestNeighbors  # slow to import, and most jobs of `choose` seek none
+
     centred = points - points.mean(axis=0)  # distances come from dot products, which lose digits far from the origin
     index = NearestNeighbors(n_neighbors=min(count + 1, len(points)), algorithm="brute").fit(centred)
 

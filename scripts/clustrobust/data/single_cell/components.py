@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, vstack
-from sklearn.decomposition import PCA
 
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.single_cell.contents import Layer
@@ -39,6 +38,8 @@ def variable_genes(layer: Layer, scale: str, cell_count: int, top: int) -> Ints:
 
 def principal_components(layer: Layer, scale: str, rows: Ints, genes: Ints) -> Floats:
     """Of the logged genes, each standardised and clipped. A scaled matrix is taken as it is."""
+    from sklearn.decomposition import PCA  # slow to import, and reading the cells again for markers needs none
+
     matrix = vstack([block[:, genes] for block in log_blocks(layer, scale)], format="csr")
     matrix = matrix[rows] if len(rows) < matrix.shape[0] else matrix
     if scale != SCALED:

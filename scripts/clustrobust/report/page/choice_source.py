@@ -9,7 +9,7 @@ from clustrobust.choice.recipes import RECIPES
 from clustrobust.data.expression import Expression
 from clustrobust.data.known import Known
 from clustrobust.folder.layout import Layout, key
-from clustrobust.report.page import pictures
+from clustrobust.report.page import pictures, projection
 from clustrobust.report.page.answers import Answer
 from clustrobust.report.page.packing import Source, coded, grouped_table, names_packet, packet
 from clustrobust.report.page.partners import closest_partners
@@ -36,9 +36,12 @@ def choice_source(layout: Layout, answer: Answer, share: float) -> Source:
         details["profiles"] = pictures.profiles(data, members, eigengenes, share)
     else:
         work = layout.work / key(answer.dataset)
-        own = Known.load(work / "known.txt") if answer.items == "cells" else Known()
+        if answer.items == "cells":
+            view = projection.of_cells(data, Known.load(work / "known.txt"), members["chosen"]["cluster"])
+        else:
+            view = projection.of_samples(data)
         compared = Known.load(work / "compared.txt") if answer.outcome.steps["compare_labels"].ok else Known()
-        details |= {"map": pictures.plane(data, own), "labels": pictures.colourings(compared)}
+        details |= {"map": pictures.plane(data, *view), "labels": pictures.colourings(compared)}
         details["consensus"] = pictures.consensus(answer.table("consensus"), share)
     names, title = names_packet(data.items, data.symbols), f"{answer.dataset}: the answer"
     return Source(f"choice/{answer.dataset}", answer.dataset, title, answer.items[:-1], names, packet(details))

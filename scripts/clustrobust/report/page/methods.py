@@ -26,7 +26,7 @@ def paragraph(results: Results, provenance: dict[str, Any], *, scorecard: bool) 
     version = f"clustrobust {provenance['versions'].get('clustrobust', '')}".strip()
     sentences = [
         f"The robustness of clustering to its settings was measured with {version} (seed {provenance['seed']}).",
-        *preparation_of(results.rows("datasets", status="ok")),
+        *preparation_of([row for row in results.prepared if row["status"] == "ok"]),
         *_algorithms(results),
         *_graphs(results),
         "Robustness is R = t / (d r) (Lu, Phillips & Langston 2019), where r is the number of runs, t the number of "

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
 
 from clustrobust.arrays import Floats
 from clustrobust.choice.genes.modules import standardised
@@ -42,13 +41,8 @@ def profiles(
     }
 
 
-def plane(data: Expression, known: Known) -> dict[str, Any]:
-    """The file's own UMAP or t-SNE; or else the first two principal components."""
-    if known.picture:
-        name, points = f"the file's own {known.picture_name}", np.array(known.picture)[data.rows]
-    else:
-        padded = np.pad(data.matrix, [(0, 0), (0, 1)])  # an embedding may have one dimension
-        name, points = "the first two principal components", PCA(2, random_state=0).fit_transform(padded)
+def plane(data: Expression, name: str, points: Floats) -> dict[str, Any]:
+    """`points` has a place for each usable item."""
     places = np.full((len(data.items), 2), np.nan)
     places[data.rows] = GRID * (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-12)
     return dict(zip("xy", _whole(places.T), strict=True)) | {"name": name, "grid": GRID}
