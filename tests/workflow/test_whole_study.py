@@ -9,7 +9,8 @@ from sklearn.pipeline import make_pipeline
 
 import clustrobust
 from clustrobust.algorithms.registry import MODULES
-from project import ESTIMATOR, Project, outputs, read_rows, write_matrix
+from clustrobust.report.page import commands
+from project import ESTIMATOR, Project, command, outputs, read_rows, write_matrix
 from support import shared_file
 
 NAME = 'it\'s "é" $(touch hacked) {x}, <script>'
@@ -125,7 +126,8 @@ def test_options_seeds_grids_and_pipelines_are_varied_as_in_python(tmp_path):
     scorecard = {"items": 60, "trials": 2, "settings": {"kmeans": 5}}
     project = Project(tmp_path, algorithms=list(settings), settings=settings, scorecard=scorecard)
     project.generate_datasets("one")
-    project.run("scorecard")
+    project.run("write_tables")
+    command(project.results, commands.retry("scorecard").removeprefix("clustrobust "))  # as the report shows it
     study, data = clustrobust.load(project.results), clustrobust.read(tmp_path / "matrix0.tsv")
     direct = {
         "wgcna": clustrobust.sweep(data, "wgcna", [0, 4], vary="deep_split", min_module_size=5),
