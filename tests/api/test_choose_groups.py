@@ -10,6 +10,7 @@ import clustrobust
 from cell_files import made_up_cells, write_h5ad
 from clustrobust.choice.samples import candidates, points
 from clustrobust.errors import InputError, TooLargeError
+from support import shared_file
 
 CELLS = made_up_cells()
 
@@ -121,6 +122,11 @@ def test_one_type_at_two_depths_gets_a_warning():
     cells = made_up_cells(sizes=[200], depths=np.repeat([60, 6000], 100))
     with pytest.warns(UserWarning, match="mainly follow sequencing depth"):
         clustrobust.choose(cells, settings={"leiden": {"values": [0.2]}})
+
+
+def test_purified_blood_cells_fall_into_their_types():
+    choice = clustrobust.choose(shared_file("cells/pbmc_facs.h5ad"), labels="subpop")
+    assert choice.agreement["adjusted_rand"][0] >= 0.9
 
 
 @pytest.mark.parametrize(
