@@ -53,7 +53,7 @@ export function mapOf(source, { shades, shadeOf, marks = [], key = [], title }) 
     const [left, top] = [0, 1].map((axis) => median(members.map((item) => place(item)[axis])));
     return html("b", { style: `left: ${(100 * left) / WIDTH}%; top: ${(100 * top) / HEIGHT}%` }, `${number}`);
   });
-  const caption = `All ${counted(items.length, source.unit)}, on ${name}. Two dimensions can both hide gaps and make them, so they had no part in the choice.`;
+  const caption = `All ${counted(items.length, source.unit)}, on ${name}. Two dimensions can both hide gaps and make them.`;
   return figure(title, [html("div", { class: "map" }, canvas, numbers), html("p", { class: "key" }, key)], caption);
 }
 
