@@ -3,7 +3,7 @@
 import { figure, html } from "dom";
 import { capital, counted, range } from "format";
 
-const [WIDTH, HEIGHT, MARGIN] = [800, 600, 16];
+const [WIDTH, HEIGHT, MARGIN, NUMBER_HEIGHT] = [800, 600, 32, 40];
 const PALETTE = ["0072b2", "e69f00", "009e73", "cc79a7", "56b4e9", "d55e00", "8e6bbf", "b5b518", "a0623c", "17becf", "e7408b", "6a9f2f"];
 const RAMP = ["d55e00", "e6c229", "2a9d8f", "2563c9"];
 const OTHER = "a3a9b0";
@@ -48,13 +48,18 @@ export function mapOf(source, { shades, shadeOf, marks = [], key = [], title }) 
   const items = range(x.length).filter((item) => x[item] !== null);
   const canvas = html("canvas", { width: WIDTH, height: HEIGHT, role: "img", "aria-label": `${title}, on ${name}` });
   canvas.getContext("2d").putImageData(dots(items, place, shadeOf, shades), 0, 0);
-  const median = (values) => Float32Array.from(values).sort()[values.length >> 1];
-  const numbers = marks.map(([number, members]) => {
-    const [left, top] = [0, 1].map((axis) => median(members.map((item) => place(item)[axis])));
-    return html("b", { style: `left: ${(100 * left) / WIDTH}%; top: ${(100 * top) / HEIGHT}%` }, `${number}`);
-  });
+  const numbers = marks.map(([number, members]) => numberAt(number, members.map(place)));
   const caption = `All ${counted(items.length, source.unit)}, on ${name}. Two dimensions can both hide gaps and make them.`;
   return figure(title, [html("div", { class: "map" }, canvas, numbers), html("p", { class: "key" }, key)], caption);
+}
+
+// In the middle of its cluster; or above one so tight that the number would hide it.
+function numberAt(number, places) {
+  const [lefts, tops] = [0, 1].map((axis) => Float32Array.from(places, (place) => place[axis]).sort());
+  const quantile = (sorted, share) => sorted[Math.floor(share * sorted.length)];
+  const isTight = quantile(tops, 0.95) - quantile(tops, 0.05) < NUMBER_HEIGHT;
+  const style = `left: ${(100 * quantile(lefts, 0.5)) / WIDTH}%; top: ${(100 * quantile(tops, isTight ? 0.05 : 0.5)) / HEIGHT}%`;
+  return html("b", { style, class: isTight && "above" }, `${number}`);
 }
 
 // Straight into the pixels, since 100,000 calls to draw would take too long.
