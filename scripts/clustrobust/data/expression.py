@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clustrobust.arrays import Floats, Ints
 from clustrobust.files import atomic
@@ -21,6 +22,13 @@ class Expression:
     matrix: Floats  # float64, C order, NaN for a gap
     min_samples: int
     set_aside: dict[str, list[int]] = field(default_factory=dict)  # the other items' positions, by their reason
+
+    def set_aside_reasons(self) -> NDArray[np.object_]:
+        """One for each item, and blank for those that take part."""
+        reasons = np.full(len(self.items), "", object)
+        for reason, items in self.set_aside.items():
+            reasons[items] = f"set aside: {reason}"
+        return reasons
 
     def save(self, path: Path) -> None:
         text = json.dumps([self.items, self.symbols, self.samples, self.min_samples, self.set_aside])

@@ -78,9 +78,7 @@ def _members(data: Expression, modules: Run, patterns: Patterns, trust: Trust, r
     }
     order = np.lexsort((-np.abs(patterns.correlations), modules.items))
     entries = pd.DataFrame(columns, index=data.rows[modules.items]).iloc[order]
-    why = np.full(len(data.items), "", object)
-    for reason, items in data.set_aside.items():
-        why[items] = f"set aside: {reason}"
+    why = data.set_aside_reasons()
     why[data.rows] = reasons
     why[entries.index] = ""
     table = pd.DataFrame({"item": data.items, "symbol": data.symbols}).join(entries)

@@ -64,9 +64,7 @@ class Answer:
 
     def members(self, grouping: Grouping) -> pd.DataFrame:
         """It has the columns that gene modules have, of which `symbol` and `sign` are blank."""
-        reasons = np.full(len(self.data.items), "", object)
-        for reason, items in self.data.set_aside.items():
-            reasons[items] = f"set aside: {reason}"
+        reasons = self.data.set_aside_reasons()
         alone = "an outlier, in no cluster" if self.picked else "the data show no structure"
         reasons[self.data.rows[grouping.labels < 0]] = alone
         columns = {"cluster": self._numbers(grouping), "sign": np.nan, "confidence": self._confidence(grouping)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,7 @@ class Answer:
     def findings(self) -> list[list[str]]:
         return [line for line in self.lines if line[0] not in EVIDENCE + ELSEWHERE]
 
-    @property
+    @cached_property
     def candidates(self) -> list[Row]:
         return records(self.table("candidates"))
 

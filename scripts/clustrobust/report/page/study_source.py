@@ -21,9 +21,7 @@ def study_sources(results: Results) -> Iterator[Source]:
     for row in results.rows("datasets", status="ok"):
         dataset = row["dataset"]
         data = Expression.load(layout.expression(dataset))
-        reasons = np.full(len(data.items), "", object)
-        for reason, items in data.set_aside.items():
-            reasons[items] = f"set aside: {reason}"
+        reasons = data.set_aside_reasons()
         finished = [own["algorithm"] for own in results.rows("robustness", dataset=dataset, status="ok")]
         details = {"reasons": coded(reasons.tolist()), "sweeps": [_sweep(results, dataset, name) for name in finished]}
         unit = "cell" if row["transform"] in CELL_TRANSFORMS else "item"
