@@ -21,7 +21,7 @@ from clustrobust.folder.records import working_files
 from clustrobust.memberships.stored import load_runs, save_runs
 from clustrobust.report.figures import paper
 from clustrobust.report.page.build import render
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 from clustrobust.runs import Run
 from clustrobust.tables.published import published_rows
 from validation.console import only_option
@@ -50,7 +50,7 @@ def _stretch(small: Layout, large: Layout) -> None:
         copies = [table.assign(dataset=name) for name in rows] if "dataset" in table else [table]
         write_frame(large.table(file.stem), pd.concat(copies))
     shutil.copy(small.provenance, large.provenance)
-    results = Results(small.root)
+    results = ReportTables(small.root)
     (source,) = results.datasets
     data = Expression.load(small.expression(source))
     for seed, (name, count) in enumerate(rows.items()):

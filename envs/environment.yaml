@@ -6,7 +6,6 @@ dependencies:
   - pip
   - pip:
       - anndata==0.12.6
-      - beautifulsoup4==4.15.0
       - geoparse==2.0.4
       - graspologic-native==1.3.1
       - h5py==3.16.0

@@ -9,10 +9,10 @@ from clustrobust.metrics.assess import assess, write_items
 from clustrobust.study.worker import serve
 
 
-def main(matrix: Path, runs: Path, ordered: bool, nested: bool, seed: int, items: Path) -> Facts:
+def main(matrix: Path, runs: Path, ordered: bool, nested: bool, seed: int, item_scores: Path) -> Facts:
     data = Expression.load(matrix)
     assessment = assess(load_runs(runs), data, ordered=ordered, nested=nested, seed=seed)
-    write_items(items, data.items, assessment)
+    write_items(item_scores, data.items, assessment)
     return assessment.tables()
 
 

@@ -6,12 +6,13 @@ from typing import Any
 from clustrobust.data.geo.accessions import cached_file
 from clustrobust.data.geo.download import GeoUnreachableError, fetch
 from clustrobust.files import sha256
+from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Facts
 from clustrobust.study.worker import announce, progress, serve
 
 
-def main(accession: str, geo: dict[str, Any], unreachable: Path) -> Facts:
-    cache = Path(geo["cache"]).expanduser()
+def main(accession: str, geo: dict[str, Any], results: Path) -> Facts:
+    cache, unreachable = Path(geo["cache"]).expanduser(), Layout(results).unreachable_file
     was_cached = cached_file(cache, accession).exists()
     try:
         file = fetch(

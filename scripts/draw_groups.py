@@ -5,14 +5,14 @@ from pathlib import Path
 import pandas as pd
 
 from clustrobust.choice.writing import emptied
-from clustrobust.folder.choices import files_of
 from clustrobust.folder.frames import read_frame
+from clustrobust.folder.steps import STEPS
 from clustrobust.report.figures.groups import draw_consensus, draw_evidence, draw_tree
 from clustrobust.study.worker import serve
 
 
 def main(items: str, dataset: str, folder: Path) -> None:
-    for file in files_of("draw_groups", folder):
+    for file in STEPS["draw_groups"].files(folder):
         emptied(file)
     if items == "cells":
         draw_tree(folder / "tree.png", read_frame(folder / "tree.tsv"), dataset)

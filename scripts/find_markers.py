@@ -12,9 +12,11 @@ from clustrobust.folder.status import Facts, Status
 from clustrobust.study.worker import serve
 
 
-def main(matrix: Path, prepared: Path, source: Path, options: dict[str, Any], levels: Path, folder: Path) -> Facts:
+def main(
+    matrix: Path, prepared: Path, source: Path | None, options: dict[str, Any], levels: Path, folder: Path
+) -> Facts:
     record, labels = Status.load(prepared).facts, dict(np.load(levels))
-    if "cells" in record:
+    if source:
         markers = markers_of_cells(source, options, record, labels)
     else:
         markers = markers_of_samples(Expression.load(matrix), labels)

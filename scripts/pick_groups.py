@@ -6,17 +6,14 @@ from typing import Any
 import numpy as np
 
 from clustrobust.choice.groups.answer import answer, clusters_of
-from clustrobust.choice.groups.grouping import load_groupings
 from clustrobust.choice.groups.wording import explanation, headline
 from clustrobust.choice.recipes import RECIPES
-from clustrobust.choice.results import with_results
 from clustrobust.choice.wishes import Wishes
 from clustrobust.choice.writing import emptied, write_by_level
 from clustrobust.data.expression import Expression
-from clustrobust.folder.choices import files_of
 from clustrobust.folder.frames import write_frame
-from clustrobust.folder.layout import key
 from clustrobust.folder.status import Facts, Status
+from clustrobust.folder.steps import STEPS
 from clustrobust.study.worker import serve
 
 
@@ -30,14 +27,14 @@ def main(
     levels: Path,
     folder: Path,
 ) -> Facts:
-    recipe, (finished, unscored) = RECIPES[items], with_results(resampled, algorithms)
-    groupings = [own for name in finished for own in load_groupings(resampled / f"{key(name)}.npz", recipe.kind)]
+    recipe = RECIPES[items]
+    groupings, unscored = recipe.load(resampled, algorithms)
     data, start = recipe.points(Expression.load(matrix), Status.load(prepared).facts)
     found = answer(items, data, groupings, recipe.judge(groupings), Wishes(**wishes))
 
     labels: dict[str, Any] = {level: found.labels(own) for level, own in found.levels.items()}
     np.savez(levels, **labels)
-    for file in files_of("pick_groups", folder):
+    for file in STEPS["pick_groups"].files(folder):
         emptied(file)
     write_by_level(folder, "members.tsv", {level: found.members(own) for level, own in found.levels.items()})
     write_by_level(folder, "clusters.tsv", {level: clusters_of(own) for level, own in found.levels.items()})

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.choice.genes.answer import answer
-from clustrobust.choice.genes.stored import load_folds, load_scored, save_levels
+from clustrobust.choice.genes.stored import load_scores, save_levels
 from clustrobust.choice.genes.structure import Evidence
 from clustrobust.choice.genes.wording import explanation, headline
 from clustrobust.choice.genes.writing import write_answer
@@ -26,17 +25,17 @@ def main(
     modules: Path,
     folder: Path,
 ) -> Facts:
-    data, folds, evidence = Expression.load(matrix), load_folds(planned), Evidence(**Status.load(weighed).facts)
-    found = load_scored(scored, algorithms, data, threads, plugin_folder)
-    picked = answer(found.candidates, found.clusterers, folds, evidence, Wishes(**wishes), progress)
+    scores = load_scores(matrix, planned, scored, algorithms, threads, plugin_folder)
+    evidence = Evidence(**Status.load(weighed).facts)
+    picked = scores.answer(evidence, Wishes(**wishes), progress)
     save_levels(modules, picked.levels)
-    write_answer(folder, picked, data, folds)
+    write_answer(folder, picked, Expression.load(matrix), scores.folds)
     return {
         "row": {"clusters": 0, **picked.row(), "verdict": evidence.verdict, "shuffled": evidence.shuffled},
         "headline": headline(picked),
-        "lines": list(explanation(picked, folds)),
-        "unscored": found.unscored,
-        "notes": found.notes,
+        "lines": list(explanation(picked, scores.folds)),
+        "unscored": scores.unscored,
+        "notes": scores.notes,
     }
 
 

@@ -1,6 +1,5 @@
 """Reads, checks and transforms one dataset."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ def main(source: Path, symbols: Path | None, options: dict[str, Any], matrix: Pa
     expression.save(matrix)
     for key, value in record.items():
         progress(f"{key}: {value}")
-    return record | {"sha256": sha256(source), "file": os.path.relpath(source.resolve(), matrix.parent.resolve())}
+    return record | {"sha256": sha256(source)}
 
 
 serve(main)

@@ -1,6 +1,5 @@
 """Reads one dataset of single cells, and gives each cell its coordinates."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,7 @@ def main(source: Path, options: dict[str, Any], matrix: Path, known: Path) -> Fa
     prepared = prepare_cells(source, options)
     prepared.data.save(matrix)
     prepared.known.save(known)
-    file = files_behind(source)[0]
-    return prepared.record | {"sha256": sha256(file), "file": os.path.relpath(file.resolve(), matrix.parent.resolve())}
+    return prepared.record | {"sha256": sha256(files_behind(source)[0])}
 
 
 serve(main)

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.algorithms.plan import Plan
-from clustrobust.choice.genes.candidates import score_candidates, skip_if_slow
 from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.recipe import score
 from clustrobust.choice.genes.stored import load_folds, save_candidates
 from clustrobust.data.expression import Expression
 from clustrobust.folder.status import Facts, Status
@@ -26,11 +26,9 @@ def main(
     runs: Path,
     gains: Path,
 ) -> Facts:
-    data = Expression.load(matrix)
-    skip_if_slow(algorithm, data, most_work)
     threshold = Status.load(built).facts["threshold"] if built else None
-    clusterer = Clusterer(Plan(**plan), data, seed, threads, threshold, signed, plugin_folder)
-    candidates, notes = score_candidates(algorithm, clusterer, load_folds(planned), progress)
+    clusterer = Clusterer(Plan(**plan), Expression.load(matrix), seed, threads, threshold, signed, plugin_folder)
+    _, candidates, notes = score(algorithm, clusterer, load_folds(planned), most_work, progress)
     save_candidates(candidates, runs, gains)
     return {"plan": plan, "seed": seed, "threshold": threshold, "signed": signed, "notes": notes}
 

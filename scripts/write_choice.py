@@ -1,29 +1,36 @@
-"""Writes the table of verdicts, and each dataset's folder of clusters."""
+"""Writes the table of verdicts, and each dataset's summary."""
 
 from pathlib import Path
 from typing import Any
 
 from clustrobust.folder.frames import write_frame
+from clustrobust.folder.freshness import jobs_behind
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Facts
 from clustrobust.study.worker import serve
-from clustrobust.tables.choice import Outcome, choice_table, publish
+from clustrobust.tables.choice import Outcome, choice_table, write_summary
 from clustrobust.tables.provenance import write_provenance
 
 
 def main(
-    results: Path, steps: dict[str, list[str]], items: str, idle: list[str], config: dict[str, Any], sources: list[str]
+    results: Path,
+    steps: dict[str, list[str]],
+    items: str,
+    idle: list[str],
+    run: dict[str, Any],
+    table: Path,
+    provenance: Path,
 ) -> Facts:
     layout = Layout(results)
-    outcomes = [Outcome.load(layout, dataset, own, idle) for dataset, own in steps.items()]
-    write_frame(layout.table("choice"), choice_table(outcomes, items))
-    write_provenance(layout.choice_provenance, config, sources)
+    outcomes = [Outcome.load(layout, dataset, listed, idle) for dataset, listed in steps.items()]
+    write_frame(table, choice_table(outcomes, items))
+    write_provenance(provenance, jobs_behind(layout.listing("choice")).values(), **run)
     return {
         "steps": steps,
         "idle": idle,
         "summaries": {outcome.dataset: outcome.summary() for outcome in outcomes},
         "failed": any(outcome.has_failures for outcome in outcomes),
-        "also_wrote": list(map(str, publish(layout, outcomes))),
+        "also_wrote": [str(write_summary(layout, outcome)) for outcome in outcomes],
     }
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from clustrobust.files import read_json, read_tsv
+from clustrobust.folder.freshness import is_current
 from clustrobust.folder.layout import Layout
-from clustrobust.folder.records import is_current
 from clustrobust.report.page.build import render
 from clustrobust.study.worker import serve
 
@@ -15,7 +15,7 @@ def main(results: Path, opening: str) -> None:
     layout = Layout(results)
 
     def has(*jobs: str) -> bool:
-        return all(is_current(layout.work / f"{job}.status.json") for job in jobs)
+        return all(is_current(layout.study_status(job)) for job in jobs)
 
     def datasets(part: str) -> list[str]:
         return [row["dataset"] for row in read_tsv(layout.table(PARTS[part][0]))]

@@ -25,6 +25,15 @@ class NotApplicableError(ClustrobustError):
     status = "skipped"
 
 
+def outcome_of(error: Exception) -> tuple[str, str]:
+    """The status and the reason for a step that raised this."""
+    if isinstance(error, ClustrobustError):
+        return error.status, str(error)
+    if isinstance(error, MemoryError):
+        return "too_large", f"Out of memory. {error}"
+    return "failed", f"{type(error).__name__}: {error}"
+
+
 def chain_of(error: BaseException | None) -> Iterator[BaseException]:
     """The error, what caused it, and so on."""
     while error is not None:

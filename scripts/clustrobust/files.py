@@ -46,22 +46,27 @@ def sha256(path: Path) -> str:
 def checksum(path: Path) -> str | None:
     """`sha256`, remembered until the file changes. None for one that cannot be read, which is for a job to report."""
     try:
-        found = path.stat()
-        return _remembered_sha256(path, found.st_ino, found.st_ctime_ns) if path.is_file() else None
+        return _remembered_sha256(path, version_of(path)) if path.is_file() else None
     except OSError:
         return None
 
 
+def version_of(path: Path) -> tuple[int, ...]:
+    """It changes whenever the file does, even if the file is given back its old date."""
+    found = path.stat()
+    return found.st_ino, found.st_size, found.st_ctime_ns
+
+
 @functools.cache
-def _remembered_sha256(path: Path, *version: int) -> str:
+def _remembered_sha256(path: Path, version: object) -> str:
     return sha256(path)
 
 
 def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], *, verbatim: bool = False) -> None:
     """Write rows, gzipped if the name ends in .gz. None and NaN are blank cells.
 
-    This serves the many short jobs that would spend longer importing pandas than working.
-    Unless `verbatim`, text that a spreadsheet would run as a formula gets a leading apostrophe.
+    Numbers get twelve digits. Unless `verbatim`, text that a spreadsheet would run as a formula gets a leading
+    apostrophe.
     """
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")

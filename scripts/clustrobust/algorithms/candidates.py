@@ -1,10 +1,12 @@
 """Which algorithms there are, and which of their runs `choose` tries."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from clustrobust.algorithms.definition import Algorithm, define
+from clustrobust.algorithms.fitting import magnitude, rescale
 from clustrobust.algorithms.registry import EXTRAS, FOR_CELLS, MODULES
 from clustrobust.errors import InputError
 from clustrobust.schema import unknown
@@ -28,12 +30,34 @@ def contenders(settings: Mapping[str, Any], names: Sequence[str] | None, items: 
     for name in names or ():
         if name not in known:
             raise InputError(f"algorithms: {unknown('algorithm', name, known)}")
-    entered = [_with_candidates(known[name], items) for name in dict.fromkeys(names or _usual(known, items))]
+    entered = [_with_candidates(_in_order(known[name]), items) for name in dict.fromkeys(names or _usual(known, items))]
     if items == "samples":
         entered = [_on_samples(own, settings.get(own.name, {})) for own in entered]
     if items != "genes":
         return [own for own in entered if not own.method.needs_graph]
     return [replace(own, method=replace(own.method, most_work=None)) if names else own for own in entered]
+
+
+def check_take(take: str | None, algorithms: Sequence[Algorithm], items: str, scored: Collection[str] = ()) -> None:
+    """Refuse, before anything is clustered, what can be no candidate. `scored` are those of an earlier answer."""
+    named = [algorithm for algorithm in algorithms if f"{take}:".startswith(f"{algorithm.name}:")]
+    if take and not named:
+        known = [algorithm.name for algorithm in algorithms]
+        raise InputError(f"--take: {unknown('algorithm', take.partition(':')[0], known)}")
+    planned = [f"{algorithm.name}:{run}" for algorithm in named for run in algorithm.plan.run_names]
+    if not take or take in planned or any(_may_give(algorithm, take, items) for algorithm in named):
+        return
+    raise InputError(f"--take: {unknown('candidate', take, [name for name in planned if name in scored] or planned)}")
+
+
+def _may_give(algorithm: Algorithm, take: str, items: str) -> bool:
+    """On few items, default numbers of clusters are scaled down; for genes, to the least that there can be."""
+    plan = algorithm.plan
+    if take == algorithm.name:
+        return True
+    if not (plan.scalable and plan.counts_clusters):
+        return False
+    return items != "genes" or f"{plan.setting}={rescale(plan.values[0], 0)}" in re.split("[:,]", take)
 
 
 def _usual(known: Mapping[str, Algorithm], items: str) -> list[str]:
@@ -43,6 +67,18 @@ def _usual(known: Mapping[str, Algorithm], items: str) -> list[str]:
     return [
         name for name, own in known.items() if not own.method.needs_graph and not name == own.method_name == FOR_CELLS
     ]
+
+
+def _in_order(algorithm: Algorithm) -> Algorithm:
+    """The order in which a user lists values must not decide a tie, or which runs are neighbours."""
+
+    def ordered(values: list[Any]) -> list[Any]:
+        return sorted(values, key=lambda value: (magnitude(value) or 0, repr(value)))
+
+    plan = algorithm.plan
+    others = {name: ordered(values) for name, values in plan.others.items()}
+    values = plan.values if plan.scalable else ordered(plan.values)
+    return replace(algorithm, plan=replace(plan, values=values, others=others))
 
 
 def _with_candidates(algorithm: Algorithm, items: str) -> Algorithm:

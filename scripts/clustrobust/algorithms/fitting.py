@@ -32,6 +32,12 @@ def cluster_count(value: Any) -> int:
     return int(grid[1]) * int(grid[2]) if grid else value
 
 
+def magnitude(value: Any) -> float | None:
+    """Of a number or a grid. Other values of a setting have no order."""
+    size = cluster_count(value)
+    return size if isinstance(size, int | float) else None
+
+
 def rescale(value: Any, factor: float) -> Any:
     """The value that asks for `factor` times as many clusters, and at least two. A grid keeps its proportions."""
     if grid := GRID.fullmatch(str(value)):

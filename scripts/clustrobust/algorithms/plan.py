@@ -1,6 +1,7 @@
 """Which runs a sweep makes."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 
@@ -20,3 +21,8 @@ class Plan:
 
     def values_of(self, name: str) -> list[Any]:
         return self.values if name == self.setting else self.others[name]
+
+    @property
+    def run_names(self) -> list[str]:
+        settings = ([f"{name}={value}" for value in self.values_of(name)] for name in self.varied)
+        return [",".join(parts) for parts in product(*settings)]

@@ -68,3 +68,8 @@ def as_wishes(given: Mapping[str, Any]) -> Wishes:
     keys = load_schema("config")["properties"]["choose"]["properties"]
     schema = {"additionalProperties": False, "properties": {name: keys[name] for name in Wishes.__annotations__}}
     return Wishes(**validated({name: plain(own) for name, own in given.items() if own is not None}, schema, "choose"))
+
+
+def item_limit(limits: Mapping[str, Any] | None) -> int:
+    items = load_schema("config")["properties"]["limits"]["properties"]["items"]
+    return validated(limits or {}, {"additionalProperties": False, "properties": {"items": items}}, "limits")["items"]

@@ -9,13 +9,11 @@ from clustrobust.api.annotations import as_gene_sets, as_sample_table
 from clustrobust.api.arguments import as_wishes
 from clustrobust.api.clustering import one_thread
 from clustrobust.api.display import Display
-from clustrobust.choice.genes.answer import Answer, answer
-from clustrobust.choice.genes.candidates import Candidate
-from clustrobust.choice.genes.clusterer import Clusterer
+from clustrobust.choice.genes.answer import Answer
 from clustrobust.choice.genes.enrichment import Enrichment
-from clustrobust.choice.genes.folds import Folds
 from clustrobust.choice.genes.level import module_profiles
 from clustrobust.choice.genes.preservation import FEWEST_SHARED, preservation
+from clustrobust.choice.genes.recipe import Scores
 from clustrobust.choice.genes.structure import Evidence
 from clustrobust.choice.genes.traits import associate
 from clustrobust.choice.genes.wording import explanation, headline
@@ -34,15 +32,12 @@ class Contest:
     index: pd.Index
     data: Expression
     traits: Traits
-    folds: Folds
-    clusterers: dict[str, Clusterer]
-    candidates: list[Candidate]
+    scores: Scores
     evidence: Evidence
-    notes: list[str]
 
     def choice(self, wishes: Wishes) -> "Choice":
         with one_thread():
-            return Choice(self, answer(self.candidates, self.clusterers, self.folds, self.evidence, wishes))
+            return Choice(self, self.scores.answer(self.evidence, wishes))
 
 
 class Choice:
@@ -75,8 +70,10 @@ class Choice:
         self.labels = pd.Series(labels, contest.index, name="cluster")
         self.members = members.assign(item=contest.index[members.index].to_numpy()).reset_index(drop=True)
         self.clusters, self.eigengenes = own.clusters, own.eigengenes.set_index("sample")
-        self.candidates, self.notes = found.candidates, contest.notes
-        self.folds = pd.Series(dict(zip(contest.data.samples, contest.folds.folds, strict=False)), dtype=int) + 1
+        scores = contest.scores
+        self.candidates = found.candidates
+        self.notes = [f"{name} has no result: {reason}" for name, _, reason in scores.unscored] + scores.notes
+        self.folds = pd.Series(dict(zip(contest.data.samples, scores.folds.folds, strict=False)), dtype=int) + 1
         self.coarser, self.finer = (
             Choice(contest, found, other) if level == "chosen" and other in found.levels else None
             for other in ("coarser", "finer")
@@ -109,7 +106,7 @@ class Choice:
 
     def preservation(self, other: Any) -> pd.DataFrame:
         """Test whether each module holds together in another matrix, whose index has the same genes."""
-        data, seed = self._contest.data, next(iter(self._contest.clusterers.values())).seed
+        data, seed = self._contest.data, next(iter(self._contest.scores.clusterers.values())).seed
         with one_thread():
             table = preservation(self._modules, data, as_expression(as_frame(other)), seed)
         if table is None:
@@ -133,5 +130,5 @@ class Choice:
         table = self.clusters[["cluster", "size", "stability", "hubs"]]
         if self._level != "chosen":
             return Display(f"The {self._level} level, from {self.algorithm}:{self.run}", [], table, footer)
-        lines = list(explanation(self._answer, self._contest.folds))
+        lines = list(explanation(self._answer, self._contest.scores.folds))
         return Display(f"Choice: {headline(self._answer)}", lines, table, footer)

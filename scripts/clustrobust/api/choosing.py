@@ -4,35 +4,30 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from clustrobust.algorithms.candidates import contenders
+from clustrobust.algorithms.candidates import check_take, contenders
 from clustrobust.algorithms.definition import Algorithm
 from clustrobust.api.annotations import as_labels, as_sample_table, own_groups
-from clustrobust.api.arguments import as_wishes, checked, listed, texts
+from clustrobust.api.arguments import as_wishes, checked, item_limit, listed, texts
 from clustrobust.api.choice import Contest
 from clustrobust.api.clustering import make_ready, one_thread, spectral_threshold
 from clustrobust.api.groups import Population
 from clustrobust.api.populations import are_cells, cells_of, samples_of
-from clustrobust.choice.genes.candidates import Candidate, score_candidates, skip_if_slow
 from clustrobust.choice.genes.clusterer import Clusterer
 from clustrobust.choice.genes.folds import plan_folds
-from clustrobust.choice.genes.structure import weigh_evidence
+from clustrobust.choice.genes.recipe import Scored, Scores, score
 from clustrobust.choice.groups.grouping import Grouping
 from clustrobust.choice.groups.resampling import Contender
-from clustrobust.choice.items import refuse_cells
+from clustrobust.choice.items import refuse_cells, refuse_idle
 from clustrobust.choice.recipes import RECIPES
-from clustrobust.choice.results import no_result
+from clustrobust.choice.results import Unscored, without_results
 from clustrobust.data.frame import as_expression, as_frame
 from clustrobust.data.labels import gather_labels
+from clustrobust.data.limits import too_many_items
 from clustrobust.data.sample_table import conditions_of
-from clustrobust.errors import ClustrobustError, InputError
+from clustrobust.errors import InputError, TooLargeError, outcome_of
+from clustrobust.folder.status import Status
 
 Result = TypeVar("Result")
-# The arguments that only some items take.
-TAKEN_BY = {
-    **dict.fromkeys(("condition", "threshold", "min_size", "max_size"), ("genes",)),
-    **dict.fromkeys(("labels", "batch"), ("samples", "cells")),
-    **dict.fromkeys(("layer", "embedding"), ("cells",)),
-}
 
 
 def choose(
@@ -48,6 +43,7 @@ def choose(
     batch: Any = None,
     layer: str | None = None,
     embedding: str | None = None,
+    limits: Mapping[str, int] | None = None,
     seed: int = 1,
     threads: int = 1,
     **wishes: Any,
@@ -81,6 +77,8 @@ def choose(
         with the clusters, and have no part in the choice.
     layer, embedding : str, optional
         For cells, the matrix to start from, or the entry of `obsm` to cluster. By default the counts.
+    limits : dict, optional
+        `{"items": N}` raises the most genes or cells that are accepted, from 200,000.
     seed : int
         The source of all that is random.
     threads : int
@@ -118,17 +116,18 @@ def choose(
     items = items or ("cells" if are_cells(data) else "genes")
     if are_cells(data):
         refuse_cells(items)
-    _refuse_idle(
-        items, {"condition": condition, "threshold": threshold, "labels": labels, "batch": batch} | starts | wishes
-    )
-    own = {name: _with_lists(options) for name, options in given.get("settings", {}).items()}
-    entered = contenders(own, given.get("algorithms"), items)
+    optional = {"condition": condition, "threshold": threshold, "labels": labels, "batch": batch} | starts | wishes
+    refuse_idle(items, (name for name, value in optional.items() if value is not None))
+    settings = {name: _with_lists(options) for name, options in given.get("settings", {}).items()}
+    entered, most = contenders(settings, given.get("algorithms"), items), item_limit(limits)
+    check_take(wished.take, entered, items)
     if items == "genes":
-        return _contest(data, entered, sample_table, texts(condition) or [], given.get("threshold"), **how).choice(
-            wished
-        )
+        conditions = texts(condition) or []
+        return _contest(data, entered, sample_table, conditions, given.get("threshold"), most, **how).choice(wished)
 
     population = samples_of(data) if items == "samples" else cells_of(data, starts)
+    rows = as_expression(as_frame(data)).rows if items == "samples" else population.data.rows
+    _refuse_too_many(len(rows), most, items)
     names, known = population.data.items, population.known.traits
     usual = list(known) if items == "samples" else []
     compared = [*usual, *as_labels(sample_table, names), *as_labels(labels, names)]
@@ -136,32 +135,27 @@ def choose(
     return population.choice(_groupings(population, entered, **how), gathered, wished)
 
 
-def _refuse_idle(items: str, arguments: Mapping[str, Any]) -> None:
-    for name, value in arguments.items():
-        if value is not None and items not in TAKEN_BY.get(name, [items]):
-            raise InputError(
-                f"choose: {name} is for {' and '.join(TAKEN_BY[name])}, and not for {items}. Leave it out."
-            )
+def _refuse_too_many(count: int, limit: int, items: str) -> None:
+    if refusal := too_many_items(count, limit, items == "cells"):
+        raise TooLargeError(refusal)
 
 
 def _with_lists(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: listed(value) if name == "values" else value for name, value in options.items()}
 
 
-def _try_each(entered: Sequence[Algorithm], work: Callable[[Algorithm], Result]) -> tuple[dict[str, Result], list[str]]:
-    """The results by algorithm, and a sentence on each that has none."""
-    results, reasons = {}, {}
+def _try_each(entered: Sequence[Algorithm], work: Callable[[Algorithm], Result]) -> tuple[dict[str, Result], Unscored]:
+    """As in the workflow, where each is a job, an algorithm's failure of any kind leaves the others to compete."""
+    results, statuses = {}, {}
     for algorithm in entered:
         try:
-            results[algorithm.name] = work(algorithm)
-        except ClustrobustError as error:
-            reasons[algorithm.name] = str(error)
-    if not results:
-        raise no_result(reasons)
-    failures = [f"{name} has no result: {reason}" for name, reason in reasons.items()]
-    for failure in failures:
-        warnings.warn(failure, stacklevel=4)
-    return results, failures
+            results[algorithm.name], statuses[algorithm.name] = work(algorithm), Status("ok")
+        except Exception as error:
+            statuses[algorithm.name] = Status(*outcome_of(error))
+    unscored = without_results(statuses)
+    for name, _, reason in unscored:
+        warnings.warn(f"{name} has no result: {reason}", stacklevel=4)
+    return results, unscored
 
 
 def _groupings(population: Population, entered: Sequence[Algorithm], seed: int, threads: int) -> list[Grouping]:
@@ -180,31 +174,27 @@ def _contest(
     sample_table: Any,
     condition: list[str],
     threshold: float | None,
+    most_items: int,
     seed: int,
     threads: int,
 ) -> Contest:
     frame = as_frame(data)
     genes = as_expression(frame)
+    _refuse_too_many(len(genes.rows), most_items, "genes")
     groups = own_groups(genes, frame.attrs.get("preparation", {}))
     table = None if sample_table is None else as_sample_table(sample_table)
     traits = table.of(genes.samples) if table else groups
     conditions, source = conditions_of(genes.samples, groups, table, condition)
     folds = plan_folds(conditions, seed, source)
 
-    def score(algorithm: Algorithm) -> tuple[Clusterer, list[Candidate], list[str]]:
-        skip_if_slow(algorithm.name, genes, algorithm.method.most_work)
+    def run(algorithm: Algorithm) -> Scored:
+        method = algorithm.method
         make_ready(algorithm, genes, threads)
         with one_thread():
-            of_graph = (
-                (threshold or spectral_threshold(genes, False, threads)) if algorithm.method.needs_graph else None
-            )
+            of_graph = (threshold or spectral_threshold(genes, False, threads)) if method.needs_graph else None
             clusterer = Clusterer(algorithm.plan, genes, seed, threads, of_graph)
-            return clusterer, *score_candidates(algorithm.name, clusterer, folds)
+            return score(algorithm.name, clusterer, folds, method.most_work)
 
-    results, notes = _try_each(entered, score)
-    clusterers = {name: clusterer for name, (clusterer, _, _) in results.items()}
-    candidates = [candidate for _, scored, _ in results.values() for candidate in scored]
-    notes += (f"{name}: {remark}" for name, (_, _, remarks) in results.items() for remark in remarks)
+    scores = Scores(folds, *_try_each(entered, run))
     with one_thread():
-        evidence = weigh_evidence(candidates, clusterers, folds)
-    return Contest(frame.index, genes, traits, folds, clusterers, candidates, evidence, notes)
+        return Contest(frame.index, genes, traits, scores, scores.evidence())

@@ -12,26 +12,21 @@ import pandas as pd
 from clustrobust.api.display import Display
 from clustrobust.api.runs import label_frame, membership_frame, settings_frame
 from clustrobust.errors import InputError
-from clustrobust.files import checksum, read_json
+from clustrobust.files import read_json
 from clustrobust.folder.catalogue import COLUMNS
-from clustrobust.folder.choices import LEVELS, all_files
 from clustrobust.folder.frames import read_frame
+from clustrobust.folder.freshness import changed_sources
 from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.records import (
-    CHANGED,
-    changed_source,
-    flaw_of_copy,
-    flaws_of_tables,
-    has_records,
-    is_as_recorded,
-    written_files,
-)
+from clustrobust.folder.publish import flaw_of_copy, flaw_of_result, writers
+from clustrobust.folder.status import Status, located
+from clustrobust.folder.steps import LEVELS, STEPS, steps_for
 from clustrobust.memberships.cells import parse_run
 from clustrobust.memberships.stored import load_runs
 from clustrobust.runs import Run
 from clustrobust.schema import unknown
 
 AGAIN = "Run the study again, which redoes only what it must."
+EARLIER_CONTENT = "The results are of its earlier content."
 
 
 def load(folder: str | os.PathLike[str]) -> "Results":
@@ -49,7 +44,7 @@ def load(folder: str | os.PathLike[str]) -> "Results":
     Warns
     -----
     UserWarning
-        If a table is left out as damaged or outdated, or a dataset's file has changed since it was clustered.
+        If a table is left out as damaged or outdated, or one of a dataset's files has changed since it was read.
 
     Notes
     -----
@@ -70,6 +65,11 @@ def open_results(root: Path) -> "Results":
         raise InputError(f"{root} is not a folder. Give the results folder of a study.")
     results = Results(root)
     if not Layout(root).published_sweeps() and not any(map(Path.exists, Layout(root).tables(["robustness", "choice"]))):
+        if Layout(root).outdated.exists():
+            raise InputError(
+                f"{root} has no current results, as its last run did not finish. {AGAIN} The earlier ones are in "
+                f"{Layout(root).outdated}."
+            )
         near = [table.parents[1] for top in (root, root.parent) for table in top.glob("tables/robustness.tsv")]
         near += sorted(table.parents[1] for table in root.glob("*/tables/robustness.tsv"))
         remedy = f"Did you mean {near[0]}?" if near else "Give the results folder of a finished study."
@@ -82,12 +82,12 @@ class Tables(dict[str, pd.DataFrame]):
 
     def __init__(self, layout: Layout) -> None:
         self.flaws: dict[str, str] = {}
-        recorded = flaws_of_tables(layout)
+        jobs = writers(layout)
         for name in sorted(name for name in COLUMNS if layout.table(name).exists()):
             path = layout.table(name)
             try:
-                if path in recorded:
-                    self.flaws[name] = f"{path} {recorded[path]}. {AGAIN}"
+                if path in jobs and (flaw := flaw_of_result(jobs[path], path)):
+                    self.flaws[name] = f"{path} {flaw}. {AGAIN}"
                 else:
                     self[name] = read_frame(path)
             except (OSError, ValueError) as error:
@@ -116,25 +116,38 @@ class Results:
     unlisted : set of (str, str)
         Those whose memberships are in an older folder, but not in its tables. They open with a warning.
     changed : dict of str
-        A warning for each dataset whose file has changed since it was clustered.
+        A warning for each dataset whose data, gene sets, sample table or labels have changed since they were read.
     """
 
     def __init__(self, folder: Path) -> None:
-        self.folder = Path(os.path.abspath(folder))  # noqa: PTH100 (the records name files without "..")
-        layout = self._layout = Layout(self.folder)
+        layout = self._layout = Layout(folder).absolute()
+        self.folder = layout.root
         self.tables = Tables(layout)
         stored = layout.published_sweeps()
-        recorded = [names for names in stored if has_records(layout, *names)]
-        self._flaws = {names: flaw for names in recorded if (flaw := flaw_of_copy(layout, "memberships", *names))}
+        recorded = [names for names in stored if self._has_records(*names)]
+        self._flaws = {names: flaw for names in recorded if (flaw := flaw_of_copy(layout, layout.memberships(*names)))}
         # Without records, only the tables can tell what belongs to the study.
         self.unlisted = set(stored) - set(recorded) - self._listed() if "robustness" in self.tables else set()
         self.sweeps = [names for names in stored if names not in self._flaws and names not in self.unlisted]
-        chosen = self.tables["choice"]["dataset"] if "choice" in self.tables else ()
-        self.changed = {
-            dataset: f"{source} has changed since it was clustered. The results are of its earlier content."
-            for dataset in dict.fromkeys([*(dataset for dataset, _ in stored), *chosen])
-            if (source := changed_source(layout, dataset))
-        }
+        self.changed = self._changed([dataset for dataset, _ in stored])
+
+    def _has_records(self, dataset: str, algorithm: str | None = None) -> bool:
+        """False in a folder of format 1, and in one without its work/."""
+        jobs = [self._layout.status("prepare", key(dataset))]
+        jobs += [self._layout.status("sweep", key(dataset), key(algorithm))] if algorithm else []
+        return any(status.wrote for status in map(Status.find, jobs) if status)
+
+    def _changed(self, swept: list[str]) -> dict[str, str]:
+        steps = {dataset: ["prepare"] for dataset in swept}
+        if "choice" in self.tables:
+            chosen = Status.find(self._layout.study_status("write_choice"))
+            steps |= chosen.facts["steps"] if chosen else {}
+        messages = {}
+        for dataset, listed in steps.items():
+            files = (file for step in listed for file in changed_sources(self._layout.status(step, key(dataset))))
+            if names := " and ".join(map(str, dict.fromkeys(files))):
+                messages[dataset] = f"{names} has changed since it was clustered. {EARLIER_CONTENT}"
+        return messages
 
     def _listed(self) -> set[tuple[str, str]]:
         columns = {"robustness": "algorithm", "sensitivity": "reading"}
@@ -160,21 +173,27 @@ class Results:
         rows = self.tables["choice"].set_index("dataset")
         _check_known("dataset", dataset, rows.index.tolist())
         _check_known("level", level, LEVELS)
+        items = rows.get("clustered", {}).get(dataset, "genes")
         if (status := rows["status"][dataset]) != "ok":
-            kind = "modules" if rows.get("clustered", {}).get(dataset, "genes") == "genes" else "clusters"
+            kind = "modules" if items == "genes" else "clusters"
             raise InputError(f"{dataset} has no {kind} ({status}): {rows['reason'][dataset]}")
         folder = self._layout.choices / dataset
-        tables = [file for file in all_files(folder) if file.parent == folder / LEVELS[level] and file.suffix == ".tsv"]
-        recorded = written_files([self._layout.choice_status])
-        if changed := [file for file in tables if file in recorded and checksum(file) != recorded[file]]:
-            raise InputError(f"{changed[0]} {CHANGED}. {AGAIN}")
+        files = [file for step in steps_for(items) for file in STEPS[step].files(folder)]
+        tables = [file for file in files if file.parent == folder / LEVELS[level] and file.suffix == ".tsv"]
+        if job := Status.find(path := self._layout.study_status("write_choice")):
+            # A file of the user's own may stand where this answer has none.
+            recorded = located(job.read | job.wrote, path) | writers(self._layout)
+            tables = [file for file in tables if file in recorded]
+            for file in tables if self._has_records(dataset) else ():
+                if flaw := flaw_of_copy(self._layout, file, items):
+                    raise InputError(f"{file} {flaw}. {AGAIN}")
         return {file.stem: read_frame(file) for file in tables if file.exists()}
 
     def settings(self, dataset: str, algorithm: str) -> pd.DataFrame:
         """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""
         self._check(dataset, algorithm)
         stored = self._layout.status("sweep", key(dataset), key(algorithm)).with_suffix(".npz")
-        if not stored.exists() or not is_as_recorded(stored, stored.with_suffix(".json")):
+        if not stored.exists() or flaw_of_result(stored.with_suffix(".json"), stored):
             raise InputError(
                 f"{stored} is missing or damaged. Run the study again, or read the settings from the runs' names."
             )

@@ -1,6 +1,7 @@
 """The steps in which the choice of samples differs from that of cells."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +12,16 @@ from clustrobust.choice.cells.candidates import CellGrouping, cell_groupings
 from clustrobust.choice.cells.tree import tree_of
 from clustrobust.choice.cells.verdict import judge_cells
 from clustrobust.choice.groups.answer import Answer, clusters_of
-from clustrobust.choice.groups.grouping import Grouping, Verdict
+from clustrobust.choice.groups.grouping import Grouping, Verdict, load_groupings
 from clustrobust.choice.groups.resampling import Contender
+from clustrobust.choice.results import Unscored, with_results
 from clustrobust.choice.samples.candidates import SampleGrouping, sample_groupings
 from clustrobust.choice.samples.consensus import consensus_of
 from clustrobust.choice.samples.points import sample_points
 from clustrobust.choice.samples.verdict import judge_samples
 from clustrobust.data.expression import Expression
 from clustrobust.data.notes import listing
+from clustrobust.folder.layout import key
 
 
 class Recipe(NamedTuple):
@@ -29,6 +32,12 @@ class Recipe(NamedTuple):
     judge: Callable[[Any], Verdict]
     overview: Callable[[Answer, str], pd.DataFrame]  # the table behind a level's figure
     overview_name: str
+
+    def load(self, folder: Path, algorithms: Sequence[str]) -> tuple[list[Grouping], Unscored]:
+        """What each algorithm's job left in the folder."""
+        finished, unscored = with_results(folder, algorithms)
+        stored = (load_groupings(folder / f"{key(name)}.npz", self.kind) for name in finished)
+        return [grouping for groupings in stored for grouping in groupings], unscored
 
 
 def _samples(prepared: Expression, record: Mapping[str, Any]) -> tuple[Expression, str]:

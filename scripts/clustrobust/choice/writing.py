@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from clustrobust.folder.choices import LEVELS
 from clustrobust.folder.frames import write_frame
+from clustrobust.folder.steps import LEVELS
 
 
 def write_by_level(folder: Path, name: str, tables: Mapping[str, pd.DataFrame]) -> None:

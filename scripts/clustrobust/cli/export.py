@@ -11,7 +11,7 @@ import click
 from clustrobust.cli.overwriting import has_header, refuse_unless_own, rows_of
 from clustrobust.errors import InputError
 from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.records import is_as_recorded
+from clustrobust.folder.publish import flaw_of_result
 
 if TYPE_CHECKING:
     from clustrobust.api.loading import Results
@@ -49,7 +49,7 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
     if (dataset, algorithm) in study.unlisted:
         raise InputError(f"{algorithm} on {dataset} is no longer part of the study in {study.folder}. Run it again.")
     runs, items = study.runs(dataset, algorithm)
-    expression = _expression(Layout(results), dataset, items.tolist())
+    expression = _expression(Layout(study.folder), dataset, items.tolist())
     if dataset in study.changed:
         click.echo(f"Warning: {study.changed[dataset]}", err=True)
     if cores:
@@ -90,7 +90,7 @@ def _expression(layout: Layout, dataset: str, items: list[str]) -> "Expression":
 
     stored = layout.expression(dataset)
     with suppress(OSError, EOFError, ValueError, BadZipFile):
-        if is_as_recorded(stored, layout.status("prepare", key(dataset))):
+        if not flaw_of_result(layout.status("prepare", key(dataset)), stored):
             expression = Expression.load(stored)
             if list(expression.items) == items:
                 return expression

@@ -12,15 +12,17 @@ from typing import Any
 import click
 import yaml
 
+from clustrobust.choice.items import refuse_idle
 from clustrobust.cli.request import read_request
 from clustrobust.errors import ClustrobustError
 from clustrobust.folder.access import recorded_write_fault, write_fault
 from clustrobust.folder.layout import Layout
 from clustrobust.installation import ROOT
 from clustrobust.machine import usable_cores
-from clustrobust.study.annotations import check_annotations
+from clustrobust.study.checks import check_files, check_options
+from clustrobust.study.config import as_flag
 from clustrobust.study.lifeline import COMMAND, SAFE_PATH
-from clustrobust.study.opening import occupied
+from clustrobust.study.startup import REFUSED, occupied
 
 
 @contextmanager
@@ -34,21 +36,25 @@ def finished(
     **asked: Any,
 ) -> Iterator[Layout]:
     """Make the target, and keep the results folder locked while the caller reads it."""
-    layout = Layout(out.absolute())
+    layout = Layout(out.resolve())
     request = read_request(layout, review=target == "review", **asked)
     if target == "choose":
-        check_annotations(request.study)
+        given = [*asked["choose"], *(name for name in ("threshold", "layer", "embedding") if asked[name] is not None)]
+        refuse_idle(request.study.items, given, as_flag)
+        check_options(request.study)
+        check_files(request.study)
     with occupied(request.study, request.inputs, also=[*request.files, layout.workflow_log]) as lock:
-        launch(
-            layout,
-            request.save(),
-            target,
-            lock=lock,
-            cores=cores or usable_cores(),
-            retry_failed=retry_failed,
-            memory_mb=memory_mb,
-            profile=profile,
-        )
+        earlier = {file: file.read_bytes() for file in request.files if file.exists()}
+        code = launch(layout, request.save(), target, lock, cores or usable_cores(), retry_failed, memory_mb, profile)
+        if code == REFUSED:  # the workflow has said why, and the folder goes on from its earlier request
+            for file, content in earlier.items():
+                file.write_bytes(content)
+        elif code and (fault := recorded_write_fault(layout) or write_fault(layout.folders)):
+            raise ClustrobustError(fault)
+        elif code:
+            click.echo(f"The workflow stopped. Its log is {layout.workflow_log}.", err=True)
+        if code:
+            sys.exit(1)
         yield layout
 
 
@@ -56,13 +62,13 @@ def launch(
     layout: Layout,
     config_file: Path,
     target: str,
-    *,
     lock: int | None,
     cores: int,
     retry_failed: bool,
     memory_mb: int | None,
     profile: str | None,
-) -> None:
+) -> int:
+    """Returns the exit code."""
     command = [sys.executable, "-m", "snakemake", target, "--snakefile", str(ROOT / "Snakefile")]
     command += ["--directory", str(layout.root), "--configfile", str(config_file), "--replace-workflow-config"]
     command += [*_default_flags(), "--cores", str(cores), "--logger", "clustrobust"]
@@ -88,11 +94,7 @@ def launch(
             if not profile:
                 workflow.kill()
             raise ClustrobustError("interrupted. The same command resumes the run.") from None
-    if workflow.returncode:
-        if fault := recorded_write_fault(layout) or write_fault(layout.folders):
-            raise ClustrobustError(fault)
-        click.echo(f"The workflow stopped. Its log is {log}.", err=True)
-        sys.exit(1)
+    return workflow.returncode
 
 
 def _default_flags() -> Iterator[str]:

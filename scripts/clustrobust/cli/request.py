@@ -1,9 +1,11 @@
 """From command-line arguments to the config and sheet that the workflow reads."""
 
+import csv
+import io
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import chdir, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,14 +17,16 @@ from clustrobust.data.labels import label_file
 from clustrobust.data.patterns import to_cell
 from clustrobust.data.single_cell.files import only_triplet, triplets_in
 from clustrobust.errors import InputError
-from clustrobust.files import atomic, read_json, write_json, write_tsv
+from clustrobust.files import atomic, checksum, read_json, write_json, write_tsv
+from clustrobust.folder.freshness import is_current
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status, checksums
-from clustrobust.study.config import FOR_GROUPS, PAPER_SHEET, Study, load_study
+from clustrobust.study.config import PAPER_SHEET, Study, load_study, results_folder
 from clustrobust.study.datasets import ANNOTATIONS, GENERATED
 from clustrobust.study.names import claim_name
 
 NO_TAKE = ("take", "best")  # undoes an earlier --take
+LABELS = ("labels", "batch")
 
 
 class Files(NamedTuple):
@@ -42,7 +46,7 @@ class Request:
     study: Study
     files: Files
     config: dict[str, Any]
-    sheet: bytes | None  # made from the inputs, if any were given
+    sheet: bytes | None  # made from the inputs, unless the user has a sheet
     inputs: list[Path]  # the user's own config and sheet
 
     def save(self) -> Path:
@@ -51,7 +55,8 @@ class Request:
             with atomic(self.files.sheet) as scratch:
                 scratch.write_bytes(self.sheet)
         write_json(self.files.config, self.config)
-        Status("ok", wrote=checksums([self.files.config, self.files.sheet], self.files.record)).save(self.files.record)
+        wrote = checksums([self.files.config, self.files.sheet], self.files.record)
+        Status("ok", facts={"root": str(self.study.layout.root)}, wrote=wrote).save(self.files.record)
         return self.files.config
 
 
@@ -76,8 +81,10 @@ def read_request(
         raise InputError(
             f"--{next(iter(columns)).replace('_', '-')} applies to INPUT files. Name them, or use the sheet."
         )
+    rows = [["source", "dataset", *columns], *_sheet_rows(inputs, columns)] if inputs else []
     if not inputs and "datasets" not in content:
-        content = (_snakemakes_config(layout, files) or _saved_config(files)) | content
+        earlier, rows = _earlier_request(layout, files)
+        content = earlier | content
     content.setdefault("plugin_folder", ".")
     if algorithms is not None:
         content["algorithms"] = [name.strip() for name in algorithms.split(",") if name.strip()]
@@ -89,35 +96,79 @@ def read_request(
         content["choose"] = {key: value for key, value in {**section, **choose}.items() if (key, value) != NO_TAKE}
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, files.sheet.name)
-        if inputs:
-            write_tsv(draft, ["source", "dataset", *columns], _sheet_rows(inputs, columns), verbatim=True)
-        study = load_study(content | ({"datasets": str(draft)} if inputs else {}), str(config or "options"))
-        sheet = draft.read_bytes() if inputs else None
-    if inputs:
+        if rows:
+            write_tsv(draft, rows[0], rows[1:], verbatim=True)
+        study = load_study(content | ({"datasets": str(draft)} if rows else {}), str(config or "options"))
+        sheet = draft.read_bytes() if rows else None
+    if rows:
         content["datasets"] = str(files.sheet)
     own = [path for path in (config, Path(content["datasets"]).expanduser()) if path]
     users = [path for path in own if path.resolve() not in map(Path.resolve, files)]
-    return Request(replace(study, layout=layout), files, _anchored(content, layout), sheet, users)
+    return Request(replace(study, layout=layout), files, _anchored(content, layout, Path.cwd()), sheet, users)
 
 
-def _snakemakes_config(layout: Layout, files: Files) -> dict[str, Any] | None:
-    """If the folder's last run was started with `snakemake`, and not with this command."""
+def _earlier_request(layout: Layout, files: Files) -> tuple[dict[str, Any], list[list[Any]]]:
+    """The folder's latest config, and the rows of the sheet if the command made that.
+
+    The folder may since have been copied or moved, so each path is taken from where the folder now is.
+    """
+    config, old_root = _snakemakes_config(layout, files) or _saved_config(layout, files)
+
+    def moved(path: str) -> str:
+        return str(_relocated(Path(path), old_root, layout.root)) if os.path.isabs(path) else path  # noqa: PTH117
+
+    choose = config.get("choose", {})
+    choose |= {key: moved(choose[key]) for key in ANNOTATIONS if key in choose}
+    choose |= {key: list(map(moved, choose[key])) for key in LABELS if key in choose}
+    config |= {key: moved(config[key]) for key in ("datasets", "plugin_folder")}
+    config["geo"]["cache"] = moved(config["geo"]["cache"])
+    if Path(config["datasets"]) != files.sheet:
+        return config, []
+    if not files.sheet.exists():
+        raise InputError(f"{layout.work} no longer has the last request. Give the inputs and options again.")
+    header, *rows = csv.reader(io.StringIO(files.sheet.read_text(encoding="utf-8")), delimiter="\t")
+    are_paths = [column in ("source", "symbols") for column in header]
+    cells = ([moved(cell) if is_path else cell for cell, is_path in zip(row, are_paths, strict=True)] for row in rows)
+    return config, [header, *cells]
+
+
+def _relocated(path: Path, old_root: Path, root: Path) -> Path:
+    """What lay inside the results folder went with it. What lay beside it may have gone too, or stayed."""
+    if root == old_root:
+        return path
+    way = Path(os.path.relpath(path, old_root))
+    beside = Path(os.path.normpath(root / way))
+    if ".." not in way.parts or (beside.exists() and not path.exists()):
+        return beside
+    if not beside.is_file():
+        return path
+    if checksum(beside) != checksum(path):
+        raise InputError(f"{root} was made from {path}, but now lies beside {beside}, which differs. Name the inputs.")
+    return beside
+
+
+def _snakemakes_config(layout: Layout, files: Files) -> tuple[dict[str, Any], Path] | None:
+    """With the folder's place at the time, if its last run was started with `snakemake` or work/ has been deleted."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         records = filter(Path.exists, (files.config, layout.provenance, layout.choice_provenance))
         provenance = read_json(max(records, key=os.path.getmtime))
-        if provenance["config"].get("results") != "." or not files.config.exists():
-            with chdir(provenance["directory"]):
-                return _anchored({"datasets": str(PAPER_SHEET)} | provenance["config"], layout)
+        config, directory = {"datasets": str(PAPER_SHEET)} | provenance["config"], Path(provenance["directory"])
+        if config.get("results") != "." or not files.config.exists():
+            old = Layout(directory / results_folder(config)).absolute()
+            return _anchored(config, old, directory), old.root
     return None
 
 
-def _saved_config(files: Files) -> dict[str, Any]:
+def _saved_config(layout: Layout, files: Files) -> tuple[dict[str, Any], Path]:
     if not files.config.exists():
         raise InputError("there is nothing to run. Give an INPUT, or a --config that names a sheet in `datasets`.")
     record = Status.find(files.record)
     with suppress(ValueError):
-        if record is None or record.files_are_unchanged(files.record):
-            return read_json(files.config)
+        if record is None or is_current(files.record):
+            config = read_json(files.config)
+            sheet = Path(config["datasets"])  # formats 1 and 2 show the folder's place only in this path
+            root = sheet.parents[1] if sheet.name == files.sheet.name else layout.root
+            return config, Path(record.facts.get("root", root) if record else root)
     raise InputError(
         f"the request saved in {files.config.parent} is damaged. Give the inputs and options again; "
         "what has finished is kept."
@@ -164,20 +215,17 @@ def _sheet_rows(inputs: Sequence[str], columns: Mapping[str, Any]) -> list[list[
     return rows
 
 
-def _anchored(content: dict[str, Any], layout: Layout) -> dict[str, Any]:
-    """The workflow runs inside the results folder, so the user's paths become absolute."""
-    geo = content.get("geo", {})
-    cache = Path(geo.get("cache", layout.root / "geo-cache")).expanduser().absolute()
-    choose = _absolute(content.get("choose", {}), ANNOTATIONS)
-    choose |= {key: _files_or_columns(choose[key]) for key in FOR_GROUPS if key in choose}
-    sections = {"geo": geo | {"cache": str(cache)}, "choose": choose}
-    return _absolute(content, ("datasets", "plugin_folder")) | {"results": ".", **sections}
+def _anchored(content: dict[str, Any], layout: Layout, directory: Path) -> dict[str, Any]:
+    """The workflow runs inside the results folder, so the user's paths from `directory` become absolute."""
 
+    def absolute(section: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+        return section | {key: str(directory / Path(section[key]).expanduser()) for key in keys if key in section}
 
-def _absolute(content: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
-    return content | {key: str(Path(content[key]).expanduser().absolute()) for key in keys if key in content}
+    def file_or_column(name: str) -> str:
+        return str(label_file(str(directory / os.path.expanduser(name))) or name)  # noqa: PTH111
 
-
-def _files_or_columns(named: str | list[str]) -> list[str]:
-    names = [named] if isinstance(named, str) else named
-    return [str(file.absolute()) if (file := label_file(name)) else name for name in names]
+    geo = absolute({"cache": layout.root / "geo-cache"} | content.get("geo", {}), ["cache"])
+    choose = absolute(content.get("choose", {}), ANNOTATIONS)
+    for key in choose.keys() & LABELS:
+        choose[key] = list(map(file_or_column, [choose[key]] if isinstance(choose[key], str) else choose[key]))
+    return absolute(content, ("datasets", "plugin_folder")) | {"results": ".", "geo": geo, "choose": choose}

@@ -20,6 +20,7 @@ class Label(NamedTuple):
     name: str
     cells: list[str]  # one for each item
     is_batch: bool
+    is_named: bool = True  # by the user. Nothing of any other may go into the report, which people pass on.
 
 
 def gather_labels(items: Sequence[str], own: Traits, labels: Sequence[Named], batches: Sequence[Named]) -> list[Label]:
@@ -31,7 +32,8 @@ def gather_labels(items: Sequence[str], own: Traits, labels: Sequence[Named], ba
                 name = f"{name} ({Path(given).name})"
             is_known_batch = name in found and found[name].is_batch
             found[name] = Label(name, cells, is_batch or is_known_batch or names_batch(name))
-    return [*found.values(), *(Label(name, own[name], True) for name in own if names_batch(name) and name not in found)]
+    unnamed = (name for name in own if names_batch(name) and name not in found)
+    return [*found.values(), *(Label(name, own[name], is_batch=True, is_named=False) for name in unnamed)]
 
 
 def names_batch(name: str) -> bool:

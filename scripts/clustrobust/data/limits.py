@@ -1,4 +1,4 @@
-"""How large an input file may be."""
+"""How large an input may be."""
 
 from pathlib import Path
 
@@ -13,3 +13,11 @@ MAX_CELLS = 100_000_000
 def check_size(path: Path | str, amount: int, limit: int, unit: str) -> None:
     if amount > limit:
         raise TooLargeError(f"{path}: more than {limit:,} {unit}, which is the limit. Keep fewer rows or columns.")
+
+
+def too_many_items(count: int, limit: int, are_cells: bool) -> str | None:
+    """Why so many cannot be clustered."""
+    remedy = "Filter the cells" if are_cells else "Keep the most variable with `top`"
+    if count <= limit:
+        return None
+    return f"{count:,} usable items, over the limit of {limit:,}. {remedy}, or raise limits.items."

@@ -1,13 +1,12 @@
 """The one place where a user's file becomes lines of text. The Snakefile uses it, so it imports no numpy."""
 
+import codecs
 import gzip
 import io
 import re
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from bs4.dammit import UnicodeDammit
 
 from clustrobust.data import limits
 from clustrobust.data.single_cell.files import HDF5_MAGIC
@@ -17,7 +16,8 @@ GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 GZIP_LAYERS = 2  # a web server may pack a file that is packed already
 OPENING_BYTES = 2**26  # show the encoding; the rest is never held as bytes and as text at once
-ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # for a file without a byte-order mark
+# The first that fits is taken. The wide ones need a byte-order mark, and latin-1 fits anything.
+ENCODINGS = ["utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8", "cp1252", "latin-1"]
 _CHUNK = 2**18
 _WEB_PAGE = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 
@@ -45,16 +45,25 @@ def read_content(path: Path, encoding: str | None = None) -> Text | bytes:
                 raise InputError(f"{path}: an h5ad or h5 file, and no table. If it is gzipped, unpack it first.")
             if opening.startswith(ZIP_MAGIC):
                 return stream.read(limits.MAX_WORKBOOK_BYTES)
-            return _decoded(
-                path, stream, encoding or UnicodeDammit(opening, user_encodings=ENCODINGS).original_encoding
-            )
+            return _decoded(path, stream, encoding or next(name for name in ENCODINGS if _fits(opening, name)))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: the gzip file is damaged or cut off ({error}). Get a new copy.") from error
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
 
 
-def _decoded(path: Path, stream: io.BufferedReader, encoding: str | None) -> Text:
+def _fits(opening: bytes, encoding: str) -> bool:
+    """A bare Snakemake reads the sheet, and brings no library that decides this by rule."""
+    if encoding.endswith(("-le", "-be")):
+        return opening.startswith("\ufeff".encode(encoding))
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(opening, final=len(opening) < OPENING_BYTES)
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _decoded(path: Path, stream: io.BufferedReader, encoding: str) -> Text:
     try:
         with io.TextIOWrapper(stream, encoding) as decoding:
             text = Text(_lines(path, decoding), decoding.encoding)

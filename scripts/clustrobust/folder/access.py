@@ -24,9 +24,7 @@ def locked(layout: Layout) -> Iterator[int]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise ClustrobustError(
-                f"another run is writing to {layout.root.absolute()}. Wait for it, or choose another folder."
-            ) from None
+            raise busy(layout) from None
         except OSError as error:
             print(
                 f"Warning: {layout.root.absolute()} cannot be locked ({error.strerror}). "
@@ -34,6 +32,12 @@ def locked(layout: Layout) -> Iterator[int]:
                 file=sys.stderr,
             )
         yield lock.fileno()
+
+
+def busy(layout: Layout) -> ClustrobustError:
+    return ClustrobustError(
+        f"another run is writing to {layout.root.absolute()}. Wait for it, or choose another folder."
+    )
 
 
 def write_fault(folders: Iterable[Path]) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust.files import FORMULA, as_cell, atomic
+from clustrobust.files import FORMULA, write_tsv
 from clustrobust.folder.catalogue import COLUMNS, TEXT_COLUMNS
 
 
@@ -20,10 +20,7 @@ def frame_of(table: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 
 def write_frame(path: Path, frame: pd.DataFrame) -> None:
-    """Numbers get twelve digits, and text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    cells = frame.astype(object).map(lambda value: str(as_cell(value)), na_action="ignore")
-    with atomic(path) as scratch:
-        cells.to_csv(scratch, sep="\t", header=list(map(as_cell, cells)), index=False, lineterminator="\n")
+    write_tsv(path, list(frame), frame.astype(object).where(frame.notna(), None).to_numpy().tolist())
 
 
 def read_frame(path: Path) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Where each file of a study lives under its results folder."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -28,9 +29,13 @@ def has_braces(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Layout:
-    """Results carry users' names as they are. Working files go by `key`."""
+    """Results carry users' names as they are. Working files go by `key`, and the others in work/ have a dot."""
 
     root: Path
+
+    def absolute(self) -> "Layout":
+        """Without "..", as the statuses' paths are once they are located."""
+        return Layout(Path(os.path.abspath(self.root)))  # noqa: PTH100
 
     def table(self, name: str) -> Path:
         return self.root / "tables" / f"{name}.tsv"
@@ -61,6 +66,29 @@ class Layout:
     def status(self, step: str, dataset_key: str, algorithm_key: str | None = None) -> Path:
         return self.work / dataset_key / (f"{step}/{algorithm_key}.json" if algorithm_key else f"{step}.json")
 
+    def step_of(self, status: Path) -> str:
+        """The reverse of `status`."""
+        return status.relative_to(self.work).parts[:2][-1].removesuffix(".json")
+
+    def study_status(self, step: str) -> Path:
+        """That of a job that gathers all datasets."""
+        return self.work / f"{step}.status.json"
+
+    def listing(self, group: str) -> Path:
+        """The status of the job that lists the files to publish: for "algorithms", "readings" or "choice"."""
+        return self.work / f"finished.{group}.json"
+
+    def statuses(self) -> list[Path]:
+        found = (file for depth in range(3) for file in sorted(self.work.glob("*/" * depth + "[!.]*.json")))
+        return [file for file in found if {self.backups, self.outdated}.isdisjoint(file.parents)]
+
+    def is_working(self, path: Path) -> bool:
+        return path.is_relative_to(self.work) or path.is_relative_to(self.logs)
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
     @property
     def choices(self) -> Path:
         """It has a folder for each dataset."""
@@ -73,10 +101,6 @@ class Layout:
     @property
     def choice_provenance(self) -> Path:
         return self.root / "provenance.choice.json"
-
-    @property
-    def choice_status(self) -> Path:
-        return self.work / "write_choice.status.json"
 
     @property
     def work(self) -> Path:
@@ -101,9 +125,19 @@ class Layout:
         return self.work / "run.lock.txt"
 
     @property
-    def owned_file(self) -> Path:
-        """The list of the paths that are the study's own."""
-        return self.work / "owned.paths.json"
+    def manifest(self) -> Path:
+        """The checksum of each result that clustrobust wrote."""
+        return self.root / ".clustrobust.json"
+
+    @property
+    def backups(self) -> Path:
+        """For files that were in the way, and may hold a user's work."""
+        return self.work / "set.aside"
+
+    @property
+    def outdated(self) -> Path:
+        """For results that are out of date and have not been replaced."""
+        return self.work / "outdated.results"
 
     @property
     def unwritable_file(self) -> Path:

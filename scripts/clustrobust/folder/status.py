@@ -1,5 +1,6 @@
 """How a job ended. Every job leaves a status, so that its failure blocks nothing else."""
 
+import functools
 import json
 import os
 import zlib
@@ -8,11 +9,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from clustrobust.files import checksum, read_json, write_json
+from clustrobust.files import checksum, read_json, version_of, write_json
 
 FAILURES = ("failed", "timeout", "too_large")
 Facts = dict[str, Any]
-Checksums = dict[str, str | None]
+Checksums = dict[str, str | None]  # by each file's path from the status, so that the results folder can be moved
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,11 @@ class Status:
     facts: Facts = field(default_factory=dict)  # what the step found
     fingerprint: str = ""  # of the settings and code that it ran with
     usage: dict[str, Any] = field(default_factory=dict)  # time and memory, which differ from run to run
-    read: Checksums = field(default_factory=dict)  # see `checksums`; format 1 has neither
-    wrote: Checksums = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)  # of the packages in the job's own environment
+    sources: list[dict[str, Any]] = field(default_factory=list)  # the user's files that it read; see `source_record`
+    after: Checksums = field(default_factory=dict)  # the statuses of the jobs that it rests on
+    read: Checksums = field(default_factory=dict)
+    wrote: Checksums = field(default_factory=dict)  # format 1 recorded no checksums
 
     @property
     def ok(self) -> bool:
@@ -35,10 +39,7 @@ class Status:
 
     @classmethod
     def load(cls, path: Path | str) -> "Status":
-        content = read_json(Path(path))
-        if "wrote" in content and content.pop("crc", None) != _crc(content):
-            raise ValueError(f"{path} has changed since it was written")
-        return cls(**content)
+        return _remembered(Path(path), version_of(Path(path)))
 
     @classmethod
     def find(cls, path: Path | str) -> "Status | None":
@@ -48,18 +49,38 @@ class Status:
         except (OSError, ValueError, TypeError):
             return None
 
-    def files_are_unchanged(self, own_path: Path) -> bool:
-        return all(checksum(file) == sha256 for file, sha256 in located(self.read | self.wrote, own_path).items())
-
 
 def checksums(files: Iterable[Path], status_path: Path) -> Checksums:
-    """Each file's SHA-256, under its path from the status, so that the results folder can be moved."""
     return {os.path.relpath(file, status_path.parent): checksum(file) for file in files}
 
 
 def located(recorded: Checksums, status_path: Path) -> dict[Path, str | None]:
     """Undoes `checksums`, which does not follow links either."""
     return {Path(os.path.normpath(status_path.parent / name)): sha256 for name, sha256 in recorded.items()}
+
+
+def source_record(file: Path, status_path: Path) -> dict[str, Any]:
+    """It has two paths, since the file may or may not be moved along with the results."""
+    relative = os.path.relpath(file.resolve(), status_path.parent.resolve())
+    return {"absolute": str(file.resolve()), "relative": relative, "sha256": checksum(file)}
+
+
+@functools.cache
+def _remembered(path: Path, version: object) -> Status:
+    content = read_json(path)
+    if "wrote" in content and content.pop("crc", None) != _crc(content):
+        raise ValueError(f"{path} has changed since it was written")
+    return Status(**(_from_format_2(content) if "wrote" in content and "after" not in content else content))
+
+
+def _from_format_2(content: dict[str, Any]) -> dict[str, Any]:
+    """It listed statuses among the files that were read, and a dataset's file among the facts."""
+    after = {name: sha256 for name, sha256 in content["read"].items() if name.endswith(".json")}
+    file, sha256 = content["facts"].get("file"), content["facts"].get("sha256")
+    return content | {
+        "after": after,
+        "sources": [{"absolute": "", "relative": file, "sha256": sha256}] if file else [],
+    }
 
 
 def _crc(content: dict[str, Any]) -> int:

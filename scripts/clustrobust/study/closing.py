@@ -55,7 +55,7 @@ def closing_message(layout: Layout, scorecard: bool, *, warned: bool = False) ->
 
 
 def choice_facts(layout: Layout) -> Facts:
-    return Status.load(layout.choice_status).facts
+    return Status.load(layout.study_status("write_choice")).facts
 
 
 def choice_message(layout: Layout) -> str:
@@ -67,4 +67,4 @@ def choice_message(layout: Layout) -> str:
     if found := [row for row in read_tsv(layout.table("choice")) if row["verdict"] == "clusters"]:
         lines.append(OTHER_ANSWER + (", --max-modules N or --max-size N." if found[0]["clustered"] == "genes" else "."))
     lines += [RETRY] * facts["failed"]
-    return "\n".join([*lines, f"To see and search the answer, open {layout.root.absolute() / 'report.html'}."])
+    return "\n".join([*lines, f"To see and search the answer, open {layout.report.absolute()}."])

@@ -22,32 +22,38 @@ DURATION = re.compile(r"(?:(\d+)-)?(?:(\d+):)?(\d+):\d+")
 class Request(NamedTuple):
     memory_mb: float
     minutes: float
+    partition: str = ""  # the default one
 
 
-NO_LIMIT = Request(math.inf, math.inf)
-
-
-def request(attempt: int, memory_mb: int, expected_minutes: int, most_minutes: int, largest: Request) -> Request:
-    """It stays within the `largest` job of the queue, since SLURM lets a longer one wait for ever."""
+def request(attempt: int, memory_mb: int, expected_minutes: int, most_minutes: int) -> Request:
     first_mb = memory_mb + SNAKEMAKE_MB
     if attempt == 1:
-        wanted = Request(first_mb, expected_minutes)
-    elif attempt < RECORDING_ATTEMPT:
-        wanted = Request(first_mb + max(first_mb, LEAST_EXTRA_MB), most_minutes)
-    else:
-        wanted = Request(PROCESS_MB + SNAKEMAKE_MB, SHORTEST_MINUTES)
-    return Request(*map(min, wanted, largest))
+        return Request(first_mb, expected_minutes)
+    if attempt < RECORDING_ATTEMPT:
+        return Request(first_mb + max(first_mb, LEAST_EXTRA_MB), most_minutes)
+    return Request(PROCESS_MB + SNAKEMAKE_MB, SHORTEST_MINUTES)
+
+
+def on_slurm(wanted: Request, named: str | None) -> Request:
+    """Within the limits of a partition, since SLURM lets a longer job wait for ever.
+
+    Of the partitions that are `named`, with commas between them, or else of all, it takes those that grant most of the
+    memory, and then most of the time. The default partition is preferred if it is one of them.
+    """
+    offers = [offer for offer in _partitions() if named is None or offer.partition.rstrip("*") in named.split(",")]
+    grants = [(min(wanted.memory_mb, offer.memory_mb), min(wanted.minutes, offer.minutes)) for offer in offers]
+    if not grants:
+        return wanted
+    best = dict.fromkeys(offer.partition for offer, grant in zip(offers, grants, strict=True) if grant == max(grants))
+    return Request(*max(grants), "" if any(name.endswith("*") for name in best) else ",".join(best))
 
 
 @functools.cache
-def largest_slurm_job(partitions: str | None) -> Request:
-    """In the partitions that are named, with commas between them, or else in the default one."""
-    listed = subprocess.run(["sinfo", "--noheader", "--exact", "--format=%P %m %l"], capture_output=True, text=True)
-    rows = [row for line in listed.stdout.splitlines() if len(row := line.split()) == 3]
-    chosen = [row for row in rows if (row[0].rstrip("*") in partitions.split(",") if partitions else "*" in row[0])]
-    if not chosen:
-        return NO_LIMIT
-    return Request(max(int(row[1].rstrip("+")) for row in chosen), max(_minutes(row[2]) for row in chosen))
+def _partitions() -> list[Request]:
+    """The largest job of each kind of node in each partition that is up. The default's name ends with a star."""
+    listed = subprocess.run(["sinfo", "--noheader", "--exact", "--format=%P %m %l %a"], capture_output=True, text=True)
+    rows = [row for line in listed.stdout.splitlines() if (row := line.split())[3:] == ["up"]]
+    return [Request(int(memory.rstrip("+")), _minutes(limit), name) for name, memory, limit, _ in rows]
 
 
 def _minutes(limit: str) -> float:

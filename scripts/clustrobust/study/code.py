@@ -10,12 +10,10 @@ from clustrobust.hashes import code_hash, digest, module_files
 from clustrobust.installation import PACKAGE, SCRIPTS
 
 
-def script_hash(script: str) -> str:
-    return code_hash(SCRIPTS / script)
-
-
-def algorithm_hash(script: str, plan: Plan, plugin_folder: Path) -> str:
-    """For a script that imports an algorithm by its name."""
+def job_hash(script: str, plan: Plan | None, plugin_folder: Path) -> str:
+    """Snakemake does not notice an edit to an imported module. `plan` is for a script that runs an algorithm."""
+    if plan is None:
+        return code_hash(SCRIPTS / script)
     parts = [code_hash(SCRIPTS / script, *module_files(plan.sweep.partition(":")[0], PACKAGE.parent))]
     if plan.plugin and "command" in plan.options:
         parts += (checksum(plugin_folder / word) or "" for word in plan.options["command"])

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from clustrobust.algorithms.candidates import contenders
 from clustrobust.algorithms.definition import Algorithm
+from clustrobust.choice.items import idle_options
 from clustrobust.data.geo.accessions import cached_file
 from clustrobust.data.labels import label_file
 from clustrobust.errors import InputError
@@ -20,7 +22,6 @@ from clustrobust.study.listing import choose_algorithms, define_algorithms, list
 PAPER_SHEET = ROOT / "config" / "paper.tsv"
 REVIEW_REPLICATES = 5
 WISHES = ("take", "min_modules", "max_modules", "min_size", "max_size")
-FOR_GENES, FOR_GROUPS = ("gene_sets", "condition", "min_size", "max_size"), ("labels", "batch")
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,13 @@ class Study:
         own = ((entry.path, entry.symbols_path, *entry.annotations.values()) for entry in self.datasets.values())
         return [str(path.absolute()) for paths in own for path in paths if path]
 
+    @cached_property
+    def user_files(self) -> set[Path]:
+        """The data and all that comes with them, as far as they are not downloaded or generated."""
+        files = [path for dataset in self.datasets.values() for path in (dataset.path, dataset.symbols_path)]
+        files += (self.annotation(key, kind) for key in self.datasets for kind in ANNOTATIONS)
+        return {*filter(None, files), *(file for key in self.datasets for file in self.label_files(key))}
+
     def label_files(self, key: str) -> list[Path]:
         return list(filter(None, map(label_file, self.labels(key) + self.listed("batch"))))
 
@@ -109,9 +117,8 @@ class Study:
     @property
     def idle_options(self) -> list[str]:
         """Those of `choose` that do not apply to its items. A folder remembers them from an earlier choice."""
-        idle = FOR_GROUPS if self.items == "genes" else FOR_GENES
         unfit = [name for name in self.config.get("algorithms", []) if key(name) not in self.candidates]
-        return [*(f"--{name.replace('_', '-')}" for name in idle if name in self.config["choose"]), *unfit]
+        return [*map(as_flag, idle_options(self.items, self.config["choose"])), *unfit]
 
     @property
     def wishes(self) -> dict[str, Any]:
@@ -131,6 +138,15 @@ class Study:
         return [hundredths / 100 for hundredths in range(first, last + 1)]
 
 
+def as_flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
+def results_folder(config: Mapping[str, Any]) -> Path:
+    name = Path(config.get("datasets", PAPER_SHEET)).name.partition(".")[0]
+    return Path(config.get("results", Path("results", name))).expanduser()
+
+
 def load_study(given: Mapping[str, Any], origin: str) -> Study:
     """`origin` says where the config came from, for messages."""
     given = _with_booleans(given)
@@ -144,7 +160,7 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
         known = define_algorithms(config["settings"])
         _check_per_algorithm_keys(config, known)
     sheet = Path(config.get("datasets", PAPER_SHEET)).expanduser()
-    results = Path(config.get("results", Path("results", sheet.name.partition(".")[0]))).expanduser()
+    results = results_folder(config)
     if has_braces(str(results)):
         raise InputError(f"{origin}: results: Snakemake reads braces, as in {results}, as a wildcard. Leave them out.")
     datasets, names = read_datasets(sheet, {"scale": config["scale"]}), config.get("algorithms")

@@ -38,6 +38,11 @@ class Dataset:
     def cell_options(self) -> dict[str, Any]:
         return self.preparation | self.starts | {"symbols": self.platform or self.symbols_path}
 
+    @property
+    def origin(self) -> list[str | None]:
+        """What is fetched or generated for it."""
+        return [None if self.path else self.source, self.platform]
+
     @cached_property
     def holds_cells(self) -> bool:
         return self.path is not None and holds_cells(self.path)

@@ -55,14 +55,15 @@ def scan_threshold(study: Study, dataset: str) -> Demand:
     return Demand(
         memory_mb=lambda shape: scan_memory_mb(*shape[:4]),
         cpu_seconds=lambda shape: scan_cpu_seconds(*shape[:4]),
-        edges=lambda facts: facts["counted"]["edges"].get(str(study.scanned_thresholds[0]), 0),
+        edges=lambda facts: facts["count_edges"]["edges"].get(str(study.scanned_thresholds[0]), 0),
         strict=True,
     )
 
 
 def build_graph(study: Study, dataset: str) -> Demand:
     def edges(facts: Mapping[str, Facts]) -> int:
-        return facts["counted"]["edges"].get(str(study.dataset(dataset).threshold or facts["scanned"]["pick"]), 0)
+        threshold = study.dataset(dataset).threshold or facts["scan_threshold"]["pick"]
+        return facts["count_edges"]["edges"].get(str(threshold), 0)
 
     return Demand(memory_mb=lambda shape: graph_memory_mb(*shape[:4]), edges=edges, strict=True)
 
@@ -79,7 +80,7 @@ def _sweeps(study: Study, listed: Algorithm, count: int = 1) -> Demand:
     return Demand(
         memory_mb=lambda shape: max(method.memory_mb(shape._replace(options=options)) for options in choices),
         cpu_seconds=lambda shape: sweeps * method.cpu_seconds(shape._replace(options=plan.options)),
-        edges=lambda facts: facts.get("built", {}).get("edges", 0),
+        edges=lambda facts: facts.get("build_graph", {}).get("edges", 0),
         max_threads=method.max_threads,
         strict=True,
         minutes=study.config["limits"]["minutes_by_algorithm"].get(listed.name),

@@ -24,7 +24,7 @@ def estimates(study: Study, dataset: str, prepared: Facts, choosing: bool = Fals
     """They are those by which the jobs ask for resources."""
 
     def estimate(name: str, demand: Demand, note: str) -> Estimate:
-        earlier = {"prepared": Status("ok", facts=prepared), "counted": Status("ok", facts={"edges": {}})}
+        earlier = {"prepare": Status("ok", facts=prepared), "count_edges": Status("ok", facts={"edges": {}})}
         needed = needs_of(demand, earlier, study.config["limits"])
         if needed.over_limit or note in (UNKNOWN, LEFT_OUT):
             return Estimate(name, None, None, needed.over_limit or note)

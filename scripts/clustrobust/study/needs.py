@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from clustrobust.algorithms.method import Shape
+from clustrobust.data.limits import too_many_items
 from clustrobust.folder.status import Facts, Status
 
 TYPICAL_SHAPE = Shape(items=10_000, samples=20, edges=300_000)
@@ -24,7 +25,7 @@ class Demand:
 
     memory_mb: Callable[[Shape], float] = lambda shape: 0
     cpu_seconds: Callable[[Shape], float] = lambda shape: 0
-    edges: Callable[[Mapping[str, Facts]], int] = lambda facts: 0  # from earlier jobs' facts, by the input's name
+    edges: Callable[[Mapping[str, Facts]], int] = lambda facts: 0  # from earlier jobs' facts, by their step
     max_threads: int = 1
     strict: bool = False  # the memory figure is good enough to refuse the job on
     minutes: float | None = None  # a time limit of its own, which also says how long the user expects it to take
@@ -82,17 +83,16 @@ def needs_of(demand: Demand, earlier: Mapping[str, Status | None], limits: Mappi
     facts = {name: status.facts for name, status in earlier.items() if status and status.ok}
     if len(facts) < len(earlier):
         return bare
-    prepared, edges = facts.get("prepared", {"usable": 0, "samples": 0}), demand.edges(facts)
+    prepared, edges = facts.get("prepare", {"usable": 0, "samples": 0}), demand.edges(facts)
     if excess := _excess(prepared, edges, limits):
         return replace(bare, over_limit=excess)
-    items = facts["built"]["vertices"] if "built" in facts else prepared["usable"]
+    items = facts["build_graph"]["vertices"] if "build_graph" in facts else prepared["usable"]
     return Needs(demand, Shape(items, prepared["samples"], edges), limits)
 
 
 def _excess(prepared: Facts, edges: int, limits: Mapping[str, Any]) -> str | None:
-    if (items := prepared["usable"]) > limits["items"]:
-        remedy = "Filter the cells" if "cells" in prepared else "Keep the most variable with the sheet's `top`"
-        return f"{items:,} usable items, over the limit of {limits['items']:,}. {remedy}, or raise limits.items."
+    if refusal := too_many_items(prepared["usable"], limits["items"], "cells" in prepared):
+        return refusal
     if edges > limits["edges"]:
         return (
             f"The graph would have {edges:,} edges, over the limit of {limits['edges']:,}. "

@@ -13,9 +13,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from clustrobust.files import checksum
 from clustrobust.folder.access import cannot_write, write_fault
 from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Status, checksums
+from clustrobust.folder.status import Status, checksums, source_record
 from clustrobust.installation import CACHE, ONE_THREAD
 from clustrobust.study.cluster import RECORDING_ATTEMPT
 from clustrobust.study.lifeline import SAFE_PATH
@@ -33,25 +34,27 @@ LOST = (
 
 @dataclass(frozen=True)
 class Job:
-    """The options of scripts/supervise.py, which describes them."""
+    """Each field is an option of scripts/supervise.py."""
 
     command: Sequence[str | Path]
-    title: str
+    title: str  # its name in messages
     results: Path
     status: Path
     log: Path
+    requires: Sequence[Path] = ()  # statuses that must be ok
+    gathers: Sequence[Path] = ()  # statuses that need not be
+    sources: Sequence[Path] = ()  # the user's files
     reads: Sequence[Path] = ()
-    gathers: Sequence[Path] = ()
-    writes: Sequence[Path] = ()
-    fingerprint: str = ""
+    writes: Sequence[Path] = ()  # they are left empty if the script fails
+    fingerprint: str = ""  # of its settings and code
     minutes: float = 60
-    limit: str = "limits.minutes"
+    limit: str = "limits.minutes"  # the config key that sets the minutes
     threads: int = 1
     memory_mb: int = 0
-    memory_cap_mb: int | None = None
+    memory_cap_mb: int | None = None  # for all jobs on this machine together
     attempt: int = 0  # from 1 on a cluster
-    refusal: str | None = None
-    essential: bool = False
+    refusal: str | None = None  # why it is too large to start
+    essential: bool = False  # its failure stops the study
 
 
 def supervise(job: Job) -> int:
@@ -73,8 +76,13 @@ def _supervise(job: Job) -> int:
     with job.log.open("a" if job.attempt > 1 else "w", encoding="utf-8") as stream:
         print(job.title, file=stream)
     _remove([job.status, *job.writes])
-    read = checksums([*job.reads, *job.gathers], job.status)
+    after, read = checksums([*job.requires, *job.gathers], job.status), checksums(job.reads, job.status)
+    sources = [source_record(file, job.status) for file in job.sources]
     status = _without_running(job) or _run(job)
+    for file, source in zip(job.sources, sources, strict=True):
+        if checksum(file) != source["sha256"]:
+            status = Status("failed", f"{file} was changed while it was being read. Run the same command again.")
+            source["sha256"] = None  # so that the next run reads it again, whatever it then holds
     if status.status == UNWRITABLE:
         return _stop_run(job, status.reason)
     if not status.ok:
@@ -94,7 +102,8 @@ def _supervise(job: Job) -> int:
             file.touch()
     wrote = checksums([*job.writes, *map(Path, status.facts.pop("also_wrote", []))], job.status)
     reason = " ".join(status.reason.split())[:MAX_REASON]
-    replace(status, reason=reason, fingerprint=job.fingerprint, read=read, wrote=wrote).save(job.status)
+    status = replace(status, reason=reason, fingerprint=job.fingerprint)
+    replace(status, sources=sources, after=after, read=read, wrote=wrote).save(job.status)
     return 0
 
 
@@ -111,11 +120,10 @@ def _stop_run(job: Job, fault: str) -> int:
 
 
 def _without_running(job: Job) -> Status | None:
-    """A job takes on the outcome of an earlier one that has no result, unless it is there to gather such outcomes."""
-    if not job.essential:
-        for earlier in (Status.load(file) for file in job.reads if file.suffix == ".json"):
-            if not earlier.ok:
-                return Status(earlier.status, earlier.reason)
+    """A job takes on the outcome of one that it requires and that has no result."""
+    for earlier in map(Status.load, job.requires):
+        if not earlier.ok:
+            return Status(earlier.status, earlier.reason)
     if job.attempt >= RECORDING_ATTEMPT:
         return Status("failed", LOST)
     return Status("too_large", job.refusal) if job.refusal else None

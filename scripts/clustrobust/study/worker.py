@@ -5,13 +5,16 @@ import gc
 import inspect
 import json
 import os
+import platform
 import sys
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from clustrobust.errors import ClustrobustError
+from clustrobust.errors import ClustrobustError, outcome_of
 from clustrobust.folder.access import cannot_write, lack_of_room
 from clustrobust.folder.status import Facts, Status
 from clustrobust.study.lifeline import end_with_parent
@@ -19,6 +22,7 @@ from clustrobust.study.lifeline import end_with_parent
 ANSWER = "CLUSTROBUST_ANSWER"  # the environment variable in which the supervisor says where to save the outcome
 NOTICE = "Notice: "  # begins a line of the log that the supervisor shows at once
 UNWRITABLE = "unwritable"  # an outcome that is never recorded, since the job is not at fault
+PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "graspologic-native")
 
 
 def progress(text: str) -> None:
@@ -43,29 +47,24 @@ def serve(step: Callable[..., Facts | None]) -> None:
         status = Status("ok", facts=step(**arguments) or {})
     except Exception as error:
         status = _failure(error)
-    status.save(Path(answer))
+    versions = {name: found.version for name in PACKAGES for found in list(metadata.distributions(name=name))[:1]}
+    replace(status, versions={"python": platform.python_version(), **versions}).save(Path(answer))
     gc.freeze()  # and likewise on the way out
 
 
 def _failure(error: Exception) -> Status:
     if full := lack_of_room(error):
         return Status(UNWRITABLE, cannot_write(Path(full.filename).parent, full) if full.filename else "")
-    if isinstance(error, ClustrobustError):
-        return Status(error.status, str(error))
-    if isinstance(error, MemoryError):
-        return Status("too_large", f"Out of memory. {error}")
-    traceback.print_exc()
-    return Status("failed", f"{type(error).__name__}: {error}")
+    if not isinstance(error, ClustrobustError | MemoryError):
+        traceback.print_exc()
+    return Status(*outcome_of(error))
 
 
 def _parse(step: Callable[..., Any]) -> dict[str, Any]:
-    """Each parameter is an option: a path, which is None if empty, or else JSON."""
-    parser = argparse.ArgumentParser(description=sys.modules[step.__module__].__doc__)
+    """The step takes the options that it names. Each is a path or else JSON, and None if it is empty."""
+    parser = argparse.ArgumentParser(description=sys.modules[step.__module__].__doc__, allow_abbrev=False)
+    readers: dict[str, Callable[[str], Any]] = {}
     for name, parameter in inspect.signature(step).parameters.items():
-        kind: Any = _path if parameter.annotation in (Path, Path | None) else json.loads
-        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, required=True)
-    return vars(parser.parse_args())
-
-
-def _path(text: str) -> Path | None:
-    return Path(text) if text else None
+        parser.add_argument(f"--{name.replace('_', '-')}", required=True)
+        readers[name] = Path if parameter.annotation in (Path, Path | None) else json.loads
+    return {name: readers[name](text) if text else None for name, text in vars(parser.parse_known_args()[0]).items()}

@@ -1,32 +1,20 @@
-"""Gathering what the jobs of `choose` found: the table of verdicts, and each dataset's summary and folder."""
+"""Gathering what the jobs of `choose` found: the table of verdicts, and each dataset's summary."""
 
-import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from clustrobust.files import atomic
-from clustrobust.folder.choices import SUMMARY, files_of, working_folder
 from clustrobust.folder.frames import frame_of
 from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.ownership import owned_paths
 from clustrobust.folder.status import FAILURES, Status
+from clustrobust.folder.steps import STEPS, SUMMARY
 from clustrobust.tables.statuses import outcome
 
 WIDTH, INDENT = 110, 13  # characters
-SUBJECTS = {
-    "enrich_modules": "enrichment",
-    "associate_traits": "traits",
-    "compare_modules": "preservation",
-    "draw_modules": "figures",
-    "find_markers": "markers",
-    "compare_labels": "labels",
-    "draw_groups": "figures",
-}
 
 
 @dataclass(frozen=True)
@@ -49,22 +37,23 @@ class Outcome:
     def missing(self) -> list[tuple[str, str, str]]:
         """What has no result, its status and the reason."""
         if not self.picked.ok:
-            return [("modules" if "pick_levels" in self.steps else "clusters", self.picked.status, self.picked.reason)]
-        failed = [(SUBJECTS[step], own.status, own.reason) for step, own in self.steps.items() if not own.ok]
+            return [(STEPS[next(iter(self.steps))].subject, self.picked.status, self.picked.reason)]
+        failed = [(STEPS[step].subject, own.status, own.reason) for step, own in self.steps.items() if not own.ok]
         return [*self.picked.facts["unscored"], *failed]
 
     @property
     def has_failures(self) -> bool:
         return not self.picked.ok or any(status in FAILURES for _, status, _ in self.missing)
 
-    @property
-    def lines(self) -> list[tuple[str, str]]:
-        """Each a heading and its sentences."""
-        lines = [line for status in self.steps.values() for line in status.facts.get("lines", [])]
+    def lines(self, public: bool = False) -> list[tuple[str, str]]:
+        """Each a heading and its sentences. A step may have others for the report, which people pass on."""
+        lines = []
+        for facts in (status.facts for status in self.steps.values()):
+            lines += facts["public_lines"] if public and "public_lines" in facts else facts.get("lines", [])
         return lines + [("Not used", f"{', '.join(self.idle)}, as other items were clustered.")] * bool(self.idle)
 
     def summary(self) -> str:
-        lines = self.lines + [("No result", f"{name} [{status}] {reason}") for name, status, reason in self.missing]
+        lines = self.lines() + [("No result", f"{name} [{status}] {reason}") for name, status, reason in self.missing]
         return "\n".join([f"{self.dataset}: {self.picked.facts.get('headline', 'no result')}", *_wrapped(lines)])
 
     def remarks(self) -> Iterator[str]:
@@ -78,28 +67,11 @@ def choice_table(outcomes: Sequence[Outcome], items: str) -> pd.DataFrame:
     return frame_of("choice", rows).assign(clustered=items)
 
 
-def publish(layout: Layout, outcomes: Sequence[Outcome]) -> list[Path]:
-    """Replace the study's own files under choice/ with those that it now has, and list them."""
-    for stale in (path for path in owned_paths(layout) if layout.choices in path.parents):
-        stale.unlink(missing_ok=True)
-        with suppress(OSError):  # up to the first folder that still holds something
-            for folder in stale.relative_to(layout.choices).parents[:-1]:
-                (layout.choices / folder).rmdir()
-    return [file for own in outcomes for file in _publish(layout, own)]
-
-
-def _publish(layout: Layout, found: Outcome) -> Iterator[Path]:
-    folder = layout.choices / found.dataset
-    for step in found.steps:
-        working = layout.work / key(found.dataset) / working_folder(step)
-        for source, copy in zip(files_of(step, working), files_of(step, folder), strict=True):
-            if source.stat().st_size:
-                with atomic(copy) as scratch:
-                    shutil.copyfile(source, scratch)
-                yield copy
-    with atomic(folder / SUMMARY) as scratch:
+def write_summary(layout: Layout, found: Outcome) -> Path:
+    path = layout.choices / found.dataset / SUMMARY
+    with atomic(path) as scratch:
         scratch.write_text("\n".join([found.summary(), *found.remarks(), ""]), encoding="utf-8")
-    yield folder / SUMMARY
+    return path
 
 
 def _wrapped(lines: Sequence[tuple[str, str]]) -> Iterator[str]:

@@ -1,8 +1,7 @@
 """What a study ran with, and what its jobs cost."""
 
-import platform
-from collections.abc import Mapping, Sequence
-from importlib import metadata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,18 @@ from clustrobust.folder.frames import write_frame
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status
 
-PACKAGES = ("snakemake", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "graspologic-native")
 USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
 
 
-def write_provenance(path: Path, config: Mapping[str, Any], sources: Sequence[str]) -> None:
-    """The config's relative paths start from `directory`."""
-    installed = {name: found.version for name in PACKAGES for found in metadata.distributions(name=name)}
-    versions = {"clustrobust": __version__, "python": platform.python_version(), **installed}
+def write_provenance(
+    path: Path, jobs: Iterable[Status], config: Mapping[str, Any], sources: Sequence[str], snakemake: str
+) -> None:
+    """A package has each version that the `jobs` ran with. Relative paths in the config start from `directory`."""
+    used = defaultdict(set)
+    for package, version in (entry for job in jobs for entry in job.versions.items()):
+        used[package].add(version)
+    versions = {"clustrobust": __version__, "snakemake": snakemake}
+    versions |= {package: ", ".join(sorted(found)) for package, found in used.items()}
     kept = {key: value for key, value in config.items() if key != "retry_failed"}
     write_json(
         path,

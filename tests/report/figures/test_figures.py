@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from clustrobust.folder.frames import read_frame
 from clustrobust.report.figures import paper, scorecard, sensitivity
 from clustrobust.report.figures.sheet import STYLE
-from clustrobust.report.results import Results, records
+from clustrobust.report.tables import ReportTables, records
 from report.figures.made_up import LINKAGES, NO_GRAPH, make_results, skip_graphs, write_table
 
 
@@ -48,7 +48,7 @@ def test_figure_1_is_the_papers_example_and_the_same_bytes_each_time(tmp_path, m
     for folder, clock in (("a", "0"), ("b", "1700000000")):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", clock)
         with style.context(STYLE):
-            paper.draw_example(Results(tmp_path / folder))
+            paper.draw_example(ReportTables(tmp_path / folder))
     (row,) = numbers(tmp_path / "a", "figure1")
     assert (row["pairs_total"], row["pairs_distinct"], row["robustness"]) == (13, 9, pytest.approx(13 / 27))
     for suffix, start in (("png", b"\x89PNG"), ("pdf", b"%PDF")):
@@ -84,7 +84,7 @@ def test_what_gave_no_result_is_marked(tmp_path, drawn):
 def test_published_statistics_cover_the_same_datasets_as_ours(tmp_path, drawn):
     outcomes = {("a", "qt"): 0.2, ("b", "qt"): 0.4, ("c", "qt"): "timeout", ("mine", "qt"): 0.9}
     paper.render(make_results(tmp_path, ["a", "b", "c", "mine"], ["qt"], outcomes=outcomes, in_paper="abc"))
-    published = np.array([row["qt"] for row in Results(tmp_path).rows("published")][:2])
+    published = np.array([row["qt"] for row in ReportTables(tmp_path).rows("published")][:2])
     (means,), (variation,) = numbers(tmp_path, "figure4"), numbers(tmp_path, "figure5")
     assert (means["mean"], means["ours_on_shared"], means["shared_datasets"]) == pytest.approx((0.5, 0.3, 2))
     assert means["published_on_shared_digitised"] == pytest.approx(published.mean())

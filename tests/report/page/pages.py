@@ -10,7 +10,7 @@ from clustrobust.folder.layout import Layout
 from clustrobust.folder.records import working_files
 from clustrobust.memberships.stored import save_runs
 from clustrobust.report.page import build
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 from clustrobust.runs import Run
 from report.figures.made_up import make_results
 
@@ -20,7 +20,7 @@ def make_page(root, *arguments, scorecard=False, **options):
     for name in PAPER_FIGURES + SCORECARD_FIGURES:
         write_tsv(root / "figures" / f"{name}.tsv", ["figure"], [[name]])
         Image.new("L", (2160, 10)).save(root / "figures" / f"{name}.png")
-    layout, results = Layout(root), Results(root)
+    layout, results = Layout(root), ReportTables(root)
     for dataset in results.usable_datasets:
         Expression(list("abcd"), [""] * 4, list("xyz"), np.arange(4), np.eye(4, 3), 3).save(layout.expression(dataset))
     for row in results.rows("robustness", status="ok"):

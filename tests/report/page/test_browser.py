@@ -5,7 +5,7 @@ import re
 import pytest
 
 from clustrobust.report.page import build
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 from report.figures.made_up import ELEVEN, write_table
 from report.page.driver import LAPTOP, PHONE
 from report.page.pages import make_page
@@ -32,7 +32,7 @@ def wide(tmp_path_factory):
     """All eleven algorithms, of which six fail, as does the baseline of another."""
     root = tmp_path_factory.mktemp("wide")
     make_page(root, ["yeast"], ELEVEN, outcomes={("yeast", name): "failed" for name in ELEVEN[1:7]}, baseline=True)
-    *others, last = Results(root).rows("baseline")
+    *others, last = ReportTables(root).rows("baseline")
     write_table(
         root, "baseline", [*others, last | {"status": "failed", "robustness": None, "reason": "Shuffled badly."}]
     )
@@ -97,7 +97,7 @@ def test_every_failure_stands_open_at_the_top(reader, wide):
 
 def test_the_silhouette_beside_the_suggested_run_is_that_runs(reader, tmp_path):
     page = make_page(tmp_path, ["a"], ["wgcna"])
-    write_table(tmp_path, "recommendations", [Results(tmp_path).row("recommendations") | {"silhouette": 0.77}])
+    write_table(tmp_path, "recommendations", [ReportTables(tmp_path).row("recommendations") | {"silhouette": 0.77}])
     build.render(tmp_path)
     assert reader.open(page).texts(".sweep-row [data-label='its silhouette']") == ["0.77"]
     assert "Mean silhouette" in reader.texts("#algorithms th")

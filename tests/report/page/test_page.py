@@ -9,7 +9,7 @@ from clustrobust.cli.export import export
 from clustrobust.plot.wording import STATUS
 from clustrobust.report.page import build, commands, methods
 from clustrobust.report.privacy import PathHider
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 from report.figures.made_up import CAUTION, ELEVEN, NO_GRAPH, make_results, skip_graphs, write_table
 from report.page.pages import make_page
 
@@ -72,7 +72,7 @@ def test_the_methods_give_the_settings_that_ran(tmp_path):
     made = {"a": [200, 210], "b": [20, 21], "c": [200, 210]}
     runs = [{"dataset": name, "algorithm": "ward", "run": f"k={k}"} for name, counts in made.items() for k in counts]
     write_table(tmp_path, "runs", runs)
-    paragraph = methods.paragraph(Results(tmp_path), {"versions": {"clustrobust": "9.9"}, "seed": 42}, scorecard=False)
+    paragraph = methods.paragraph(ReportTables(tmp_path), {"versions": {"clustrobust": "9.9"}, "seed": 42}, scorecard=False)
     assert "clustrobust 9.9 (seed 42)" in paragraph
     assert "Ward (k = 200, 210; on b, k = 20, 21)." in paragraph
     assert "QT" not in paragraph
@@ -96,7 +96,7 @@ def test_the_methods_give_the_settings_that_ran(tmp_path):
 def test_the_methods_describe_whatever_was_varied(tmp_path, runs, words):
     make_results(tmp_path, "a", ["wgcna"])
     write_table(tmp_path, "runs", [{"dataset": "a", "algorithm": "wgcna", "run": run} for run in runs])
-    assert f"WGCNA ({words})." in methods.paragraph(Results(tmp_path), {"versions": {}, "seed": 1}, scorecard=False)
+    assert f"WGCNA ({words})." in methods.paragraph(ReportTables(tmp_path), {"versions": {}, "seed": 1}, scorecard=False)
 
 
 def test_a_study_with_no_graph_shows_no_failure(tmp_path):
@@ -127,7 +127,7 @@ def test_names_are_escaped_and_the_bytes_repeat(tmp_path):
 
 def test_a_failed_baseline_is_shown_as_failed(tmp_path):
     page = make_page(tmp_path, ["a"], ["ward", "qt"], baseline=True)
-    ward, qt = Results(tmp_path).rows("baseline")
+    ward, qt = ReportTables(tmp_path).rows("baseline")
     write_table(tmp_path, "baseline", [ward, qt | {"status": "timeout", "robustness": None, "reason": "Too slow."}])
     build.render(tmp_path, scorecard=False)
     findings = section(page, "troubles") + section(page, "findings")

@@ -5,7 +5,7 @@ import pytest
 from clustrobust.folder.frames import frame_of, write_frame
 from clustrobust.folder.layout import Layout
 from clustrobust.report.page.replication import replication_of
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 
 
 def replication(root, difference, *readings, runs=10):
@@ -19,7 +19,7 @@ def replication(root, difference, *readings, runs=10):
     }
     for name, rows in tables.items():
         write_frame(Layout(root).table(name), frame_of(name, rows))
-    return replication_of(Results(root))
+    return replication_of(ReportTables(root))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,6 @@ from clustrobust.choice.genes.modules import modules_of
 from clustrobust.choice.genes.picking import candidate_table, pick_levels
 from clustrobust.choice.genes.structure import Evidence
 from clustrobust.choice.genes.trust import neighbours, resampled_runs
-from clustrobust.choice.verdicts import CLUSTERS
 from clustrobust.choice.wishes import Wishes
 from clustrobust.runs import Run
 
@@ -44,7 +43,7 @@ def answer(
     """Only the levels that are picked are clustered again, on the resamples."""
     data = next(iter(clusterers.values())).data
     table = candidate_table(candidates, wishes)
-    picked = pick_levels(table, wishes) if evidence.verdict == CLUSTERS or wishes.take else {}
+    picked = pick_levels(table, wishes, evidence.verdict)
     table["level"] = pd.Series(list(picked), list(picked.values()), str).reindex(table.index, fill_value="")
     wanted = {level: candidates[position] for level, position in picked.items()}
     resampled = resampled_runs(list(wanted.values()), clusterers, folds, progress)

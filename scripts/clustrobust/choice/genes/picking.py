@@ -7,6 +7,7 @@ import pandas as pd
 
 from clustrobust.choice.genes.candidates import Candidate
 from clustrobust.choice.genes.modules import modules_of
+from clustrobust.choice.verdicts import CLUSTERS
 from clustrobust.choice.wishes import Wishes, allowed, wanted
 from clustrobust.errors import InputError
 
@@ -42,8 +43,10 @@ def near_best(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["score"] >= best - TOLERANCE * abs(best)]
 
 
-def pick_levels(table: pd.DataFrame, wishes: Wishes) -> dict[str, int]:
+def pick_levels(table: pd.DataFrame, wishes: Wishes, verdict: str = CLUSTERS) -> dict[str, int]:
     """The index of each level's row. Of the candidates near the best score, that with the fewest modules is chosen."""
+    if verdict != CLUSTERS and not wishes.take:
+        return {}
     within, pool = allowed(table, wishes), wanted(table, wishes)
     if pool.empty:
         raise InputError(

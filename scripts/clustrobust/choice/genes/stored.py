@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,20 +11,14 @@ from clustrobust.choice.genes.candidates import Candidate
 from clustrobust.choice.genes.clusterer import Clusterer
 from clustrobust.choice.genes.folds import FOLDS, Folds
 from clustrobust.choice.genes.level import Level
-from clustrobust.choice.results import Unscored, with_results
+from clustrobust.choice.genes.recipe import Scored, Scores
+from clustrobust.choice.results import with_results
 from clustrobust.data.expression import Expression
 from clustrobust.files import atomic
 from clustrobust.folder.layout import key
 from clustrobust.folder.status import Status
 from clustrobust.memberships.stored import load_runs, save_runs
 from clustrobust.runs import Run
-
-
-class Scored(NamedTuple):
-    candidates: list[Candidate]
-    clusterers: dict[str, Clusterer]
-    unscored: Unscored
-    notes: list[str]
 
 
 def load_folds(status: Path) -> Folds:
@@ -44,17 +37,19 @@ def load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]:
     return [Candidate(algorithm, run, arrays[FOLDS * at : FOLDS * (at + 1)]) for at, run in enumerate(load_runs(runs))]
 
 
-def load_scored(folder: Path, algorithms: Sequence[str], data: Expression, threads: int, plugin_folder: Path) -> Scored:
-    """The candidates of all those algorithms that have a result, and the means to run each again."""
+def load_scores(
+    matrix: Path, planned: Path, folder: Path, algorithms: Sequence[str], threads: int = 1, plugin_folder: Path = Path()
+) -> Scores:
+    """`folder` has the files of each algorithm's job."""
+    data = Expression.load(matrix)
     finished, unscored = with_results(folder, algorithms)
-    found = Scored([], {}, unscored, [])
+    scored = {}
     for name, status in finished.items():
         runs, gains = (folder / f"{key(name)}.{ending}.npz" for ending in ("runs", "gains"))
         plan, seed, threshold, signed = (status.facts[field] for field in ("plan", "seed", "threshold", "signed"))
-        found.candidates.extend(load_candidates(name, runs, gains))
-        found.clusterers[name] = Clusterer(Plan(**plan), data, seed, threads, threshold, signed, plugin_folder)
-        found.notes.extend(f"{name}: {note}" for note in status.facts["notes"])
-    return found
+        clusterer = Clusterer(Plan(**plan), data, seed, threads, threshold, signed, plugin_folder)
+        scored[name] = Scored(clusterer, load_candidates(name, runs, gains), status.facts["notes"])
+    return Scores(load_folds(planned), scored, unscored)
 
 
 def save_levels(path: Path, levels: Mapping[str, Level]) -> None:

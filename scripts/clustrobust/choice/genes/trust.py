@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustrobust.algorithms.fitting import magnitude
 from clustrobust.arrays import Bools, Floats, Ints
 from clustrobust.choice.genes.candidates import Candidate, Progress
 from clustrobust.choice.genes.clusterer import Clusterer
@@ -83,11 +84,12 @@ def _rerun(clusterer: Clusterer, drawn: Ints) -> list[Rerun]:
 
 
 def neighbours(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Rerun]:
-    """The same algorithm's runs that lie one step away in one setting."""
+    """The same algorithm's runs that lie one step away in one setting. Values with no order are all one step apart."""
     runs = [other.run for other in candidates if other.algorithm == candidate.algorithm]
     steps = np.zeros(len(runs), int)
     for name, value in candidate.run.settings.items():
         values = [repr(run.settings[name]) for run in runs]
         scale = list(dict.fromkeys(values))
-        steps += [abs(scale.index(own) - scale.index(repr(value))) for own in values]
+        distances = np.array([abs(scale.index(other) - scale.index(repr(value))) for other in values])
+        steps += distances if all(magnitude(run.settings[name]) is not None for run in runs) else distances > 0
     return [Rerun(run) for run, distance in zip(runs, steps, strict=True) if distance == 1]

@@ -9,8 +9,8 @@ from clustrobust.choice.genes.modules import members_of
 from clustrobust.choice.writing import emptied, write_by_level
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
-from clustrobust.folder.choices import LEVELS
 from clustrobust.folder.frames import write_frame
+from clustrobust.folder.steps import LEVELS
 from clustrobust.metrics.gene_lists import write_background, write_gmt
 
 

@@ -90,8 +90,7 @@ class Answer:
 
 
 def answer(items: str, data: Expression, groupings: Sequence[Grouping], verdict: Verdict, wishes: Wishes) -> Answer:
-    picked = _pick(verdict.candidates, wishes) if verdict.has_clusters or wishes.take else {}
-    return Answer(items, data, groupings, verdict, wishes, picked)
+    return Answer(items, data, groupings, verdict, wishes, pick(verdict, wishes))
 
 
 def clusters_of(grouping: Grouping) -> pd.DataFrame:
@@ -106,8 +105,11 @@ def clusters_of(grouping: Grouping) -> pd.DataFrame:
     return pd.DataFrame(columns | grouping.cluster_columns())
 
 
-def _pick(table: pd.DataFrame, wishes: Wishes) -> dict[str, int]:
+def pick(verdict: Verdict, wishes: Wishes) -> dict[str, int]:
     """The most preferred of those that may be chosen, of those with fewer clusters, and of those with more."""
+    if not verdict.has_clusters and not wishes.take:
+        return {}
+    table = verdict.candidates
     pool = wanted(table, wishes)
     pool = pool if wishes.take else pool[pool["clusters"] > 1]
     if pool.empty:

@@ -58,6 +58,17 @@ def compare(clusters: Ints, labels: Sequence[Label], known: Known) -> Comparison
     return Comparison(agreement, crosstab, sentence, [*doubts, *_warnings(rows, labels)])
 
 
+def public_lines(whole: Comparison, clusters: Ints, labels: Sequence[Label], known: Known) -> list[tuple[str, str]]:
+    """For the report, which holds nothing of a column that the user did not name; not even its heading."""
+    named = [label for label in labels if label.is_named]
+    if len(named) == len(labels):
+        return whole.lines()
+    rows = whole.agreement[len(named) : len(labels)]
+    warning = "The clusters mainly follow a column that looks like a batch, so they may be technical. See summary.txt."
+    lines = compare(clusters, named, known).lines()
+    return [*lines, ("Warning", warning)] if (rows["association"] >= MAINLY).any() else lines
+
+
 def spelt_alike(cells: Sequence[str]) -> pd.Series:
     """With None for a blank."""
     spellings = {cell: plain_label(cell) for cell in set(cells) if not is_blank(cell)}

@@ -12,7 +12,7 @@ from clustrobust.plot.tables import ALGORITHM_COLUMNS, GRAPH, algorithm_table, b
 from clustrobust.plot.wording import counted
 from clustrobust.report.figures import scores
 from clustrobust.report.figures.sheet import STYLE, Sheet
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 from clustrobust.runs import Run
 
 ITEMS = "ABCDEF"
@@ -21,7 +21,7 @@ EXAMPLE = {"run_1": "AB CD EF", "run_2": "AB CE DF", "run_3": "ABCD EF"}
 
 def render(results: Path) -> None:
     """Write figures/figure1 to figure5, table1 and table2, each as PNG, PDF and TSV."""
-    study = Results(results)
+    study = ReportTables(results)
     with style.context(STYLE):
         draw_example(study)
         scores.draw_all(study)
@@ -29,7 +29,7 @@ def render(results: Path) -> None:
         _draw_graphs(study)
 
 
-def draw_example(results: Results) -> None:
+def draw_example(results: ReportTables) -> None:
     members = {name: [[*map(ITEMS.index, cluster)] for cluster in run.split()] for name, run in EXAMPLE.items()}
     score = score_runs([Run.from_clusters(name, len(ITEMS), clusters) for name, clusters in members.items()])
     numbers = pd.DataFrame([EXAMPLE | asdict(score)])[[*EXAMPLE, "runs", "pairs_total", "pairs_distinct", "robustness"]]
@@ -38,7 +38,7 @@ def draw_example(results: Results) -> None:
     sheet.save(results, "figure1", numbers)
 
 
-def _draw_algorithms(results: Results) -> None:
+def _draw_algorithms(results: ReportTables) -> None:
     rows = results.table("algorithms")[["algorithm", *ALGORITHM_COLUMNS]]
     sheet = Sheet("Table 1. The algorithms", f"{counted(len(rows), 'algorithm')} and the setting varied in each.")
     sheet.place_drawing(algorithm_table(rows, ax=sheet.axes()))
@@ -49,7 +49,7 @@ def _draw_algorithms(results: Results) -> None:
     sheet.save(results, "table1", rows)
 
 
-def _draw_graphs(results: Results) -> None:
+def _draw_graphs(results: ReportTables) -> None:
     datasets, graphs, comparison = map(results.table, ("datasets", "graphs", "comparison"))
     ours = graphs[["dataset", "status", "reason", "spectral_threshold", *GRAPH]]
     rows = datasets[["dataset", "organism"]].merge(ours, on="dataset", how="left")

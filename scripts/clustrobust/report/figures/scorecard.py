@@ -10,7 +10,7 @@ from clustrobust.plot.look import GREY, INK
 from clustrobust.plot.qualities import perturbation, scorecard
 from clustrobust.plot.wording import CROSS, counted, decimal, failures, listed, share, span
 from clustrobust.report.figures.sheet import STYLE, Sheet, fit_title
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 
 POINTS = ["dataset", "algorithm", "run", "metric", "value", "low", "high", "points", "items", "in_total", "reason"]
 BOTH = ["robustness", "settings_robustness"]
@@ -20,13 +20,13 @@ ACROSS = 6  # scatter panels side by side
 
 def render(results: Path) -> None:
     """Write figures/scorecard and figures/perturbation, each as PNG, PDF and TSV."""
-    study = Results(results)
+    study = ReportTables(results)
     with style.context(STYLE):
         _draw_points(study)
         _draw_perturbation(study)
 
 
-def _draw_points(results: Results) -> None:
+def _draw_points(results: ReportTables) -> None:
     rows = _with_totals(results.table("scorecard"), results.table("scorecard_totals"))
     datasets = rows.dataset[rows.points.notna()].unique().tolist()
     sheet = Sheet(
@@ -57,7 +57,7 @@ def _with_totals(metrics: pd.DataFrame, totals: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([metrics, totals], ignore_index=True)[POINTS]
 
 
-def _draw_perturbation(results: Results) -> None:
+def _draw_perturbation(results: ReportTables) -> None:
     rows = results.table("perturbation").drop(columns="reason")
     drawn, algorithms = rows.dropna(subset=BOTH), rows.algorithm.unique()
     sheet = Sheet(

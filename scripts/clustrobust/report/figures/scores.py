@@ -10,13 +10,13 @@ from clustrobust.plot.inputs import HIERARCHICAL
 from clustrobust.plot.scores import PUBLISHED, robustness, scores_of
 from clustrobust.plot.wording import CROSS, share
 from clustrobust.report.figures.sheet import MOST_PANELS, Sheet
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 
 COLUMNS = ["dataset", "algorithm", "status", "single_run", "robustness", PUBLISHED, "low", "high"]
 PAPER_DATASETS = 24
 
 
-def draw_all(results: Results) -> None:
+def draw_all(results: ReportTables) -> None:
     published = results.table("published")
     scores = scores_of(results.table("robustness"), published if len(published) else None, pooled=True)[COLUMNS]
     algorithms = results.algorithms
@@ -30,7 +30,7 @@ def draw_all(results: Results) -> None:
     _draw_variation(results, scores, compared(summary, scores, "cv"))
 
 
-def _draw_linkages(results: Results, scores: pd.DataFrame) -> None:
+def _draw_linkages(results: ReportTables, scores: pd.DataFrame) -> None:
     algorithms, title = results.table("algorithms"), "Figure 2. Robustness of the hierarchical linkages"
     if linkages := algorithms.algorithm[algorithms.method.isin(LINKAGES)].tolist():
         _draw_scores(results, "figure2", title, _grid(scores, results.datasets, linkages), [])
@@ -38,7 +38,7 @@ def _draw_linkages(results: Results, scores: pd.DataFrame) -> None:
         Sheet(title, "This study includes no hierarchical linkage.").save(results, "figure2", scores[:0])
 
 
-def _draw_algorithms(results: Results, scores: pd.DataFrame, algorithms: list[str]) -> None:
+def _draw_algorithms(results: ReportTables, scores: pd.DataFrame, algorithms: list[str]) -> None:
     datasets, notes = results.datasets, []
     if HIERARCHICAL in algorithms:
         notes.append("Hierarchical is the mean of the four linkages, where all four have an R.")
@@ -59,12 +59,12 @@ def _grid(scores: pd.DataFrame, datasets: Sequence[str], algorithms: Sequence[st
     )
 
 
-def _as_drawn(results: Results, scores: pd.DataFrame) -> pd.DataFrame:
+def _as_drawn(results: ReportTables, scores: pd.DataFrame) -> pd.DataFrame:
     scores = scores.assign(status=scores.status.where(scores.dataset.isin(results.usable_datasets), "no data"))
     return scores if len(results.table("published")) else scores.drop(columns=PUBLISHED)
 
 
-def _draw_scores(results: Results, name: str, title: str, scores: pd.DataFrame, notes: list[str]) -> None:
+def _draw_scores(results: ReportTables, name: str, title: str, scores: pd.DataFrame, notes: list[str]) -> None:
     sheet = Sheet(title, f"R is 1 when every setting puts the same pairs of items together. {results.coverage}.")
     drawn = _as_drawn(results, scores)
     if scores.dataset.nunique() <= min(scores.algorithm.nunique(), MOST_PANELS):  # whichever are fewer get the panels
@@ -85,14 +85,14 @@ def _draw_scores(results: Results, name: str, title: str, scores: pd.DataFrame, 
     sheet.save(results, name, scores)
 
 
-def _draw_means(results: Results, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
+def _draw_means(results: ReportTables, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
     numbers = summary[["algorithm", "datasets", "mean", "ci_low", "ci_high", *SHARED]]
     sheet = Sheet("Figure 4. Mean robustness of each algorithm", f"Mean R over {results.coverage}.")
     _draw_summary(sheet, results, scores, numbers)
     sheet.save(results, "figure4", numbers)
 
 
-def _draw_variation(results: Results, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
+def _draw_variation(results: ReportTables, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
     numbers, title = (
         summary[["algorithm", "datasets", "cv", *SHARED]],
         "Figure 5. Variation of robustness between datasets",
@@ -107,7 +107,7 @@ def _draw_variation(results: Results, scores: pd.DataFrame, summary: pd.DataFram
     sheet.save(results, "figure5", numbers)
 
 
-def _draw_summary(sheet: Sheet, results: Results, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
+def _draw_summary(sheet: Sheet, results: ReportTables, scores: pd.DataFrame, summary: pd.DataFrame) -> None:
     """One panel where our summary already covers the shared datasets and no others; else a second for those."""
     plot, drawn = robustness_variation if "cv" in summary else mean_robustness, _as_drawn(results, scores)
     titles = [""] if on_same_datasets(summary) else ["This study's datasets", "Datasets on which both have an R"]

@@ -6,7 +6,7 @@ from matplotlib import style
 
 from clustrobust.plot.readings import sensitivity
 from clustrobust.report.figures.sheet import STYLE, Sheet
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 
 COLUMNS = ["dataset", "algorithm", "reading", "label", "status", "default", "robustness", "difference"]
 TITLE = "How far other readings of the methods move robustness"
@@ -14,7 +14,7 @@ TITLE = "How far other readings of the methods move robustness"
 
 def render(results: Path) -> None:
     """Write figures/sensitivity as PNG, PDF and TSV."""
-    study = Results(results)
+    study = ReportTables(results)
     rows = study.table("sensitivity")[COLUMNS]
     with style.context(STYLE):
         if rows.empty:

@@ -19,7 +19,7 @@ from clustrobust.files import atomic
 from clustrobust.folder.frames import write_frame
 from clustrobust.plot.drawing import LINE, SIZE, SMALL, WIDTH, Drawing, text_width, wrap
 from clustrobust.plot.look import GREY, INK
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 
 MARGIN, GAP = 0.12, 0.13  # inches
 MOST_PANELS = 8  # side by side
@@ -92,7 +92,7 @@ class Sheet(Drawing):
             self.figure.legend([marks[label] for label in labels], labels, loc="center left", ncols=len(marks), **look)
             self.y += LINE
 
-    def save(self, results: Results, name: str, numbers: pd.DataFrame) -> None:
+    def save(self, results: ReportTables, name: str, numbers: pd.DataFrame) -> None:
         """Write figures/<name> as PNG and PDF, with its numbers as TSV."""
         self.figure.set_size_inches(WIDTH + 2 * MARGIN, self.y + 2 * MARGIN)
         self.ax.set(xlim=(-MARGIN, WIDTH + MARGIN), ylim=(self.y + MARGIN, -MARGIN))

@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from clustrobust.choice.verdicts import CLUSTERS
-from clustrobust.folder.choices import LEVELS
 from clustrobust.folder.frames import read_frame
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status
-from clustrobust.report.results import Results, Row, records
+from clustrobust.folder.steps import LEVELS
+from clustrobust.report.tables import ReportTables, Row, records
 from clustrobust.tables.choice import Outcome
 
 FIGURES = {"genes": "candidates.png", "samples": "evidence.png", "cells": "tree.png"}
@@ -82,9 +82,9 @@ class Answer:
         return read_frame(path) if path.exists() else pd.DataFrame()
 
 
-def load_answers(results: Results) -> Iterator[Answer]:
+def load_answers(results: ReportTables) -> Iterator[Answer]:
     layout = Layout(results.root)
-    facts: dict[str, Any] = Status.load(layout.choice_status).facts
+    facts: dict[str, Any] = Status.load(layout.study_status("write_choice")).facts
     for row in results.rows("choice"):
         outcome = Outcome.load(layout, row["dataset"], facts["steps"][row["dataset"]], facts["idle"])
-        yield Answer(row, outcome, layout.choices / row["dataset"], results.hide_paths(outcome.lines))
+        yield Answer(row, outcome, layout.choices / row["dataset"], results.hide_paths(outcome.lines(public=True)))

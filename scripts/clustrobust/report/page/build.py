@@ -21,7 +21,7 @@ from clustrobust.report.page.figures import telling_figures
 from clustrobust.report.page.packing import Source, grouped_table, packet
 from clustrobust.report.page.replication import replication_of
 from clustrobust.report.page.study_source import study_sources
-from clustrobust.report.results import Results, records
+from clustrobust.report.tables import ReportTables, records
 
 HERE = Path(__file__).parent
 STYLES = ("base", "tables", "study", "explore", "plots", "print")
@@ -30,7 +30,7 @@ TABLES = (*STUDY_TABLES, "baseline", "replicates", "replication", "comparison", 
 
 def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = False, review: bool = False) -> None:
     """Write report.html. `parts` has "study", "choice" or both, and the page opens on the first."""
-    results, layout = Results(root), Layout(root)
+    results, layout = ReportTables(root), Layout(root)
     answers = list(load_answers(results)) if "choice" in parts else []
     study = _study(results, scorecard, review) if "study" in parts else {}
     sources = {"study": study_sources(results), "choice": _choice_sources(layout, answers)}
@@ -64,7 +64,7 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
         scratch.write_text(page, encoding="utf-8")
 
 
-def _study(results: Results, scorecard: bool, review: bool) -> dict[str, Any]:
+def _study(results: ReportTables, scorecard: bool, review: bool) -> dict[str, Any]:
     figures, by_dataset = telling_figures(results), sweeps.by_dataset(results)
     tables = {name: results.rows(name) for name in TABLES + SCORECARD_TABLES * scorecard}
     for name in (*figures, *SCORECARD_FIGURES * scorecard, *["sensitivity"] * review):
@@ -89,7 +89,7 @@ def _choice_sources(layout: Layout, answers: Sequence[Answer]) -> list[Source]:
 
 
 def _methods(
-    results: Results, answers: Sequence[Answer], part: str, provenance: dict[str, Any], scorecard: bool
+    results: ReportTables, answers: Sequence[Answer], part: str, provenance: dict[str, Any], scorecard: bool
 ) -> dict[str, Any]:
     # Where the data were fetched and the results were put is nobody else's business.
     config = {

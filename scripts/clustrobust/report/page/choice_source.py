@@ -13,7 +13,7 @@ from clustrobust.report.page import pictures, projection
 from clustrobust.report.page.answers import Answer
 from clustrobust.report.page.packing import Source, coded, grouped_table, names_packet, packet
 from clustrobust.report.page.partners import closest_partners
-from clustrobust.report.results import records
+from clustrobust.report.tables import records
 
 TABLES = ("clusters", "enrichment", "traits", "preservation", "markers", "crosstab")  # each has a column `cluster`
 MOST_SETS = 20  # of a module
@@ -27,20 +27,21 @@ def choice_source(layout: Layout, answer: Answer, share: float) -> Source:
     members = {
         level: _by_position(answer.table("members", level)) for level in dict.fromkeys(["chosen", *answer.levels])
     }
+    work = layout.work / key(answer.dataset)
+    has_labels = answer.items != "genes" and answer.outcome.steps["compare_labels"].ok
+    compared = Known.load(work / "compared.txt") if has_labels else Known()
     details = {
-        "levels": [_level(answer, level, own) for level, own in members.items()],
+        "levels": [_level(answer, level, own, compared) for level, own in members.items()],
         "partners": closest_partners(data, members["chosen"], by_correlation=answer.items == "genes").ravel().tolist(),
     }
     if answer.items == "genes":
         eigengenes = {level: answer.table("eigengenes", level) for level in members}
         details["profiles"] = pictures.profiles(data, members, eigengenes, share)
     else:
-        work = layout.work / key(answer.dataset)
         if answer.items == "cells":
             view = projection.of_cells(data, Known.load(work / "known.txt"), members["chosen"]["cluster"])
         else:
             view = projection.of_samples(data)
-        compared = Known.load(work / "compared.txt") if answer.outcome.steps["compare_labels"].ok else Known()
         details |= {"map": pictures.plane(data, *view), "labels": pictures.colourings(compared)}
         details["consensus"] = pictures.consensus(answer.table("consensus"), share)
     names, title = names_packet(data.items, data.symbols), f"{answer.dataset}: the answer"
@@ -52,8 +53,10 @@ def _by_position(members: pd.DataFrame) -> pd.DataFrame:
     return members.set_axis(members["row"] - 1) if "row" in members else members
 
 
-def _level(answer: Answer, level: str, members: pd.DataFrame) -> dict[str, Any]:
+def _level(answer: Answer, level: str, members: pd.DataFrame, compared: Known) -> dict[str, Any]:
     tables = {name: answer.table(name, level) for name in TABLES}
+    if len(tables["crosstab"]):  # the file also has columns that the user did not name
+        tables["crosstab"] = tables["crosstab"][tables["crosstab"]["label"].isin(compared.traits)]
     if len(tables["enrichment"]):
         tables["enrichment"] = tables["enrichment"].sort_values("p", kind="stable").groupby("cluster").head(MOST_SETS)
     return {

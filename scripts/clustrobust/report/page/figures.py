@@ -1,7 +1,7 @@
 """Which of the paper's figures say something about this study."""
 
 from clustrobust.algorithms.hierarchical import LINKAGES
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 
 DESCRIPTIONS = {
     "figure1": "How robustness is computed",
@@ -14,7 +14,7 @@ DESCRIPTIONS = {
 }
 
 
-def telling_figures(results: Results) -> dict[str, str]:
+def telling_figures(results: ReportTables) -> dict[str, str]:
     """In the paper's order, each with its description. The others would be empty, or repeat Figure 3."""
     tells = {
         "figure2": set(LINKAGES) <= set(results.algorithms),  # Figure 3 then has only their mean

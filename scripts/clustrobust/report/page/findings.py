@@ -8,7 +8,7 @@ from clustrobust.metrics.cautions import FOLLOWS_LEVEL
 from clustrobust.plot.wording import STATUS, counted, decimal, listed, share
 from clustrobust.report.page.replication import Replication
 from clustrobust.report.page.sweeps import parts
-from clustrobust.report.results import Results, Row
+from clustrobust.report.tables import ReportTables, Row
 
 NEAR_SHUFFLED = 0.05  # an R that exceeds the shuffled data's by less than this is called about the same
 
@@ -27,7 +27,7 @@ class Finding(NamedTuple):
     section: str  # where the page says more
 
 
-def sentences(results: Results, overview: list[Row], replication: Replication | None) -> list[Finding]:
+def sentences(results: ReportTables, overview: list[Row], replication: Replication | None) -> list[Finding]:
     # A sweep of one run scores 1 whatever it does, so it has no say in which is called the most stable.
     ranked = sorted((row for row in overview if row["varied_mean"] is not None), key=lambda row: -row["varied_mean"])
     found = [
@@ -45,21 +45,21 @@ def sentences(results: Results, overview: list[Row], replication: Replication | 
     return [finding for finding in found if finding.text]
 
 
-def failures(results: Results) -> list[Row]:
+def failures(results: ReportTables) -> list[Row]:
     """The datasets that could not be used, then the sweeps of the others that gave no result, then failed baselines."""
     lost = [row | {"algorithm": ""} for row in results.rows("datasets")]
     sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
     return [row | {"baseline": False} for row in lost + sweeps if row["status"] != "ok"] + _lost_baselines(results)
 
 
-def _lost_baselines(results: Results) -> list[Row]:
+def _lost_baselines(results: ReportTables) -> list[Row]:
     """Those of sweeps that did finish on the real data."""
     finished = {(row["dataset"], row["algorithm"]) for row in results.rows("robustness", status="ok")}
     rows = [row for row in results.rows("baseline") if (row["dataset"], row["algorithm"]) in finished]
     return [row | {"baseline": True} for row in rows if row["status"] != "ok"]
 
 
-def _stability(results: Results, ranked: list[Row], overview: list[Row]) -> str:
+def _stability(results: ReportTables, ranked: list[Row], overview: list[Row]) -> str:
     usable = len(results.usable_datasets)
     measure = "R" if usable == 1 else "mean R"
     # Algorithms whose R reads the same are named together, so that a tie crowns no winner.
@@ -106,7 +106,7 @@ def _quality(ranked: list[Row]) -> str:
     return text
 
 
-def _level(results: Results) -> str:
+def _level(results: ReportTables) -> str:
     found = [row for row in results.rows("runs") if FOLLOWS_LEVEL in parts(row["cautions"])]
     if not found:
         return ""
@@ -136,12 +136,12 @@ def _shuffled(ranked: list[Row]) -> str:
     )
 
 
-def _not_shuffled(results: Results) -> str:
+def _not_shuffled(results: ReportTables) -> str:
     labels = list(dict.fromkeys(results.label(row["algorithm"]) for row in _lost_baselines(results)))
     return f"A baseline gave no result for {listed(labels)}, so the comparison is incomplete." if labels else ""
 
 
-def _seeds(results: Results) -> str:
+def _seeds(results: ReportTables) -> str:
     seeds = {row["seed"] for row in results.rows("replicates")}
     ranged = [row for row in results.rows("robustness") if row["low"] is not None]
     if not seeds or not ranged:
@@ -156,7 +156,7 @@ def _seeds(results: Results) -> str:
     )
 
 
-def _certainty(results: Results, ranked: list[Row]) -> str:
+def _certainty(results: ReportTables, ranked: list[Row]) -> str:
     if len(ranked) < 2:
         return ""
     test = results.row("ranking")
@@ -171,7 +171,7 @@ def _certainty(results: Results, ranked: list[Row]) -> str:
     )
 
 
-def _settings(results: Results) -> str:
+def _settings(results: ReportTables) -> str:
     finished = len(results.rows("robustness", status="ok"))
     if not finished:
         return ""
@@ -181,7 +181,7 @@ def _settings(results: Results) -> str:
     return f"{text} The items that depend least on the setting are the cores: groups that stay together in every run."
 
 
-def _paper(results: Results) -> str:
+def _paper(results: ReportTables) -> str:
     if not results.rows("comparison"):
         return ""
     rows = [row for name in results.algorithms for row in results.rows("comparison", quantity=name)]
@@ -210,7 +210,7 @@ def _paper(results: Results) -> str:
     return text
 
 
-def _completion(results: Results) -> str:
+def _completion(results: ReportTables) -> str:
     usable, total = len(results.usable_datasets), len(results.datasets)
     sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
     lost = Counter(STATUS[row["status"]] for row in sweeps if row["status"] != "ok")

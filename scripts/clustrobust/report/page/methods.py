@@ -7,7 +7,7 @@ from typing import Any
 from clustrobust.folder.catalogue import CELL_TRANSFORMS
 from clustrobust.plot.wording import STATUS, counted, fields_of, listed, span
 from clustrobust.report.page.findings import failures
-from clustrobust.report.results import Results, Row
+from clustrobust.report.tables import ReportTables, Row
 
 PAPER = (
     "Lu, Phillips & Langston 2019. A robustness metric for biological data clustering algorithms. "
@@ -22,7 +22,7 @@ TRANSFORMS = {
 }
 
 
-def paragraph(results: Results, provenance: dict[str, Any], *, scorecard: bool) -> str:
+def paragraph(results: ReportTables, provenance: dict[str, Any], *, scorecard: bool) -> str:
     version = f"clustrobust {provenance['versions'].get('clustrobust', '')}".strip()
     sentences = [
         f"The robustness of clustering to its settings was measured with {version} (seed {provenance['seed']}).",
@@ -59,7 +59,7 @@ def paragraph(results: Results, provenance: dict[str, Any], *, scorecard: bool) 
     return " ".join(sentences)
 
 
-def citations(results: Results, *, scorecard: bool) -> list[tuple[str, str]]:
+def citations(results: ReportTables, *, scorecard: bool) -> list[tuple[str, str]]:
     """Each work to cite, after what it is cited for."""
     ran = [row for row in results.rows("algorithms") if results.rows("runs", algorithm=row["algorithm"])]
     works = _grouped((row["citation"], results.label(row["algorithm"])) for row in ran if row["citation"])
@@ -99,14 +99,14 @@ def preparation_of(datasets: Sequence[Row]) -> list[str]:
     return [*(f"Values of {listed(names)} were {done}." for done, names in groups.items()), *of_cells]
 
 
-def _algorithms(results: Results) -> list[str]:
+def _algorithms(results: ReportTables) -> list[str]:
     described = [(_settings(results, row), results.label(row["algorithm"])) for row in results.rows("algorithms")]
     groups = _grouped(pair for pair in described if pair[0])
     sweeps = "; ".join(f"{listed(labels)} ({settings})" for settings, labels in groups.items())
     return [f"Each algorithm was run once at each setting: {sweeps}."] if groups else []
 
 
-def _settings(results: Results, algorithm: Row) -> str:
+def _settings(results: ReportTables, algorithm: Row) -> str:
     """The settings of the runs that were made, which on a small dataset need not be those asked for."""
     made = {name: results.rows("runs", dataset=name, algorithm=algorithm["algorithm"]) for name in results.datasets}
     groups = _grouped((_varied([row["run"] for row in rows]), name) for name, rows in made.items() if rows)
@@ -127,7 +127,7 @@ def _varied(runs: list[str]) -> str:
     return f"every combination of {ranges}" if len(values) > 1 else ranges
 
 
-def _graphs(results: Results) -> list[str]:
+def _graphs(results: ReportTables) -> list[str]:
     users = [row["algorithm"] for row in results.rows("algorithms", method="paraclique")]
     graphs = [
         row
@@ -139,6 +139,6 @@ def _graphs(results: Results) -> list[str]:
     return [f"Paraclique used the Pearson correlation graph at a threshold of {thresholds}."] if groups else []
 
 
-def _failure(results: Results, row: Row) -> str:
+def _failure(results: ReportTables, row: Row) -> str:
     sweep = f"{results.label(row['algorithm'])} on " if row["algorithm"] else ""
     return f"{sweep}{row['dataset']} ({STATUS[row['status']]})"

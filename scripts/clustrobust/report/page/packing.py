@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from clustrobust.report.results import Row
+from clustrobust.report.tables import Row
 
 
 class Source(NamedTuple):

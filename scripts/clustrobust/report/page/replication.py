@@ -6,7 +6,7 @@ import pandas as pd
 
 from clustrobust.plot.inputs import HIERARCHICAL
 from clustrobust.plot.wording import counted, decimal
-from clustrobust.report.results import Results, Row
+from clustrobust.report.tables import ReportTables, Row
 
 GAP = 0.05  # a mean that is this far from the paper's gets a sentence
 FEWEST_RANKED = 4
@@ -19,7 +19,7 @@ class Replication(NamedTuple):
     departures: list[str]
 
 
-def replication_of(results: Results) -> Replication | None:
+def replication_of(results: ReportTables) -> Replication | None:
     """None unless some algorithm followed the protocol on several datasets."""
     defaults = results.rows("replication", reading="")
     scored = (row for row in defaults if row["mean"] is not None)
@@ -32,14 +32,14 @@ def replication_of(results: Results) -> Replication | None:
     return Replication(sorted(rows, key=lambda row: -row["mean"]), _summary(results, single), gaps, departures)
 
 
-def _readings(results: Results, default: Row) -> list[Row]:
+def _readings(results: ReportTables, default: Row) -> list[Row]:
     """Those that have an R on as many datasets as the default has, the nearest to the paper's mean first."""
     own = results.rows("replication", algorithm=default["algorithm"])
     others = (row for row in own if row["reading"] and row["datasets"] == default["datasets"])
     return sorted(others, key=lambda row: abs(row["difference"]))
 
 
-def _summary(results: Results, rows: list[Row]) -> str:
+def _summary(results: ReportTables, rows: list[Row]) -> str:
     worst = max(rows, key=lambda row: abs(row["difference"]))
     text = (
         f"On up to {counted(max(row['datasets'] for row in rows), 'dataset')}, each algorithm's mean R is within "
@@ -58,7 +58,7 @@ def _summary(results: Results, rows: list[Row]) -> str:
     return text
 
 
-def _gap(results: Results, row: Row) -> str:
+def _gap(results: ReportTables, row: Row) -> str:
     difference, nearest = row["difference"], row["nearest"]
     side = "above" if difference > 0 else "below"
     text = f"{results.label(row['algorithm'])} is {decimal(abs(difference))} {side} the paper's mean."

@@ -8,15 +8,14 @@ import pandas as pd
 
 from clustrobust.data.expression import Expression
 from clustrobust.folder.catalogue import CELL_TRANSFORMS
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.records import working_files
+from clustrobust.folder.layout import Layout, key
 from clustrobust.memberships.stored import load_runs
 from clustrobust.report.page.packing import Source, coded, names_packet, packet
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 from clustrobust.runs import Run
 
 
-def study_sources(results: Results) -> Iterator[Source]:
+def study_sources(results: ReportTables) -> Iterator[Source]:
     layout = Layout(results.root)
     for row in results.rows("datasets", status="ok"):
         dataset = row["dataset"]
@@ -29,14 +28,15 @@ def study_sources(results: Results) -> Iterator[Source]:
         yield Source(f"study/{dataset}", dataset, f"{dataset}: each algorithm", unit, names, packet(details))
 
 
-def _sweep(results: Results, dataset: str, algorithm: str) -> dict[str, Any]:
+def _sweep(results: ReportTables, dataset: str, algorithm: str) -> dict[str, Any]:
     """A core's members share their clusters and robustness, so only its first has them. That halves a large page."""
     layout = Layout(results.root)
-    scores = pd.read_csv(working_files(layout, "items", dataset, algorithm)[0], sep="\t", usecols=[1, 2])
+    assessed, swept = (layout.status(step, key(dataset), key(algorithm)) for step in ("assess", "sweep"))
+    scores = pd.read_csv(assessed.with_suffix(".tsv.gz"), sep="\t", usecols=[1, 2])
     cores = scores["core"].fillna(0).astype(int)
     listed = np.flatnonzero((cores == 0) | ~cores.duplicated())
     suggested = results.row("recommendations", dataset=dataset, algorithm=algorithm).get("run")
-    runs = load_runs(working_files(layout, "memberships", dataset, algorithm)[1].with_suffix(".npz"))
+    runs = load_runs(swept.with_suffix(".npz"))
     clusters = next((_clusters(run) for run in runs if run.name == suggested), None)
     return {
         "algorithm": algorithm,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from statistics import fmean
 
-from clustrobust.report.results import Results, Row
+from clustrobust.report.tables import ReportTables, Row
 
 
 def parts(cell: str | None) -> list[str]:
@@ -18,12 +18,12 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def by_dataset(results: Results) -> dict[str, list[Row]]:
+def by_dataset(results: ReportTables) -> dict[str, list[Row]]:
     """Each dataset's rows of the robustness table, joined with what the other tables say of the same sweep."""
     return {dataset: [_sweep(results, dataset, name) for name in results.algorithms] for dataset in results.datasets}
 
 
-def _sweep(results: Results, dataset: str, algorithm: str) -> Row:
+def _sweep(results: ReportTables, dataset: str, algorithm: str) -> Row:
     where = {"dataset": dataset, "algorithm": algorithm}
     runs = results.rows("runs", **where)
     advice = results.row("recommendations", **where)
@@ -43,7 +43,7 @@ def _sweep(results: Results, dataset: str, algorithm: str) -> Row:
     }
 
 
-def overview(results: Results, sweeps: dict[str, list[Row]]) -> list[Row]:
+def overview(results: ReportTables, sweeps: dict[str, list[Row]]) -> list[Row]:
     """One row per algorithm, the highest mean R first. Its means are over the datasets on which it has an R."""
     rows = []
     for number, algorithm in enumerate(results.algorithms):

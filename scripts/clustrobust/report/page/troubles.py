@@ -8,7 +8,7 @@ from clustrobust.folder.status import FAILURES
 from clustrobust.report.page.answers import Answer
 from clustrobust.report.page.findings import failures
 from clustrobust.report.page.sweeps import parts
-from clustrobust.report.results import Results
+from clustrobust.report.tables import ReportTables
 
 
 class Failure(NamedTuple):
@@ -23,7 +23,7 @@ class Failure(NamedTuple):
         return self.status in FAILURES
 
 
-def study_failures(results: Results, *, scorecard: bool, review: bool) -> Iterator[Failure]:
+def study_failures(results: ReportTables, *, scorecard: bool, review: bool) -> Iterator[Failure]:
     for row in failures(results):
         subject = f"{results.label(row['algorithm'])} on " * bool(row["algorithm"]) + row["dataset"]
         logs = key(row["dataset"]) + ".shuffled" * row["baseline"]
@@ -44,14 +44,14 @@ def study_failures(results: Results, *, scorecard: bool, review: bool) -> Iterat
             yield Failure(subject, row["status"], row["reason"], key(row["dataset"]), "scorecard")
 
 
-def choice_failures(results: Results, answers: Sequence[Answer]) -> Iterator[Failure]:
+def choice_failures(results: ReportTables, answers: Sequence[Answer]) -> Iterator[Failure]:
     for answer in answers:
         for name, status, reason in answer.outcome.missing:
             subject = f"Choosing for {answer.dataset}: {name}"
             yield Failure(subject, status, results.hide_paths(reason), key(answer.dataset), "choose")
 
 
-def warnings_of(results: Results, answers: Sequence[Answer], *, study: bool) -> list[tuple[str, str]]:
+def warnings_of(results: ReportTables, answers: Sequence[Answer], *, study: bool) -> list[tuple[str, str]]:
     """Each dataset's, from its preparation and on its clusters."""
     found = [
         (row["dataset"], text) for row in (results.rows("datasets") if study else ()) for text in parts(row["warnings"])

@@ -5,7 +5,7 @@ import pytest
 
 from clustrobust.files import write_tsv
 from clustrobust.folder.frames import read_frame
-from clustrobust.report.results import Results, records
+from clustrobust.report.tables import ReportTables, records
 from report.figures.made_up import make_results
 
 
@@ -22,11 +22,11 @@ def test_rows_are_valid_json_and_a_blank_leaves_counts_whole():
 
 
 def test_only_optional_tables_may_be_absent(tmp_path):
-    assert Results(tmp_path).rows("baseline") == []
+    assert ReportTables(tmp_path).rows("baseline") == []
     with pytest.raises(FileNotFoundError):
-        Results(tmp_path).rows("robustness")
+        ReportTables(tmp_path).rows("robustness")
 
 
 def test_two_algorithms_with_one_label_are_told_apart(tmp_path):
-    results = Results(make_results(tmp_path, algorithms=["ward", "Ward", "qt"]))
+    results = ReportTables(make_results(tmp_path, algorithms=["ward", "Ward", "qt"]))
     assert [results.label(name) for name in results.algorithms] == ["Ward (ward)", "Ward (Ward)", "QT"]

@@ -33,7 +33,7 @@ def records(frame: pd.DataFrame) -> list[Row]:
     return [dict(zip(names, map(plain, row), strict=True)) for row in frame.to_numpy(object).tolist()]
 
 
-class Results:
+class ReportTables:
     """The tables under one results folder, each read once, with no absolute path left in them."""
 
     def __init__(self, root: Path) -> None:

@@ -1,0 +1,119 @@
+"""Mistakes in what `choose` is asked, found before any clustering and before an earlier answer is touched.
+
+The workflow imports this while it plans, so whatever needs numpy is imported where it is used.
+"""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from clustrobust.algorithms.candidates import check_take
+from clustrobust.choice.wishes import Wishes
+from clustrobust.data.gene_sets import read_gene_sets
+from clustrobust.data.known import Known
+from clustrobust.data.labels import gather_labels
+from clustrobust.data.sample_table import conditions_of, read_sample_table
+from clustrobust.errors import ClustrobustError, InputError
+from clustrobust.files import checksum, read_tsv
+from clustrobust.folder.layout import Layout
+from clustrobust.folder.status import Status
+from clustrobust.folder.steps import STEPS, steps_for
+from clustrobust.hashes import digest
+from clustrobust.study.config import Study
+
+
+def check_options(study: Study) -> None:
+    folder = STEPS[steps_for(study.items)[0]].folder
+    earlier = (read_tsv(study.layout.work / dataset / folder / "candidates.tsv") for dataset in study.datasets)
+    scored = {row.get("candidate", "") for rows in earlier for row in rows}
+    check_take(Wishes(**study.wishes).take, list(study.candidates.values()), study.items, scored)
+
+
+def check_files(study: Study) -> None:
+    """That the gene sets, sample tables and labels can be read."""
+    if study.items != "genes":
+        for file in {file for dataset in study.datasets for file in study.label_files(dataset)}:
+            read_sample_table(file)
+        return
+    for path in filter(None, {study.annotation(dataset, "gene_sets") for dataset in study.datasets}):
+        read_gene_sets(path)
+    for path in filter(None, {study.annotation(dataset, "sample_table") for dataset in study.datasets}):
+        read_sample_table(path).condition_columns(study.listed("condition"))
+
+
+def annotations_of(study: Study, dataset: str) -> dict[str, Any]:
+    """The arguments of `check_annotations`."""
+    if study.items == "genes":
+        return {"table": study.annotation(dataset, "sample_table"), "condition": study.listed("condition")}
+    return {"labels": study.labels(dataset), "batch": study.listed("batch")}
+
+
+def check_annotations(layout: Layout, dataset: str, annotations: dict[str, Any]) -> None:
+    """That they fit the samples or cells of a dataset that has been prepared. `dataset` is a key."""
+    prepared = Status.load(layout.status("prepare", dataset))
+    if not prepared.ok or not any(annotations.values()):
+        return
+    samples, groups = prepared.facts["sample_names"], prepared.facts["sample_groups"]
+    if "table" in annotations:
+        table = read_sample_table(Path(annotations["table"])) if annotations["table"] else None
+        if table:
+            table.of(samples)
+        conditions_of(samples, groups, table, annotations["condition"])
+        return
+    if "cells" in prepared.facts:
+        from clustrobust.data.expression import Expression
+
+        folder = layout.work / dataset
+        samples, groups = Expression.load(folder / "expression.npz").items, Known.load(folder / "known.txt").traits
+    gather_labels(samples, groups, annotations["labels"], annotations["batch"])
+
+
+def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
+    """What the jobs would refuse, as far as the jobs before them are not `to_run` again."""
+    layout, refusals = study.layout.absolute(), []
+    for dataset in study.datasets:
+        if layout.study_status("check_choice") in to_run and layout.status("prepare", dataset) not in to_run:
+            check_annotations(layout, dataset, annotations_of(study, dataset))
+        if study.wishes and layout.status(steps_for(study.items)[0], dataset) in to_run:
+            try:
+                _pick_from_earlier_scores(study, dataset, to_run)
+            except InputError as error:
+                refusals.append(error)
+            except ClustrobustError:
+                pass  # no algorithm has a result, which is for the job to record
+    if len(refusals) == len(study.datasets):
+        raise refusals[0]
+
+
+def _pick_from_earlier_scores(study: Study, dataset: str, to_run: Collection[Path]) -> None:
+    layout, wishes = study.layout.absolute(), Wishes(**study.wishes)
+    names = [algorithm.name for algorithm in study.candidates.values()]
+    matrix = layout.work / dataset / "expression.npz"
+    if study.items == "genes":
+        weighed = layout.status("weigh_evidence", dataset)
+        if weighed not in to_run and Status.load(weighed).ok:
+            from clustrobust.choice.genes.picking import candidate_table, pick_levels
+            from clustrobust.choice.genes.stored import load_scores
+            from clustrobust.choice.genes.structure import Evidence
+
+            planned, evidence = layout.status("plan_folds", dataset), Evidence(**Status.load(weighed).facts)
+            scores = load_scores(matrix, planned, matrix.with_name("score_candidates"), names)
+            pick_levels(candidate_table(scores.candidates, wishes), wishes, evidence.verdict)
+    elif not any(layout.status("resample_groups", dataset, name) in to_run for name in study.candidates):
+        from clustrobust.choice.groups.answer import pick
+        from clustrobust.choice.recipes import RECIPES
+
+        recipe = RECIPES[study.items]
+        pick(recipe.judge(recipe.load(matrix.with_name("resample_groups"), names)[0]), wishes)
+
+
+def replicates_hash(study: Study, dataset: str) -> str | None:
+    """Of just what the folds take from the sample table, so that a further trait does not re-run every candidate."""
+    if (path := study.annotation(dataset, "sample_table")) is None:
+        return None
+    try:
+        table = read_sample_table(path)
+        columns = table.condition_columns(study.listed("condition"))
+    except (ClustrobustError, OSError, ModuleNotFoundError):  # a bare Snakemake cannot read a workbook
+        return str(checksum(path))
+    return digest({name: table.columns[name] for name in table.naming_columns() + columns}) if columns else None

@@ -1,0 +1,111 @@
+"""What happens once, before a run's first job: taking the results folder, and clearing what is out of date."""
+
+import os
+import sys
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from clustrobust.data.geo.accessions import unreachable_advice
+from clustrobust.data.geo.outages import lasting_fault
+from clustrobust.errors import ClustrobustError, InputError
+from clustrobust.files import checksum
+from clustrobust.folder.access import busy, locked, recorded_write_fault, write_fault
+from clustrobust.folder.layout import Layout
+from clustrobust.folder.protect import Record, reserved_paths
+from clustrobust.folder.publish import drop_replaced, outdated_results, withdraw
+from clustrobust.folder.status import Status
+from clustrobust.study.checks import check_against_earlier_work, check_options
+from clustrobust.study.config import Study
+from clustrobust.study.lifeline import is_started_by_command
+
+REFUSED = 2  # the workflow's exit code if it stops before any job
+RUNNING: set[Layout] = set()  # a Snakefile that takes rules from this module twice starts it twice
+
+
+def check_folder(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) -> list[Path]:
+    """The paths that the study may write or delete, with those of `also`. It raises if one of them is a user's."""
+    layout = study.layout.absolute()
+    algorithms = [algorithm.name for algorithm in (*study.algorithms.values(), *study.readings.values())]
+    wanted = reserved_paths(layout, [dataset.name for dataset in study.datasets.values()], algorithms)
+    wanted += (path for path in also if path.is_relative_to(layout.root))
+    Record(layout, wanted).refuse_others([*inputs, *study.user_files])
+    return wanted
+
+
+@contextmanager
+def occupied(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) -> Iterator[int | None]:
+    """Take the results folder and yield its lock, or refuse with nothing written."""
+    layout = study.layout.absolute()  # by the end, Snakemake has left its --directory
+    if fault := write_fault(layout.folders):
+        raise ClustrobustError(fault)
+    record = Record(layout, check_folder(study, inputs, also))
+    # The command has the lock already, and shares it.
+    with nullcontext() if is_started_by_command() else locked(layout) as lock:
+        record.back_up_others()
+        record.save()
+        layout.unwritable_file.unlink(missing_ok=True)
+        try:
+            yield lock
+        finally:
+            with suppress(OSError):  # the record from the start serves too
+                drop_replaced(layout)
+                Record(layout).save()
+
+
+@contextmanager
+def running(study: Study, inputs: Sequence[Path], also: Sequence[Path], planned_from: str | None) -> Iterator[None]:
+    """`planned_from` is the manifest's checksum from before the jobs were planned, which was without the lock."""
+    layout = study.layout.absolute()
+    RUNNING.add(layout)
+    if checksum(layout.manifest) != planned_from:
+        raise busy(layout)
+    with occupied(study, inputs, also):
+        layout.stop_file.unlink(missing_ok=True)
+        layout.unreachable_file.unlink(missing_ok=True)
+        yield
+    if not is_started_by_command() and (fault := recorded_write_fault(layout)):
+        print(f"Error: {fault}", file=sys.stderr)
+    if any(layout.outdated.glob("*")) and not layout.report.exists():
+        print(f"The results of an earlier run are out of date, and are now in {layout.outdated}.", file=sys.stderr)
+
+
+def begin(
+    study: Study,
+    to_run: Mapping[Path, Sequence[Path]],
+    sweeps: Collection[tuple[str, str]] | None,
+    *,
+    choosing: bool,
+    has_library: bool,
+) -> None:
+    """Refuse a run that could only lose results; or else withdraw those that it makes out of date.
+
+    `to_run` has the status of each job that will run, and the user's files that it reads. `sweeps` is as in
+    `outdated_results`. Under --sdm conda only the jobs have the library's dependencies.
+    """
+    layout = study.layout.absolute()
+    _require_network(study)
+    for path, sources in to_run.items():
+        missing = [file for file in sources if not os.path.lexists(file)]
+        if missing and (status := Status.find(path)) and status.ok:
+            raise InputError(f"{missing[0]} is missing, and this run must read it again. Put it back, or name another.")
+    if choosing:
+        check_options(study)
+    if choosing and has_library:
+        check_against_earlier_work(study, to_run)
+    for key, dataset in study.datasets.items():
+        prepared = layout.status("prepare", key)
+        if dataset.path and not dataset.path.exists() and prepared not in to_run and Status.find(prepared):
+            print(f"Warning: {dataset.path} is missing. What was read from it earlier is used.", file=sys.stderr)
+    withdraw(layout, outdated_results(layout, to_run, sweeps))
+
+
+def _require_network(study: Study) -> None:
+    """Stop at once, and not after a failed job for each dataset, when waiting for GEO would be in vain."""
+    all_are_to_be_fetched = all(
+        dataset.accession and not study.source_file(key).exists() and not study.layout.status("download", key).exists()
+        for key, dataset in study.datasets.items()
+    )
+    base_url = study.config["geo"]["base_url"]
+    if all_are_to_be_fetched and (fault := lasting_fault(base_url)):
+        raise ClustrobustError(unreachable_advice(base_url, study.geo_cache, fault))

@@ -1,0 +1,170 @@
+# The choose target for genes. Each candidate algorithm is a job of its own. No rule after pick_levels affects the choice.
+
+
+rule plan_folds:
+    """Divide the samples into folds, with the replicates of a condition together."""
+    input:
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        checked=awaited(rules.check_choice.output.status),
+    output:
+        status=WORK / "{dataset}/plan_folds.json",
+    log:
+        LOGS / "{dataset}/plan_folds.log",
+    priority: 1000
+    params:
+        table=untracked(annotation_of("sample_table")),
+        replicates=lambda wildcards: replicates_hash(STUDY, wildcards.dataset),
+        condition=STUDY.listed("condition"),
+        seed=SEED,
+    shell:
+        supervised("plan_folds.py")
+
+
+rule score_candidates:
+    """Run one algorithm at each of its settings, on all samples and in each fold, and score each on those held out."""
+    input:
+        matrix=WORK / "{dataset}/expression.npz",
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        planned=required(WORK / "{dataset}/plan_folds.json"),
+        built=required(if_graph_method("build_graph.json", candidate_of)),
+    output:
+        runs=WORK / "{dataset}/score_candidates/{candidate}.runs.npz",
+        gains=WORK / "{dataset}/score_candidates/{candidate}.gains.npz",
+        status=WORK / "{dataset}/score_candidates/{candidate}.json",
+    log:
+        LOGS / "{dataset}/score_candidates/{candidate}.log",
+    priority: slowest_first(demands.score_candidates)
+    params:
+        algorithm=lambda wildcards: candidate_of(wildcards).name,
+        plan=lambda wildcards: asdict(candidate_of(wildcards).plan),
+        most_work=lambda wildcards: candidate_of(wildcards).method.most_work,
+        signed=lambda wildcards: candidate_of(wildcards).method.needs_graph and GRAPH["signed"],
+        seed=SEED,
+        plugin_folder=untracked(STUDY.plugin_folder),
+    shell:
+        supervised("score_candidates.py", demands.score_candidates, algorithm=candidate_of)
+
+
+rule weigh_evidence:
+    """Give the verdict, by scoring the best candidate again on shuffled data."""
+    input:
+        of_each_candidate("score_candidates", "runs.npz", "gains.npz"),
+        matrix=WORK / "{dataset}/expression.npz",
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        planned=required(WORK / "{dataset}/plan_folds.json"),
+        jobs=gathered(of_each_candidate("score_candidates", "json")),
+    output:
+        status=WORK / "{dataset}/weigh_evidence.json",
+    log:
+        LOGS / "{dataset}/weigh_evidence.log",
+    params:
+        algorithms=CANDIDATE_NAMES,
+        scored=in_work("score_candidates"),
+        plugin_folder=untracked(STUDY.plugin_folder),
+    shell:
+        supervised("weigh_evidence.py", demands.weigh_evidence)
+
+
+rule pick_levels:
+    """Pick one clustering, a coarser and a finer one, and see how their modules hold when the samples are resampled."""
+    input:
+        of_each_candidate("score_candidates", "runs.npz", "gains.npz"),
+        matrix=WORK / "{dataset}/expression.npz",
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        planned=required(WORK / "{dataset}/plan_folds.json"),
+        weighed=required(WORK / "{dataset}/weigh_evidence.json"),
+    output:
+        STEPS["pick_levels"].files(CHOICE),
+        modules=WORK / "{dataset}/modules.npz",
+        status=WORK / "{dataset}/pick_levels.json",
+    log:
+        LOGS / "{dataset}/pick_levels.log",
+    params:
+        algorithms=CANDIDATE_NAMES,
+        wishes=STUDY.wishes,
+        scored=in_work("score_candidates"),
+        folder=in_work("choice"),
+        plugin_folder=untracked(STUDY.plugin_folder),
+    shell:
+        supervised("pick_levels.py", demands.pick_levels)
+
+
+rule enrich_modules:
+    """Test each module against each known gene set."""
+    input:
+        matrix=WORK / "{dataset}/expression.npz",
+        modules=WORK / "{dataset}/modules.npz",
+        gene_sets=user_file(annotation_of("gene_sets")),
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        picked=required(WORK / "{dataset}/pick_levels.json"),
+    output:
+        STEPS["enrich_modules"].files(CHOICE),
+        status=WORK / "{dataset}/enrich_modules.json",
+    log:
+        LOGS / "{dataset}/enrich_modules.log",
+    params:
+        folder=in_work("choice"),
+    shell:
+        supervised("enrich_modules.py", demands.enrich_modules)
+
+
+rule associate_traits:
+    """Test each eigengene against each column of the sample table, or else each of a DataSet's own factors."""
+    input:
+        matrix=WORK / "{dataset}/expression.npz",
+        modules=WORK / "{dataset}/modules.npz",
+        table=user_file(annotation_of("sample_table")),
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        picked=required(WORK / "{dataset}/pick_levels.json"),
+    output:
+        STEPS["associate_traits"].files(CHOICE),
+        status=WORK / "{dataset}/associate_traits.json",
+    log:
+        LOGS / "{dataset}/associate_traits.log",
+    params:
+        folder=in_work("choice"),
+    shell:
+        supervised("associate_traits.py")
+
+
+rule compare_modules:
+    """Test whether each module holds together in the study's other datasets."""
+    input:
+        of_other_datasets("expression.npz"),
+        matrix=WORK / "{dataset}/expression.npz",
+        modules=WORK / "{dataset}/modules.npz",
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        picked=required(WORK / "{dataset}/pick_levels.json"),
+        jobs=gathered(of_other_datasets("prepare.json")),
+    output:
+        STEPS["compare_modules"].files(CHOICE),
+        status=WORK / "{dataset}/compare_modules.json",
+    log:
+        LOGS / "{dataset}/compare_modules.log",
+    params:
+        others=lambda wildcards: [name for name in DATASET_NAMES if key(name) != wildcards.dataset],
+        seed=SEED,
+        folder=in_work("choice"),
+    shell:
+        supervised("compare_modules.py", demands.compare_modules)
+
+
+rule draw_modules:
+    """Draw the candidates' scores, and each chosen module's heat map and profile."""
+    input:
+        matrix=WORK / "{dataset}/expression.npz",
+        modules=WORK / "{dataset}/modules.npz",
+        tables=[CHOICE / "candidates.tsv", CHOICE / "clusters.tsv"],
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        picked=required(WORK / "{dataset}/pick_levels.json"),
+    output:
+        STEPS["draw_modules"].files(CHOICE),
+        status=WORK / "{dataset}/draw_modules.json",
+    log:
+        LOGS / "{dataset}/draw_modules.log",
+    priority: 1
+    params:
+        dataset=lambda wildcards: dataset_of(wildcards).name,
+        folder=in_work("choice"),
+    shell:
+        supervised("draw_modules.py", demands.summary)

@@ -1,0 +1,40 @@
+rule sweep:
+    """Run one algorithm at each of its settings."""
+    input:
+        matrix=WORK / "{dataset}/expression.npz",
+        graph=if_graph_method("graph.npz"),
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        built=required(if_graph_method("build_graph.json")),
+    output:
+        runs=WORK / "{dataset}/sweep/{algorithm}.npz",
+        memberships=WORK / "{dataset}/sweep/{algorithm}.tsv.gz",
+        status=WORK / "{dataset}/sweep/{algorithm}.json",
+    log:
+        LOGS / "{dataset}/sweep/{algorithm}.log",
+    priority: slowest_first(demands.sweep)
+    params:
+        plan=lambda wildcards: asdict(algorithm_of(wildcards).plan),
+        seed=seed_of,
+        plugin_folder=untracked(STUDY.plugin_folder),
+    shell:
+        supervised("sweep.py", demands.sweep, algorithm=algorithm_of)
+
+
+rule assess:
+    """Compute a sweep's robustness and what derives from it."""
+    input:
+        matrix=WORK / "{dataset}/expression.npz",
+        runs=WORK / "{dataset}/sweep/{algorithm}.npz",
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        swept=required(WORK / "{dataset}/sweep/{algorithm}.json"),
+    output:
+        item_scores=WORK / "{dataset}/assess/{algorithm}.tsv.gz",
+        status=WORK / "{dataset}/assess/{algorithm}.json",
+    log:
+        LOGS / "{dataset}/assess/{algorithm}.log",
+    params:
+        ordered=lambda wildcards: algorithm_of(wildcards).ordered,
+        nested=lambda wildcards: algorithm_of(wildcards).nested,
+        seed=seed_of,
+    shell:
+        supervised("assess.py", demands.assess)
