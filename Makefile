@@ -29,6 +29,7 @@ setup: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet -r envs/requirements.txt --editable .
+	.venv/bin/python -m compileall -q scripts
 	@touch $@
 
 .venv/dev-installed: envs/requirements-dev.txt envs/requirements-cells.txt .venv/installed

@@ -51,13 +51,21 @@ def _imported_files(file: Path, root: Path, package: str) -> list[Path]:
     except SyntaxError:
         return []  # the job that imports it fails, and says why
     names: list[str] = []
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             names += (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             base = file.relative_to(root).parts[: -node.level] if node.level else ()
             names += (".".join(filter(None, [*base, node.module, alias.name])) for alias in node.names)
     return [imported for name in names if name.startswith(package) for imported in module_files(name, root)]
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """As `ast.walk`, but for the expressions, which are most of a file and hold no import."""
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for statement in getattr(node, block, ()):
+            yield statement
+            yield from _statements(statement)
 
 
 @functools.cache

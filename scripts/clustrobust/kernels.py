@@ -16,6 +16,7 @@ from typing import Any
 import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 from clustrobust.files import atomic, sha256
@@ -30,6 +31,11 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     compiled: Any = numba.njit(function, nogil=True, **options)
     compiled._cache = _CompiledForms(function)
     return compiled
+
+
+def start_compiler() -> None:
+    """What numba does before it can load a first kernel, which takes half a second."""
+    cpu_target.target_context.refresh()
 
 
 class _CompiledForms(NullCache):

@@ -1,6 +1,8 @@
 """Checking configs and sheets against JSON Schemas, with messages that name what is wrong."""
 
+import copy
 import difflib
+import functools
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -11,6 +13,7 @@ from clustrobust.errors import InputError
 from clustrobust.installation import ROOT
 
 
+@functools.cache
 def load_schema(name: str) -> dict[str, Any]:
     return yaml.safe_load((ROOT / "workflow" / "schemas" / f"{name}.schema.yaml").read_text(encoding="utf-8"))
 
@@ -49,5 +52,5 @@ def _with_defaults(content: Any, schema: Mapping[str, Any]) -> Any:
     if "properties" not in schema:
         return content
     keys = schema["properties"]
-    filled = {key: part["default"] for key, part in keys.items() if "default" in part} | dict(content)
+    filled = {key: copy.deepcopy(part["default"]) for key, part in keys.items() if "default" in part} | dict(content)
     return {key: _with_defaults(value, keys.get(key, {})) for key, value in filled.items()}

@@ -18,10 +18,11 @@ from clustrobust.data.single_cell.files import files_behind
 from clustrobust.folder.freshness import has_same_sources, is_current
 from clustrobust.folder.status import FAILURES
 from clustrobust.hashes import digest
-from clustrobust.installation import SCRIPTS, library_alone
+from clustrobust.installation import ONE_THREAD, SCRIPTS, library_alone
 from clustrobust.machine import usable_memory_mb
 from clustrobust.study import cluster, startup
 from clustrobust.study.code import job_hash
+from clustrobust.study.forkserver import serving
 from clustrobust.study.lifeline import end_with_parent, is_started_by_command
 from clustrobust.study.needs import needs_of
 from clustrobust.study.preview import show_preview
@@ -31,6 +32,7 @@ from clustrobust.study.processes import WORKFLOW
 # clock, a file that is new at every start. It is `ancient`, and so ignored, while the job's result is current.
 CLOCK = Path(".snakemake/clustrobust.clock")
 STEPS_BY_RULE = {}
+SUPERVISE = str(SCRIPTS / "supervise.py")
 os.environ[WORKFLOW] = str(os.getpid())
 
 # What a rule declares
@@ -99,9 +101,10 @@ class Step:
         named = {name: self.as_input(value) for name, value in self.inputs.items()}
         workflow.input(*unnamed, **named, clock=lambda wildcards: clock(self.is_up_to_date(wildcards)))(rule)
         workflow.params(settings_and_code=self.fingerprint, supervisor=self.supervisor, script=self.script)(rule)
-        workflow.threads(lambda wildcards, input: self.needs(wildcards, input).threads)(rule)
-        workflow.resources(mem_mb=self.resource("memory_mb"), runtime=self.resource("minutes"))(rule)
-        workflow.conda(ENVIRONMENT)(rule)
+        workflow.threads(rule.threads or (lambda wildcards, input: self.needs(wildcards, input).threads))(rule)
+        resources = {"mem_mb": self.resource("memory_mb"), "runtime": self.resource("minutes")}
+        workflow.resources(**resources | (rule.resources[1] if rule.resources else {}))(rule)
+        workflow.conda(rule.conda_env or ENVIRONMENT)(rule)
 
     def as_input(self, value):
         if not isinstance(value, Declared):
@@ -190,9 +193,8 @@ class Step:
             ("memory-cap-mb", cap.value if has_cap else None),  # a cluster enforces its own limits
             ("attempt", workflow.execution_settings.attempt if workflow.remote_exec else None),
         ]
-        words = [sys.executable, str(SCRIPTS / "supervise.py"), *(["--essential"] if self.shell.essential else [])]
-        if uses_conda():
-            words = ["env", f"PYTHONPATH={library_alone()}", *words, "--python=python"]
+        python = ["env", f"PYTHONPATH={library_alone()}", "python"] if uses_conda() else [sys.executable]
+        words = [*python, SUPERVISE, *(["--essential"] if self.shell.essential else [])]
         return shlex.join([*words, *(f"--{name}={value}" for name, value in options if value is not None)])
 
     def script(self, wildcards, input, output, threads, resources):
@@ -298,6 +300,9 @@ def open_folder(jobs, manifest):
         names = {step.name for step, _ in steps}
         sweeps = published_sweeps() if "write_tables" in names else None
         startup.begin(STUDY, to_run, sweeps, choosing="check_choice" in names, has_library=not uses_conda())
+        is_plain = workflow.local_exec and not workflow.deployment_settings.deployment_method
+        if to_run and is_plain and sys.platform == "linux":
+            until_exit.enter_context(serving([sys.executable, SUPERVISE, "--serve"], os.environ | ONE_THREAD))
 
 
 def published_sweeps():

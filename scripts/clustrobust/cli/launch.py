@@ -17,7 +17,7 @@ from clustrobust.cli.request import read_request
 from clustrobust.errors import ClustrobustError
 from clustrobust.folder.access import recorded_write_fault, write_fault
 from clustrobust.folder.layout import Layout
-from clustrobust.installation import ROOT
+from clustrobust.installation import ONE_THREAD, ROOT
 from clustrobust.machine import usable_cores
 from clustrobust.study.checks import check_files, check_options
 from clustrobust.study.config import as_flag
@@ -81,7 +81,7 @@ def launch(
     log = layout.workflow_log
     log.parent.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    environment = dict([SAFE_PATH]) | os.environ | {COMMAND: str(os.getpid())}
+    environment = dict([SAFE_PATH]) | os.environ | ONE_THREAD | {COMMAND: str(os.getpid())}
     shared = [] if lock is None else [lock]
     with (
         log.open("ab") as stream,

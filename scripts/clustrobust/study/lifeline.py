@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import threading
 import time
 
@@ -23,7 +22,7 @@ def end_with_parent(*, cancel_first: bool = False) -> None:
         signal.signal(signal.SIGUSR1, signal.default_int_handler)  # SIGINT is ignored in a script's background job
 
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(0, 1)
         if cancel_first:
             time.sleep(3)  # after Ctrl-C Snakemake is already cancelling its cluster jobs, and must not be cut short
             signal.pthread_kill(main_thread, signal.SIGUSR1)

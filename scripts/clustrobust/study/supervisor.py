@@ -1,27 +1,32 @@
 """Running one job in a child process, so that a crash or an overrun becomes a status and not the study's end."""
 
+import argparse
+import ast
 import contextlib
+import gc
 import glob
 import os
 import resource
 import signal
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
+
+import psutil
 
 from clustrobust.files import checksum
 from clustrobust.folder.access import cannot_write, write_fault
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status, checksums, source_record
-from clustrobust.installation import CACHE, ONE_THREAD
+from clustrobust.installation import CACHE, ONE_THREAD, SCRIPTS
 from clustrobust.study.cluster import RECORDING_ATTEMPT
 from clustrobust.study.lifeline import SAFE_PATH
 from clustrobust.study.processes import WORKFLOW, is_overdrawn, kill_family, workflow_above
-from clustrobust.study.worker import ANSWER, NOTICE, UNWRITABLE
+from clustrobust.study.worker import ANSWER, NOTICE, UNWRITABLE, run_script
 
 PROGRESS_SECONDS = 30
 MAX_REASON = 2000
@@ -36,7 +41,8 @@ LOST = (
 class Job:
     """Each field is an option of scripts/supervise.py."""
 
-    command: Sequence[str | Path]
+    script: str  # its name in scripts/, or its full path
+    arguments: Sequence[str]  # the script's own
     title: str  # its name in messages
     results: Path
     status: Path
@@ -55,6 +61,43 @@ class Job:
     attempt: int = 0  # from 1 on a cluster
     refusal: str | None = None  # why it is too large to start
     essential: bool = False  # its failure stops the study
+
+
+def main(arguments: Sequence[str]) -> int:
+    return supervise(_parse(arguments))
+
+
+def _parse(arguments: Sequence[str]) -> Job:
+    parser = argparse.ArgumentParser(allow_abbrev=False, argument_default=argparse.SUPPRESS)
+    kinds = {
+        "title fingerprint limit refusal": str,
+        "results status log": Path,
+        "minutes": float,
+        "threads memory-mb memory-cap-mb attempt": int,
+    }
+    for names, kind in kinds.items():
+        for name in names.split():
+            parser.add_argument(f"--{name}", type=kind)
+    for name in ("requires", "gathers", "sources", "reads", "writes"):
+        parser.add_argument(f"--{name}", type=Path, action="append")
+    parser.add_argument("--essential", action="store_true")
+    parser.add_argument("script")
+    parser.add_argument("arguments", nargs=argparse.REMAINDER, default=[])
+    return Job(**vars(parser.parse_args(arguments)))
+
+
+def import_ahead(arguments: Sequence[str]) -> None:
+    """Import what a job's script will, for it and all later jobs to share. If that fails, the job will say why."""
+    script = SCRIPTS / next(word for word in arguments if not word.startswith("--"))
+    gc.disable()
+    with contextlib.suppress(Exception):
+        for statement in ast.parse(script.read_bytes()).body:
+            if isinstance(statement, ast.ImportFrom) and (statement.module or "").startswith("clustrobust."):
+                import_module(str(statement.module))
+        if kernels := sys.modules.get("clustrobust.kernels"):
+            kernels.start_compiler()
+    gc.freeze()  # or a job's first search for garbage would copy every page
+    gc.enable()
 
 
 def supervise(job: Job) -> int:
@@ -137,13 +180,20 @@ def _run(job: Job) -> Status:
         environment = inherited | ONE_THREAD | {ANSWER: str(answer), "TMPDIR": scratch}
         # For a plug-in's own kernels: numba's cache misses an edit to a callee in another file.
         environment["NUMBA_CACHE_DIR"] = str(CACHE / "numba" / job.fingerprint)
-        with subprocess.Popen(job.command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment) as child:
-            try:
-                stopped = _wait(child, job)
-            finally:
-                if child.poll() is None:
-                    kill_family(child.pid)
-        status = Status.find(answer) or stopped or _crash(child.returncode, job.log)
+        lifeline, held_open = os.pipe()
+        if (pid := os.fork()) == 0:
+            os.close(held_open)
+            run_script(SCRIPTS / job.script, job.arguments, environment, lifeline, log.fileno())
+        child = psutil.Process(pid)
+        try:
+            ended = _wait(child, job)
+        finally:
+            if child.is_running():
+                kill_family(pid)
+                child.wait()
+            os.close(lifeline)
+            os.close(held_open)
+        status = Status.find(answer) or (ended if isinstance(ended, Status) else _crash(ended, job.log))
         folders = {Path(scratch), *(file.parent for file in (job.status, *job.writes))}
         if not status.ok and (fault := write_fault(sorted(folders))):
             status = Status(UNWRITABLE, fault)
@@ -158,13 +208,12 @@ def _run(job: Job) -> Status:
     return replace(status, usage=usage)
 
 
-def _wait(child: subprocess.Popen[bytes], job: Job) -> Status | None:
-    """None once the child has ended; or else the limit that it has passed."""
+def _wait(child: psutil.Process, job: Job) -> Status | int:
+    """The child's exit code; or else the limit that it has passed."""
     watched, start, reports, notice = workflow_above(), time.monotonic(), 1, ""
     while (elapsed := time.monotonic() - start) < 60 * job.minutes:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(0.2)
-            return None
+        with contextlib.suppress(psutil.TimeoutExpired):
+            return int(child.wait(0.2))
         if watched and not workflow_above():
             raise KeyboardInterrupt  # the workflow was killed, and its next run will redo this job
         if job.memory_cap_mb and is_overdrawn(child.pid, job.memory_mb, job.memory_cap_mb):

@@ -1,23 +1,29 @@
 """The supervised side of a job: how a rule's script gets its arguments, and how it answers."""
 
 import argparse
-import gc
 import inspect
 import json
 import os
 import platform
+import runpy
+import signal
 import sys
+import tempfile
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
+
+import psutil
 
 from clustrobust.errors import ClustrobustError, outcome_of
 from clustrobust.folder.access import cannot_write, lack_of_room
 from clustrobust.folder.status import Facts, Status
 from clustrobust.study.lifeline import end_with_parent
+from clustrobust.study.processes import kill_family
 
 ANSWER = "CLUSTROBUST_ANSWER"  # the environment variable in which the supervisor says where to save the outcome
 NOTICE = "Notice: "  # begins a line of the log that the supervisor shows at once
@@ -34,6 +40,41 @@ def announce(text: str) -> None:
     progress(NOTICE + text)
 
 
+def run_script(
+    script: Path, arguments: Sequence[str], environment: dict[str, str], lifeline: int, log: int
+) -> NoReturn:
+    """In a process that was just forked, with what a new Python would have read from its environment."""
+    code = 1
+    try:
+        for number, stream in enumerate([lifeline, log, log]):
+            os.dup2(stream, number)
+        sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, encoding="utf-8", errors="backslashreplace")
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        os.environ.clear()
+        os.environ.update(environment)
+        tempfile.tempdir = None
+        if "numpy.random" in sys.modules:  # or a plug-in that sets no seed would draw the same numbers in every job
+            sys.modules["numpy.random"].seed()
+        if "numba" in sys.modules:
+            sys.modules["numba"].config.reload_config()
+        sys.argv, sys.path[:0] = [str(script), *arguments], [str(script.parent)]
+        runpy.run_path(str(script), run_name="__main__")
+        code = 0
+    except SystemExit as stop:
+        if isinstance(stop.code, int):
+            code = stop.code
+        else:
+            print(stop.code)
+    except Exception:
+        traceback.print_exc()
+    finally:
+        with suppress(OSError):
+            sys.stdout.flush()
+        for helper in psutil.Process().children():  # such as a plug-in's pool of processes
+            kill_family(helper.pid)
+        os._exit(code)
+
+
 def serve(step: Callable[..., Facts | None]) -> None:
     """Call `step` with the command line's arguments, and give the supervisor its facts or the reason that it failed."""
     arguments = _parse(step)
@@ -41,7 +82,6 @@ def serve(step: Callable[..., Facts | None]) -> None:
     if answer is None:  # started by hand, in a debugger say
         step(**arguments)
         return
-    gc.freeze()  # most jobs are short, and would spend a tenth of their time searching the imports for garbage
     end_with_parent()
     try:
         status = Status("ok", facts=step(**arguments) or {})
@@ -49,7 +89,6 @@ def serve(step: Callable[..., Facts | None]) -> None:
         status = _failure(error)
     versions = {name: found.version for name in PACKAGES for found in list(metadata.distributions(name=name))[:1]}
     replace(status, versions={"python": platform.python_version(), **versions}).save(Path(answer))
-    gc.freeze()  # and likewise on the way out
 
 
 def _failure(error: Exception) -> Status:

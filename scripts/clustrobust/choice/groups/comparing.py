@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from clustrobust.arrays import Floats, Ints
 from clustrobust.data.cells import is_number, look_alike, plain_number
@@ -84,6 +83,8 @@ def are_measurements(cells: pd.Series) -> bool:
 
 def _of_groups(name: str, cells: pd.Series, clusters: Ints) -> dict[str, Any]:
     """The association is 1 if either is a subdivision of the other, and 0 by chance."""
+    from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score  # slow, and genes never need it
+
     row, groups = {"label": name, "kind": "groups", "items": len(cells)}, pd.factorize(cells)[0]
     if not 1 < cells.nunique() <= len(cells) / 2 or len(set(clusters.tolist())) < 2:
         return row

@@ -50,9 +50,11 @@ def _page(modules: Sequence[tuple[dict[Any, Any], pd.DataFrame]], dataset: str) 
     for place, (row, genes) in enumerate(modules):
         stability = f", stability {row['stability']:.2f} ({row['grade']})" if row["grade"] else ""
         heat_map = plot.module_heat_map(genes, ax=figure.add_subplot(grid[place, 0]))
-        heat_map.set_title(f"Module {row['cluster']}: {row['size']:,} genes{stability}", size=7.5)
+        heat_map.set_title(f"Module {row['cluster']}: {row['size']:,} genes{stability}", size=7.5, y=1)
         profile = plot.module_profile(genes, ax=figure.add_subplot(grid[place, 1]))
         profile.set(ylabel="", yticks=[-2, 0, 2])
         for ax in (heat_map, profile):
+            for axis in (ax.xaxis, ax.yaxis):  # or it would measure every tick to place a label that is blank
+                axis.set_label_coords(0, 0)
             ax.xaxis.set_visible(place == len(modules) - 1)
     return figure

@@ -9,7 +9,7 @@ from clustrobust.choice.recipes import RECIPES
 from clustrobust.data.expression import Expression
 from clustrobust.data.known import Known
 from clustrobust.folder.layout import Layout, key
-from clustrobust.report.page import pictures, projection
+from clustrobust.report.page import pictures
 from clustrobust.report.page.answers import Answer
 from clustrobust.report.page.packing import Source, coded, grouped_table, names_packet, packet
 from clustrobust.report.page.partners import closest_partners
@@ -38,6 +38,8 @@ def choice_source(layout: Layout, answer: Answer, share: float) -> Source:
         eigengenes = {level: answer.table("eigengenes", level) for level in members}
         details["profiles"] = pictures.profiles(data, members, eigengenes, share)
     else:
+        from clustrobust.report.page import projection  # slow to import, and genes never need it
+
         if answer.items == "cells":
             view = projection.of_cells(data, Known.load(work / "known.txt"), members["chosen"]["cluster"])
         else:
