@@ -1,8 +1,9 @@
 PYTHON ?= python3
 CORES ?= all
 SNAKEMAKE = .venv/bin/snakemake --cores $(CORES)
+PYTEST = .venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: study demo test lint validate setup
+.PHONY: study demo test test-all lint validate setup
 
 study: setup
 	$(SNAKEMAKE)
@@ -11,7 +12,10 @@ demo: setup
 	$(SNAKEMAKE) --configfile config/demo.yaml --quiet rules host
 
 test: .venv/dev-installed
-	.venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not slow"
+
+test-all: test
+	$(PYTEST) -m slow
 
 lint: .venv/dev-installed
 	.venv/bin/ruff check .

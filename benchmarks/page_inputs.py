@@ -17,7 +17,7 @@ from benchmarks.standin import ROWS
 from clustrobust.data.expression import Expression
 from clustrobust.folder.frames import read_frame, write_frame
 from clustrobust.folder.layout import Layout
-from clustrobust.folder.records import working_files
+from clustrobust.folder.publish import origin_of
 from clustrobust.memberships.stored import load_runs, save_runs
 from clustrobust.report.figures import paper
 from clustrobust.report.page.build import render
@@ -63,7 +63,7 @@ def _stretch(small: Layout, large: Layout) -> None:
         Expression(ids, symbols, [], np.arange(0), np.empty((0, 0)), 3).save(large.expression(name))
         for algorithm in results.algorithms:
             ours, theirs = (
-                [working_files(layout, kind, own, algorithm) for kind in ("items", "memberships")]
+                [origin_of(layout, layout.published(kind, own, algorithm)) for kind in ("items", "memberships")]
                 for layout, own in ((large, name), (small, source))
             )
             runs = load_runs(theirs[1][1].with_suffix(".npz"))

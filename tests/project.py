@@ -1,6 +1,7 @@
 """A small study in a scratch folder, run through the real workflow."""
 
 import csv
+import fcntl
 import gzip
 import json
 import os
@@ -164,3 +165,24 @@ class Project:
 
     def statuses(self):
         return {(row["dataset"], row["algorithm"]): row["status"] for row in self.table("robustness")}
+
+
+def shared_folder(tmp_path_factory, name, fill):
+    """A folder that is filled once, whichever of pytest's workers asks first. Tests that change it take a copy."""
+    top = tmp_path_factory.getbasetemp()
+    folder = (top.parent if "PYTEST_XDIST_WORKER" in os.environ else top) / "shared" / name
+    folder.parent.mkdir(exist_ok=True)
+    with folder.with_name(f"{name}.lock").open("a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not os.fstat(lock.fileno()).st_size:
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            fill(folder)
+            lock.write("filled")
+    return folder
+
+
+def contents(folder):
+    """Every file's bytes, but for the logs."""
+    files = (file for file in folder.rglob("*") if file.is_file() and {"logs", ".snakemake"}.isdisjoint(file.parts))
+    return {str(file.relative_to(folder)): file.read_bytes() for file in files}

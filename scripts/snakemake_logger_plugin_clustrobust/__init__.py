@@ -7,10 +7,10 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from typing import Any
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
-from tqdm import tqdm
 
 BAR = "{percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} jobs, {elapsed}"
 
@@ -18,12 +18,14 @@ BAR = "{percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} jobs, {elapsed}"
 class LogHandler(LogHandlerBase):
     writes_to_stream = True
     writes_to_file = has_filter = has_formatter = needs_rulegraph = False
-    bar: tqdm | None = None
+    bar: Any = None
 
     def __post_init__(self) -> None:
         logging.raiseExceptions = False  # or a full disk gives a traceback for each line of Snakemake's own log
 
     def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm  # not above, as any Snakemake that finds this package imports it
+
         with suppress(OSError):  # unbuffered, so that a full disk leaves nothing to complain of at exit
             os.write(sys.stdout.fileno(), f"{self.format(record)}\n".encode(errors="backslashreplace"))
         event, fields = getattr(record, "event", None), vars(record)

@@ -5,6 +5,7 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
 import clustrobust
+from clustrobust.errors import TooLargeError
 from support import planted
 
 QUICK = ["ward", "kmeans", "qt"]
@@ -87,3 +88,48 @@ def test_replicates_of_noise_look_like_structure_unless_they_share_a_fold():
 def test_a_wrong_argument_is_named(arguments, message):
     with pytest.raises(clustrobust.InputError, match=message):
         clustrobust.choose(planted(0)[0], **arguments)
+
+
+class Broken:
+    def __init__(self, k):
+        self.k = k
+
+    def fit(self, matrix):
+        raise ValueError("no licence")
+
+
+def test_a_plugins_error_leaves_the_others_to_compete_as_in_the_workflow(case):
+    settings = {"broken": {"estimator": Broken, "vary": "k", "values": [2]}}
+    with pytest.warns(UserWarning, match="broken has no result: ValueError: no licence"):
+        assert clustrobust.choose(case[0], algorithms=["broken", "ward"], settings=settings).algorithm == "ward"
+
+
+@pytest.mark.parametrize("items", ["genes", "samples", "cells"])
+def test_the_workflows_limit_on_items_applies(case, items):
+    with pytest.raises(TooLargeError, match="usable items, over the limit of 200,000"):
+        clustrobust.choose(np.random.default_rng(0).normal(size=(200_001, 10)), items)
+    with pytest.raises(TooLargeError, match="over the limit of 100"):
+        clustrobust.choose(case[0].fillna(0), items, limits={"items": 100})
+
+
+def test_the_order_in_which_settings_are_listed_changes_nothing(case):
+    first, second = (
+        clustrobust.choose(case[0], algorithms=["ward"], settings={"ward": {"values": values}}, take="ward:k=8")
+        for values in ([3, 5, 8, 12, 40], [40, 8, 3, 12, 5])
+    )
+    assert first.clusters["setting_stability"].min() < 1
+    assert first.clusters.equals(second.clusters) and first.candidates.equals(second.candidates)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"take": "wrad"}, "Did you mean 'ward'"),
+        ({"take": "ward:k=7777"}, "ward:k=10, ward:k=20"),
+        ({"min_modules": 9, "max_modules": 3}, r"--min-modules \(9\) is above --max-modules \(3\)"),
+        ({"min_size": 30, "max_size": 20}, "--min-size"),
+    ],
+)
+def test_an_impossible_wish_is_refused_before_the_data_are_touched(arguments, message):
+    with pytest.raises(clustrobust.InputError, match=message):
+        clustrobust.choose(object(), **arguments)

@@ -6,7 +6,7 @@ from clustrobust.cli.request import read_request
 from clustrobust.errors import InputError
 from clustrobust.files import write_tsv
 from clustrobust.folder.layout import Layout
-from clustrobust.folder.ownership import owning
+from clustrobust.folder.status import Status, checksums
 
 
 @pytest.mark.parametrize(
@@ -64,8 +64,8 @@ def test_a_users_file_in_the_way_is_named_before_anything_is_written(tmp_path, m
 def test_an_input_that_the_study_would_write_again_is_refused(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     layout = Layout(tmp_path / "out")
-    with owning(layout, layout.tables(["runs"])):
-        write_tsv(layout.table("runs"), ["id"], [])
+    write_tsv(layout.table("runs"), ["id"], [])
+    Status("ok", wrote=checksums([layout.table("runs")], layout.manifest)).save(layout.manifest)
     (tmp_path / "link.tsv").symlink_to(layout.table("runs"))
     assert "overwrite its own input" in CliRunner().invoke(main, ["run", "link.tsv", "--out", "out"]).output
 

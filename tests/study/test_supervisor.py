@@ -1,13 +1,16 @@
 import signal
-import sys
 
+import numpy.random  # noqa: F401 (so that a job inherits it)
 import pytest
+import scipy
 
+from clustrobust.files import read_json
 from clustrobust.folder.access import recorded_write_fault
+from clustrobust.folder.freshness import has_same_sources, is_current
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status
 from clustrobust.study import supervisor
-from support import ROOT
+from clustrobust.tables.provenance import write_provenance
 
 STEP = """
 import time
@@ -24,16 +27,14 @@ serve(step)
 
 
 @pytest.fixture
-def supervise(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "scripts"))
+def supervise(tmp_path):
     (tmp_path / "work").mkdir()
     product, handler = tmp_path / "product.txt", signal.getsignal(signal.SIGTERM)
 
     def run(body, code=0, **options):
-        command = [sys.executable, "-c", STEP.format(body), f"--product={product}"]
-        job = supervisor.Job(
-            command, "one: slow", tmp_path, tmp_path / "status.json", tmp_path / "log", writes=[product], **options
-        )
+        (script := tmp_path / "step.py").write_text(STEP.format(body))
+        files = {"results": tmp_path, "status": tmp_path / "status.json", "log": tmp_path / "log", "writes": [product]}
+        job = supervisor.Job(str(script), [f"--product={product}", "--unused=1"], "one: slow", **files, **options)
         assert supervisor.supervise(job) == code
         return Status.find(job.status), product.read_text() if product.exists() else None
 
@@ -59,17 +60,19 @@ def test_an_output_is_empty_unless_the_job_is_ok(supervise, body, status, reason
 
 def test_a_job_takes_on_the_failure_of_one_that_it_needs(supervise, tmp_path):
     Status("timeout", "too slow").save(tmp_path / "earlier.json")
-    found, content = supervise("return {}", reads=[tmp_path / "earlier.json"])
+    found, content = supervise("return {}", requires=[tmp_path / "earlier.json"])
     assert (found.status, found.reason, content) == ("timeout", "too slow", "")
+    for role in ("gathers", "reads"):  # a file's suffix has no say
+        assert supervise("return {}", **{role: [tmp_path / "earlier.json"]})[0].ok
 
 
 @pytest.mark.parametrize("changed", ["input.txt", "product.txt"])
 def test_a_status_knows_the_content_of_what_was_read_and_written(supervise, tmp_path, changed):
     (tmp_path / "input.txt").write_text("given")
-    found, _ = supervise("return {}", reads=[tmp_path / "input.txt"])
-    assert found.files_are_unchanged(tmp_path / "status.json")
+    supervise("return {}", reads=[tmp_path / "input.txt"])
+    assert is_current(tmp_path / "status.json")
     (tmp_path / changed).write_text("other")
-    assert not found.files_are_unchanged(tmp_path / "status.json")
+    assert not is_current(tmp_path / "status.json")
 
 
 @pytest.mark.parametrize("body", ["raise MemoryError", "import os; os.kill(os.getpid(), 9)"])
@@ -100,3 +103,29 @@ def test_a_long_job_shows_its_latest_progress(supervise, monkeypatch, capsys):
     monkeypatch.setattr(supervisor, "PROGRESS_SECONDS", 0.01)
     supervise("progress('3 of 10'); time.sleep(2)")
     assert "min: 3 of 10" in capsys.readouterr().err
+
+
+def test_a_source_that_is_edited_while_it_is_read_gives_no_result_and_is_read_again(supervise, tmp_path):
+    (source := tmp_path / "mine.tsv").write_text("before")
+    assert supervise("return {}", sources=[source])[0].ok
+    assert has_same_sources(tmp_path / "status.json", [source])
+    found, content = supervise(f"Path({str(source)!r}).write_text('after')", sources=[source])
+    assert (found.status, content) == ("failed", "")
+    assert "mine.tsv was changed while it was being read" in found.reason
+    for text in ("after", "before"):
+        source.write_text(text)
+        assert not has_same_sources(tmp_path / "status.json", [source])
+
+
+def test_a_job_records_the_versions_in_its_own_environment(supervise, tmp_path):
+    (tmp_path / "numpy-0.1.dist-info").mkdir()  # beside the script, and so first on the job's path
+    (tmp_path / "numpy-0.1.dist-info" / "METADATA").write_text("Name: numpy\nVersion: 0.1\n")
+    other, _ = supervise("return {}")
+    assert (other.versions["numpy"], other.versions["scipy"]) == ("0.1", scipy.__version__)
+    write_provenance(tmp_path / "p.json", [other, Status("ok", versions={"numpy": "0.2"})], {"seed": 1}, [], "9.27")
+    assert read_json(tmp_path / "p.json")["versions"].items() >= {"numpy": "0.1, 0.2", "snakemake": "9.27"}.items()
+
+
+def test_forked_jobs_do_not_share_random_numbers(supervise):
+    first, second = (supervise("import numpy; return {'drawn': numpy.random.rand()}")[0].facts for _ in range(2))
+    assert first != second

@@ -13,6 +13,8 @@ from clustrobust.errors import InputError
 from project import ESTIMATOR, Project, ages, command, read_rows
 from support import ROOT, planted
 
+pytestmark = pytest.mark.slow
+
 TUTORIAL = (ROOT / "docs" / "choose.md").read_text()
 GENES = ["=1+1", "NA", "007", *(f"g{number}" for number in range(3, 300))]
 
@@ -74,17 +76,16 @@ def test_the_library_gives_the_same_answer(tutorial, monkeypatch):
 def test_another_answer_scores_nothing_again_and_loses_no_file_of_the_users(tutorial, tmp_path):
     folder = shutil.copytree(tutorial[0], tmp_path / "copy")
     lists = folder / "modules" / "choice" / "counts"
-    command(folder, re.findall("^clustrobust (choose .*)", TUTORIAL, re.MULTILINE)[0])
     scores = ages(folder, "modules/work/counts/score_candidates/*")
     (lists / "mine.txt").write_text("mine")
     (lists / "clusters.tsv").write_text("my notes")
     for line in tutorial[2]:
         command(folder, line)
     assert len(read_rows(lists / "clusters.tsv")) <= 20
+    answer = ages(lists, "**/*")
     assert "ward:k=10" in command(folder, "choose --out modules --take ward:k=11", code=1)
-    assert {file.name for file in lists.iterdir()} == {"mine.txt", "summary.txt"}
-    with pytest.raises(InputError, match="counts has no modules"):
-        clustrobust.load(folder / "modules").choice("counts")
+    assert ages(lists, "**/*") == answer
+    assert (lists / "mine.txt").read_text() == "mine"
     assert ages(folder, "modules/work/counts/score_candidates/*") == scores
     assert [file.read_text() for file in folder.glob("modules/work/set.aside/*")] == ["my notes"]
 
@@ -131,6 +132,9 @@ def test_the_target_with_several_datasets_and_a_plugin_that_fails(tmp_path):
     noise = read_rows(project.results / "choice" / "noise" / "members.tsv")
     assert [(row["cluster"], row["reason"]) for row in noise] == [("", "the data show no structure")] * 100
     assert not (project.results / "memberships").exists()
+    assert [file.name for file in (project.results / "choice" / "gone").iterdir()] == ["summary.txt"]
+    with pytest.raises(InputError, match="gone has no modules"):
+        clustrobust.load(project.results).choice("gone")
     assert json.loads((project.results / "provenance.choice.json").read_text())["seed"] == 1
 
     assert not project.planned("choose")

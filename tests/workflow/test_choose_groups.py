@@ -17,6 +17,8 @@ from project import Project, ages, command
 from support import ROOT
 from validation.harness import rscript_with
 
+pytestmark = pytest.mark.slow
+
 CELLS = made_up_cells()
 CELLS.obs_names = [f"{number:03}" for number in range(CELLS.n_obs)]  # which pandas would read as numbers
 CELLS.obsm["X_harmony"] = clustrobust.read(CELLS).to_numpy()[:, :8]

@@ -13,8 +13,10 @@ import pytest
 import clustrobust
 from clustrobust.errors import InputError
 from clustrobust.folder.layout import Layout
-from clustrobust.folder.ownership import owned_paths, reserved_paths
+from clustrobust.folder.protect import Record, reserved_paths
 from project import ESTIMATOR, Project, has_ended, outputs, read_rows, wait_for, write_matrix
+
+pytestmark = pytest.mark.slow
 
 COMMAND = Path(sys.executable).with_name("clustrobust")
 RUN = ["run", "my.tsv", "--config", "study.yaml", "--no-graph", "--cores", "2"]
@@ -69,7 +71,7 @@ def test_a_users_files_are_neither_run_nor_touched(finished):
 
 def test_every_file_that_a_study_writes_is_on_its_list(finished):
     layout = Layout(finished)
-    owned = owned_paths(layout) | {layout.owned_file, layout.lock_file}
+    owned = {*Record(layout).listed, *Record(layout).written, layout.lock_file}
     files = (file for folder in layout.folders[1:] for file in folder.rglob("*") if file.is_file())
     assert {file for file in files if owned.isdisjoint([file, *file.parents])} == {finished / name for name in USERS}
 
@@ -158,6 +160,9 @@ def test_a_real_disk_that_is_read_only_or_fills_up(tmp_path, options, cause):
 
 def test_a_folder_that_has_lost_its_list_is_still_the_studys(study):
     layout = Layout(study)
-    listed = owned_paths(layout)
-    layout.owned_file.unlink()
-    assert owned_paths(layout, reserved_paths(layout, ["my"], ["tree"])) == listed
+    results = Record(layout).results()
+    layout.manifest.unlink()
+    record = Record(layout, reserved_paths(layout, ["my"], ["tree"]))
+    record.refuse_others()
+    assert record.results() == results != []
+    assert all(map(record.is_ours, results))

@@ -31,11 +31,38 @@ def small_study(folder):
     return project
 
 
-def test_planning_needs_only_what_snakemake_brings():
-    rules = "".join(file.read_text() for file in (ROOT / "workflow" / "rules").iterdir())
-    code = [line for line in rules.splitlines() if line.startswith("from clustrobust")]
-    code += ["import sys", "load_study({}, '')", "print({'numpy', 'numba', 'pandas', 'openpyxl'} & set(sys.modules))"]
-    assert subprocess.check_output([sys.executable, "-c", "\n".join(code)], cwd=ROOT / "scripts") == b"set()\n"
+BARE = """
+import re, sys
+from importlib import metadata
+
+def brought_by(name, found):
+    if (name := name.lower().replace("_", "-")) not in found:
+        found.add(name)
+        for line in metadata.requires(name) or ():
+            if ";" not in line:
+                brought_by(re.match("[\\w.-]+", line)[0], found)
+    return found
+
+present = brought_by("snakemake", set())
+for module, names in metadata.packages_distributions().items():
+    if module != "clustrobust" and present.isdisjoint(name.lower().replace("_", "-") for name in names):
+        sys.modules.setdefault(module, None)
+
+import pkgutil
+pkgutil.iter_modules = lambda *a, find=pkgutil.iter_modules: [m for m in find(*a) if sys.modules.get(m.name, 1)]
+from snakemake.cli import main
+main()
+"""
+
+
+@pytest.mark.parametrize("target", ["review", "choose"])
+def test_planning_needs_only_what_snakemake_brings(tmp_path, target):
+    """Every other package is made impossible to import. The sheet is as Excel saves Unicode text."""
+    (tmp_path / "sheet.tsv").write_text("dataset\tsource\tsample_table\né\té.tsv\ts.tsv\n", encoding="utf-16")
+    (tmp_path / "s.tsv").write_text("sample\tgroup\ns0\ta\ns1\ta\n")
+    words = [target, "--dry-run", "--snakefile", ROOT / "Snakefile", "--config", "datasets=sheet.tsv"]
+    done = subprocess.run([sys.executable, "-c", BARE, *words], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "rule prepare" in done.stdout + done.stderr) == (0, True), done.stderr
 
 
 def test_the_conda_environment_has_every_package_that_a_job_can_import():
@@ -52,6 +79,7 @@ def test_the_conda_environment_has_every_package_that_a_job_can_import():
     assert set(pins) <= {pin for file in ROOT.glob("envs/requirements*.txt") for pin in file.read_text().splitlines()}
 
 
+@pytest.mark.slow
 def test_on_a_cluster_every_job_declares_its_needs(tmp_path):
     project = Project(tmp_path, algorithms=["qt"], limits={"minutes_by_algorithm": {"qt": 600}})
     project.list_datasets(("GDS1", "GDS1", ""))
@@ -62,7 +90,20 @@ def test_on_a_cluster_every_job_declares_its_needs(tmp_path):
     assert re.search(r"runtime=5\b", resources["assess"])
 
 
+@pytest.mark.slow
+def test_a_job_that_the_default_partition_cannot_hold_is_sent_to_a_larger_one(tmp_path):
+    project = Project(tmp_path, algorithms=["qt"], limits={"minutes_by_algorithm": {"qt": 600}})
+    project.generate_datasets("one")
+    (tmp_path / "sinfo").write_text("#!/bin/sh\nprintf 'short* 4000 30:00 up\\nlong 4000 1-00:00:00 up\\n'\n")
+    (tmp_path / "sinfo").chmod(0o755)
+    project.environment["PATH"] = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
+    for named, expected in {"": "runtime=605, slurm_partition=long", "slurm_partition=short": "runtime=30"}.items():
+        printed = project.run("--dry-run", *SLURM, "--default-resources", *named.split())
+        assert expected in re.search("rule sweep:.*?resources: (.*?)\n", printed, re.DOTALL)[1]
+
+
 # These submit jobs or install packages, so they run only when asked for.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "program", "arguments"), [("slurm", "sbatch", SLURM), ("conda", "conda", ["--sdm", "conda"])]
 )
@@ -75,6 +116,7 @@ def test_the_results_are_those_of_a_plain_run(tmp_path, name, program, arguments
     assert outputs(deployed.results) == outputs(plain.results) != {}
 
 
+@pytest.mark.slow
 def test_slurm_may_end_sweeps_and_the_study_still_reports(tmp_path):
     """The cluster must enforce memory."""
     require("slurm", "sbatch")
@@ -96,6 +138,7 @@ def test_slurm_may_end_sweeps_and_the_study_still_reports(tmp_path):
     assert "The cluster ended or lost this job twice" in (project.results / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_slurm_jobs_are_cancelled_when_the_command_is_killed(tmp_path):
     require("slurm", "sbatch")
     project = Project(tmp_path)

@@ -3,8 +3,12 @@
 import re
 import statistics
 
+import pytest
+
 from project import Project, copy_checkout, read_rows
 from support import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_pages_algorithm_and_rule_work(tmp_path):

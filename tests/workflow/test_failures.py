@@ -9,6 +9,8 @@ import pytest
 from clustrobust.machine import usable_memory_mb
 from project import Project, has_ended, outputs, wait_for, write_matrix
 
+pytestmark = pytest.mark.slow
+
 
 def test_failures_are_recorded_the_rest_completes_and_a_retry_does_just_those(tmp_path):
     project = Project(tmp_path)

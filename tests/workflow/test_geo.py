@@ -2,10 +2,14 @@
 
 from collections import Counter
 
+import pytest
+
 from clustrobust.folder.status import Status
 from geo_server import Reply, geo_server, series_file, soft_file
 from project import Project, read_rows
 from support import ROOT, planted
+
+pytestmark = pytest.mark.slow
 
 NO_NAME_SERVER = """
 import socket

@@ -10,6 +10,8 @@ import pytest
 
 from project import ESTIMATOR, copy_checkout, read_rows, write_matrix
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
@@ -89,7 +91,7 @@ def test_as_a_snakemake_module_with_snakemakes_report(site, tmp_path):
     study = {"datasets": "sheet.tsv", "algorithms": ["agglomerative"], "settings": {"agglomerative": ESTIMATOR}}
     study["scorecard"] = {"items": 40, "trials": 2}
     (tmp_path / "Snakefile").write_text(
-        "from clustrobust.study.bundle import ROOT\n"
+        "from clustrobust.installation import ROOT\n"
         "module clustrobust:\n"
         "    snakefile: str(ROOT / 'workflow' / 'Snakefile')\n"
         f"    config: {study}\n"

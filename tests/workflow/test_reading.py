@@ -13,6 +13,8 @@ from geo_server import Reply, geo_server, platform_file, series_file
 from project import Project
 from support import CASES, planted
 
+pytestmark = pytest.mark.slow
+
 
 def run(folder, *arguments):
     command = [Path(sys.executable).with_name("clustrobust"), "run", *arguments, "--out", "out", "--no-graph"]

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import shutil
 import tarfile
 
 import pandas as pd
@@ -19,7 +20,7 @@ from clustrobust.data.prepare import prepare
 from clustrobust.graph.edges import build_graph
 from clustrobust.graph.spectral import pick, scan
 from clustrobust.memberships.write import write_memberships
-from project import Project, outputs, read_rows
+from project import Project, command, outputs, read_rows, write_matrix
 from support import ROOT, shared_file
 
 REFERENCE = ROOT / "tests" / "reference"
@@ -57,6 +58,7 @@ def test_the_demo_gives_the_frozen_memberships(tmp_path, dataset):
     assert found.items() <= FROZEN["demo"].items()
 
 
+@pytest.mark.slow
 def test_gds2267_gives_the_frozen_memberships_and_tables(tmp_path):
     project, series = Project(tmp_path), shared_file("GSE3431_series_matrix.txt.gz")
     project.list_datasets(("GDS2267", series, 3), columns=("dataset", "source", "min_samples"))
@@ -86,6 +88,7 @@ def test_a_format_1_folder_is_exported_from_and_loaded(format_1):
     assert (study.memberships("my data", "ward")["k=5"] + 1).astype(str).to_dict() == exported
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lost", [[], ["work/*/assess/ward.json", "work/*.status.json", "tables/*"]])
 def test_a_format_1_folder_is_resumed_to_the_same_results(format_1, lost):
     before = checksums(format_1.results)
@@ -94,3 +97,38 @@ def test_a_format_1_folder_is_resumed_to_the_same_results(format_1, lost):
     format_1.run()
     assert checksums(format_1.results) == before
     assert format_1.planned() == set()
+
+
+@pytest.fixture
+def format_2(tmp_path):
+    """`run` and then `choose` by commit 89a7d1f, in a folder that is now elsewhere, less its logs and pictures."""
+    with tarfile.open(REFERENCE / "format-2.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / "results"
+
+
+@pytest.mark.parametrize("lost", [None, "work"])
+@pytest.mark.filterwarnings("error")
+def test_a_format_2_folder_opens_whole(format_2, lost):
+    if lost:
+        shutil.rmtree(format_2 / lost)
+    study = clustrobust.load(format_2)
+    assert set(study.tables) == {file.stem for file in format_2.glob("tables/*")} > {"choice", "robustness"}
+    assert set(study.choice("one")) == {file.stem for file in format_2.glob("choice/one/*.tsv")} > {"members"}
+    stored = read_rows(format_2 / "memberships" / "one" / "ward.tsv.gz")
+    assert (study.labels("one", "ward")["k=5"] + 1).tolist() == [int(row["k=5"]) for row in stored]
+
+
+def test_a_format_2_folder_knows_when_its_data_have_changed(format_2):
+    write_matrix(format_2.parent / "one.tsv", seed=9)
+    with pytest.warns(UserWarning, match="one.tsv has changed"):
+        assert clustrobust.load(format_2).settings("one", "ward")["k"].tolist() == [3, 5]
+
+
+@pytest.mark.slow
+def test_a_format_2_folder_is_resumed_from_its_request_to_the_same_results(format_2):
+    before, members = checksums(format_2), (format_2 / "choice" / "one" / "members.tsv").read_bytes()
+    for target in ("choose", "run"):
+        command(format_2, f"{target} --out .")
+    assert (checksums(format_2), (format_2 / "choice" / "one" / "members.tsv").read_bytes()) == (before, members)
+    assert not (format_2 / "work" / "set.aside").exists()

@@ -8,6 +8,8 @@ import pytest
 
 from project import Project, copy_checkout, outputs, read_rows, write_matrix
 
+pytestmark = pytest.mark.slow
+
 SUMMARIES = {"write_tables", "draw_figures", "write_report"}
 AGGREGATES = SUMMARIES | {"list_finished"}
 NEW_METHOD = """
@@ -129,7 +131,7 @@ def test_a_new_dataset_runs_only_itself_and_the_aggregates(project):
 def test_deleted_memberships_are_made_again(project):
     before = outputs(project.results)
     (project.results / "memberships" / "one" / "blocks.tsv.gz").unlink()
-    assert project.planned() == {"publish memberships one blocks"} | SUMMARIES
+    assert project.planned() == {"publish memberships one blocks.tsv.gz"} | SUMMARIES
     project.run()
     assert outputs(project.results) == before
 

@@ -10,6 +10,7 @@ from project import Project, ages, command, read_rows, write_matrix
 from support import ROOT
 
 
+@pytest.mark.slow
 def test_a_review_adds_ranges_and_repeats_only_what_is_random(tmp_path):
     """With 900 items, k-means keeps the paper's settings. One file has the name of a dataset of the paper."""
     for seed, name in enumerate(["GDS516", "other"]):

@@ -9,6 +9,8 @@ import pytest
 
 from project import Project, outputs, read_rows
 
+pytestmark = pytest.mark.slow
+
 NAME = """-it's "é", $(one) [*|#]"""
 
 
@@ -27,7 +29,7 @@ def files_under(folder):
 def results_of(project):
     """Every file but the logs, the lock and the list of its own files, from the working directory."""
     files = {os.path.relpath(file, project.folder) for file in files_under(project.results)}
-    return {file for file in files if not file.endswith((".log", "run.lock.txt", "owned.paths.json"))}
+    return {file for file in files if not file.endswith((".log", "run.lock.txt", ".clustrobust.json"))}
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +115,8 @@ def test_a_users_file_is_spared_even_when_all_output_is_deleted(tmp_path):
 
 def test_deleting_all_output_leaves_only_logs_and_the_users_files(finished):
     before = outputs(finished.results)
+    (finished.results / "report.html").write_text("my edit")
     finished.run("--delete-all-output")
-    assert results_of(finished) == set()
+    assert [(finished.folder / file).read_text() for file in results_of(finished)] == ["my edit"]
     finished.run("write_tables")
     assert outputs(finished.results) == before

@@ -52,6 +52,7 @@ def test_settings_that_cannot_apply_are_scaled_or_skipped_and_named(project):
     assert "Skipped k = 500" in notes["ward; again"]
 
 
+@pytest.mark.slow
 def test_a_deleted_file_is_made_again_even_if_snakemake_cannot_spell_its_name(project):
     before = outputs(project.results)
     (project.results / "memberships" / NAME / "qt.tsv.gz").unlink()
@@ -59,12 +60,14 @@ def test_a_deleted_file_is_made_again_even_if_snakemake_cannot_spell_its_name(pr
     assert outputs(project.results) == before
 
 
+@pytest.mark.slow
 def test_the_results_do_not_depend_on_cores(project):
     again = Project(project.folder, **project.config | {"results": "again"})
     again.run("write_tables", "--set-threads", "sweep=3", "scan_threshold=3", cores=3)
     assert outputs(project.folder / "again") == outputs(project.results)
 
 
+@pytest.mark.slow
 def test_the_scorecard_covers_plugins_and_new_weights_recluster_nothing(project):
     project.config["scorecard"] = {"items": 150, "trials": 2, "settings": {"ward": 4}}
     assert not any(job.startswith("sweep") for job in project.planned("scorecard"))
@@ -82,6 +85,7 @@ def test_the_scorecard_covers_plugins_and_new_weights_recluster_nothing(project)
     assert project.planned() == summaries  # which withdraws the scorecard of the old weights
 
 
+@pytest.mark.slow
 def test_sensitivity_baseline_and_generated_data(tmp_path):
     settings = {
         "kmeans": {"values": [4, 6, 8]},
@@ -99,6 +103,7 @@ def test_sensitivity_baseline_and_generated_data(tmp_path):
     assert float(project.table("baseline")[0]["silhouette"]) < min(real)
 
 
+@pytest.mark.slow
 def test_an_algorithm_with_a_readings_name_does_not_replace_that_reading(tmp_path):
     settings = {
         "ward": {"values": [3, 6, 12]},
@@ -114,6 +119,7 @@ def test_an_algorithm_with_a_readings_name_does_not_replace_that_reading(tmp_pat
     assert list(read_rows(project.results / "memberships" / "one" / "ward-D.tsv.gz")[0]) == ["item", "k=2", "k=40"]
 
 
+@pytest.mark.slow
 def test_options_seeds_grids_and_pipelines_are_varied_as_in_python(tmp_path):
     steps = ["sklearn.decomposition.PCA", "sklearn.cluster.AgglomerativeClustering"]
     settings = {

@@ -1,16 +1,9 @@
 # The study, and the functions that find a job's files and settings in it.
 
-import os
 import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
-
-# A checkout has the library beside the rule scripts. A module fetched from a URL needs the installed package.
-LIBRARY = workflow.current_basedir.join("../../scripts")
-sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
-
-from snakemake import __version__ as SNAKEMAKE_VERSION
 
 from clustrobust.errors import ClustrobustError
 from clustrobust.files import checksum
@@ -19,7 +12,6 @@ from clustrobust.folder.layout import REPLICATE, SHUFFLED, has_braces, key
 from clustrobust.folder.publish import origin_of
 from clustrobust.folder.status import Status
 from clustrobust.folder.steps import STEPS, steps_for
-from clustrobust.study import demands
 from clustrobust.study.checks import annotations_of, replicates_hash
 from clustrobust.study.closing import choice_message, closing_message
 from clustrobust.study.config import load_study
@@ -28,7 +20,7 @@ from clustrobust.tables.listed import algorithm_row, changed_preparation, table_
 from clustrobust.tables.published import PUBLISHED
 
 try:
-    STUDY = load_study(config, str([*workflow.overwrite_configfiles, "config"][0]))
+    STUDY = load_study(config, str([*CONFIG_FILES, "config"][0]))
 except ClustrobustError as error:
     sys.exit(f"Error: {error}")
 except ModuleNotFoundError as error:
@@ -41,7 +33,6 @@ LOGS = LAYOUT.logs
 CHOICE = WORK / "{dataset}/choice"
 GROUPS = WORK / "{dataset}/groups"
 WITH_DATA = LAYOUT.study_status("check_datasets")
-ENVIRONMENT = "../../envs/environment.yaml"
 TARGETS = set()
 
 SEED = STUDY.config["seed"]

@@ -5,14 +5,22 @@ import atexit
 import functools
 import json
 import math
+import os
 import shlex
+import sys
 import time
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from snakemake import __version__ as SNAKEMAKE_VERSION
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from snakemake.iocontainers import Wildcards
 from snakemake.settings.types import DeploymentMethod
+
+# A checkout has the library beside the rule scripts. A module fetched from a URL needs the installed package.
+LIBRARY = workflow.current_basedir.join("../../scripts")
+sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
 
 from clustrobust.data.single_cell.files import files_behind
 from clustrobust.folder.freshness import has_same_sources, is_current
@@ -20,17 +28,20 @@ from clustrobust.folder.status import FAILURES
 from clustrobust.hashes import digest
 from clustrobust.installation import ONE_THREAD, SCRIPTS, library_alone
 from clustrobust.machine import usable_memory_mb
-from clustrobust.study import cluster, startup
+from clustrobust.study import cluster, demands, startup
 from clustrobust.study.code import job_hash
+from clustrobust.study.estimates import estimates
 from clustrobust.study.forkserver import serving
 from clustrobust.study.lifeline import end_with_parent, is_started_by_command
 from clustrobust.study.needs import needs_of
-from clustrobust.study.preview import show_preview
+from clustrobust.study.preview import preview
 from clustrobust.study.processes import WORKFLOW
 
 # Snakemake goes by files' ages and by its own records, which a copy or an archive loses. So each job also reads a
 # clock, a file that is new at every start. It is `ancient`, and so ignored, while the job's result is current.
 CLOCK = Path(".snakemake/clustrobust.clock")
+CONFIG_FILES = list(map(Path, workflow.overwrite_configfiles))
+ENVIRONMENT = "../../envs/environment.yaml"
 STEPS_BY_RULE = {}
 SUPERVISE = str(SCRIPTS / "supervise.py")
 os.environ[WORKFLOW] = str(os.getpid())
@@ -278,7 +289,7 @@ def configure_run():
 
 
 def open_folder(jobs, manifest):
-    inputs = [STUDY.sheet, *map(Path, workflow.overwrite_configfiles)]
+    inputs = [STUDY.sheet, *CONFIG_FILES]
     if is_started_by_command():
         end_with_parent(cancel_first=not workflow.local_exec)
         logger.addFilter(show_previews)
@@ -334,7 +345,12 @@ def show_previews(record):
 
 @functools.cache
 def show_once(dataset):
-    show_preview(STUDY, dataset, choosing="choose" in TARGETS)
+    from tqdm import tqdm  # which a bare Snakemake lacks
+
+    status = Status.find(LAYOUT.status("prepare", dataset))
+    if status and status.ok:
+        needs = estimates(STUDY, dataset, status.facts, choosing="choose" in TARGETS)
+        tqdm.write(preview(STUDY.dataset(dataset).name, status.facts, needs) + "\n", file=sys.stderr)
 
 
 delete_output.is_running = False

@@ -1,26 +1,14 @@
 """How a dataset was read, in words. The Snakefile uses it, so it imports no numpy."""
 
-import sys
 from collections.abc import Iterator, Sequence
 
 from clustrobust.data.geo.accessions import is_platform
 from clustrobust.data.notes import LeftOut, listing
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.config import Study
-from clustrobust.study.estimates import Estimate, estimates
+from clustrobust.folder.status import Facts
+from clustrobust.study.estimates import Estimate
 from clustrobust.terminal import aligned
 
 MOST_NAMES = 12
-
-
-def show_preview(study: Study, dataset: str, *, choosing: bool) -> None:
-    """Above the command's progress bar."""
-    from tqdm import tqdm  # which a bare Snakemake lacks
-
-    status = Status.find(study.layout.status("prepare", dataset))
-    if status and status.ok:
-        needs = estimates(study, dataset, status.facts, choosing)
-        tqdm.write(preview(study.dataset(dataset).name, status.facts, needs) + "\n", file=sys.stderr)
 
 
 def preview(name: str, prepared: Facts, needs: Sequence[Estimate]) -> str:

@@ -138,6 +138,7 @@ def test_a_value_reaches_the_command_as_text():
     assert len(sweep(writing("{value}\n{value}\nb\nb\n") | {"values": [value]}, FOUR)[0].sizes) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
 def test_the_example_r_script_recovers_planted_clusters():
     (run,) = sweep({"command": "Rscript examples/pam.R {input} {output} {value}", "values": [3]}, MATRIX)

@@ -51,6 +51,7 @@ def test_p_and_q_by_counting(case):
     assert set(table["background"]) == {200}
 
 
+@pytest.mark.slow
 def test_p_and_q_are_those_of_r(case):
     if rscript_with("stats") is None:
         pytest.skip("R is not installed")

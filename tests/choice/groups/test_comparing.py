@@ -76,7 +76,8 @@ def test_a_file_of_labels_is_matched_by_name_however_it_was_saved(text, tmp_path
 def test_columns_are_those_that_are_named_and_those_headed_as_batches():
     own = dict.fromkeys(["type", "donor", "orig.ident", "unasked"], ITEMS)
     found = gather_labels(ITEMS, own, ["type", "donor"], ["donor"])
-    assert [(name, is_batch) for name, _, is_batch in found] == [("type", False), ("donor", True), ("orig.ident", True)]
+    expected = [("type", False, True), ("donor", True, True), ("orig.ident", True, False)]
+    assert [(label.name, label.is_batch, label.is_named) for label in found] == expected
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ from PIL import Image
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
 from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.records import working_files
+from clustrobust.folder.layout import Layout, key
 from clustrobust.memberships.stored import save_runs
 from clustrobust.report.page import build
 from clustrobust.report.tables import ReportTables
@@ -24,12 +23,12 @@ def make_page(root, *arguments, scorecard=False, **options):
     for dataset in results.usable_datasets:
         Expression(list("abcd"), [""] * 4, list("xyz"), np.arange(4), np.eye(4, 3), 3).save(layout.expression(dataset))
     for row in results.rows("robustness", status="ok"):
-        scores, runs = (
-            working_files(layout, kind, row["dataset"], row["algorithm"]) for kind in ("items", "memberships")
-        )
+        scores, runs = (layout.status(step, key(row["dataset"]), key(row["algorithm"])) for step in ("assess", "sweep"))
         write_tsv(
-            scores[0], ["item", "robustness", "core"], [["a", 1, 1], ["b", 1, 1], ["c", 0.5, None], ["d", None, None]]
+            scores.with_suffix(".tsv.gz"),
+            ["item", "robustness", "core"],
+            [["a", 1, 1], ["b", 1, 1], ["c", 0.5, None], ["d", None, None]],
         )
-        save_runs(runs[1].with_suffix(".npz"), [Run.from_clusters("k=200", 4, [[0, 1, 2], [2]])])
+        save_runs(runs.with_suffix(".npz"), [Run.from_clusters("k=200", 4, [[0, 1, 2], [2]])])
     build.render(root, scorecard=scorecard)
     return root / "report.html"

@@ -72,7 +72,9 @@ def test_the_methods_give_the_settings_that_ran(tmp_path):
     made = {"a": [200, 210], "b": [20, 21], "c": [200, 210]}
     runs = [{"dataset": name, "algorithm": "ward", "run": f"k={k}"} for name, counts in made.items() for k in counts]
     write_table(tmp_path, "runs", runs)
-    paragraph = methods.paragraph(ReportTables(tmp_path), {"versions": {"clustrobust": "9.9"}, "seed": 42}, scorecard=False)
+    paragraph = methods.paragraph(
+        ReportTables(tmp_path), {"versions": {"clustrobust": "9.9"}, "seed": 42}, scorecard=False
+    )
     assert "clustrobust 9.9 (seed 42)" in paragraph
     assert "Ward (k = 200, 210; on b, k = 20, 21)." in paragraph
     assert "QT" not in paragraph
@@ -96,7 +98,9 @@ def test_the_methods_give_the_settings_that_ran(tmp_path):
 def test_the_methods_describe_whatever_was_varied(tmp_path, runs, words):
     make_results(tmp_path, "a", ["wgcna"])
     write_table(tmp_path, "runs", [{"dataset": "a", "algorithm": "wgcna", "run": run} for run in runs])
-    assert f"WGCNA ({words})." in methods.paragraph(ReportTables(tmp_path), {"versions": {}, "seed": 1}, scorecard=False)
+    assert f"WGCNA ({words})." in methods.paragraph(
+        ReportTables(tmp_path), {"versions": {}, "seed": 1}, scorecard=False
+    )
 
 
 def test_a_study_with_no_graph_shows_no_failure(tmp_path):

@@ -20,6 +20,8 @@ from project import Project, command, read_rows
 from report.page.driver import PHONE
 from support import planted
 
+pytestmark = pytest.mark.slow
+
 IDS = ["=1+1", "<img src=x>", "007", "YAL040C/CLN3", "ENSG01.5", *(f"g{number}" for number in range(5, 100))]
 GENES = pd.DataFrame(planted(0, groups=4, size=20, samples=12, loose=20)[0], IDS).rename(columns="s{}".format)
 GENES.iloc[-1] = 0
