@@ -19,7 +19,8 @@ def timed_choose(source: Path, out: Path, *options: str) -> tuple[float, int]:
     with psutil.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as command:
         while command.poll() is None:
             with suppress(psutil.Error):  # one has just ended
-                peak = max(peak, sum(own.memory_info().rss for own in [command, *command.children(recursive=True)]))
+                family = [command, *command.children(recursive=True)]
+                peak = max(peak, sum(process.memory_full_info().pss for process in family))  # shared pages count once
             time.sleep(0.25)
     if command.returncode:
         raise SystemExit(f"clustrobust choose failed on {source.name}.")

@@ -46,6 +46,7 @@ def test_a_folder_that_is_moved_alone_finds_its_inputs_where_they_were(project, 
 def test_inputs_that_went_along_are_taken_from_their_new_place(project, tmp_path, transfer):
     transfer(project, new := tmp_path / "new")
     assert files_of(new / "res") == (new / "a.tsv", new / "sets.gmt")
+    assert request(new / "res").study.plugin_folder == new
 
 
 def test_two_different_files_that_could_each_be_the_input_are_not_guessed_between(project, tmp_path):

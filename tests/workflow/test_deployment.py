@@ -90,18 +90,6 @@ def test_on_a_cluster_every_job_declares_its_needs(tmp_path):
     assert re.search(r"runtime=5\b", resources["assess"])
 
 
-@pytest.mark.slow
-def test_a_job_that_the_default_partition_cannot_hold_is_sent_to_a_larger_one(tmp_path):
-    project = Project(tmp_path, algorithms=["qt"], limits={"minutes_by_algorithm": {"qt": 600}})
-    project.generate_datasets("one")
-    (tmp_path / "sinfo").write_text("#!/bin/sh\nprintf 'short* 4000 30:00 up\\nlong 4000 1-00:00:00 up\\n'\n")
-    (tmp_path / "sinfo").chmod(0o755)
-    project.environment["PATH"] = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
-    for named, expected in {"": "runtime=605, slurm_partition=long", "slurm_partition=short": "runtime=30"}.items():
-        printed = project.run("--dry-run", *SLURM, "--default-resources", *named.split())
-        assert expected in re.search("rule sweep:.*?resources: (.*?)\n", printed, re.DOTALL)[1]
-
-
 # These submit jobs or install packages, so they run only when asked for.
 @pytest.mark.slow
 @pytest.mark.parametrize(

@@ -58,6 +58,7 @@ def test_a_copy_is_independent_and_a_moved_folder_carries_on_even_without_its_in
 
 
 def test_a_run_that_must_read_a_deleted_input_again_changes_nothing(folder):
+    command(folder, CHOOSE)  # or it would fall back on the file that this copy was made from
     (folder / "a.tsv").unlink()
     (folder / "scaled.json").write_text('{"scale": "rows"}')
     before = contents(folder)
@@ -89,7 +90,7 @@ def test_annotations_that_do_not_fit_new_data_stop_the_run_before_any_clustering
     (tmp_path / "other.tsv").write_text("sample\tdose\nx\t1\ny\t2\n")
     said = command(tmp_path, f"choose a.tsv --out res {options}", code=1)
     assert "has no row for 12" in said or "neither a file nor a column" in said
-    assert [file.name for file in tmp_path.glob("res/logs/a/*")] == ["prepare.log"]
+    assert {file.name for file in tmp_path.glob("res/logs/a/*")} == {"prepare.log", "check_annotations.log"}
 
 
 @pytest.mark.parametrize("name", ["sets.gmt", "samples.tsv", "a.tsv"])
@@ -144,7 +145,7 @@ def test_an_interrupted_run_on_new_data_leaves_no_old_answer_in_place(folder, nu
 
 def test_a_study_of_new_data_withdraws_the_answer_for_the_old(folder):
     write_matrix(folder / "a.tsv", seed=2)
-    command(folder, "run --out res --no-graph")
+    command(folder, "run a.tsv --out res --config study.json --no-graph")
     assert not (folder / "res" / "choice").exists()
     assert "choice" not in clustrobust.load(folder / "res").tables
 

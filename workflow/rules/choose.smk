@@ -1,24 +1,22 @@
 # The first and the last step of the choose target, whatever is clustered.
 localrules:
-    check_choice,
+    check_annotations,
     write_choice,
 
 
-rule check_choice:
-    """Stop before any clustering if the sample table or the labels do not fit the data."""
+rule check_annotations:
+    """Stop before any clustering if the sample table or labels do not fit new data. For older data, start-up does."""
     input:
-        files=user_file(lambda wildcards: [file for dataset in DATASETS for file in STUDY.label_files(dataset)]),
-        prepared=gathered(for_each("{dataset}/prepare.json")),
-        checked=required(WITH_DATA),
+        prepared=gathered(WORK / "{dataset}/prepare.json"),
     output:
-        status=WORK / "check_choice.status.json",
+        status=WORK / "{dataset}/check_annotations.json",
     log:
-        LOGS / "check_choice.log",
+        LOGS / "{dataset}/check_annotations.log",
     priority: 1001
     params:
-        annotations=lambda wildcards: {dataset: annotations_of(STUDY, dataset) for dataset in DATASETS},
+        annotations=untracked(lambda wildcards: annotations_of(STUDY, wildcards.dataset)),
     shell:
-        supervised("check_choice.py", demands.summary, essential=True)
+        supervised("check_annotations.py", demands.summary, essential=True)
 
 
 rule write_choice:

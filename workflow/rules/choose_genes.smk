@@ -5,7 +5,7 @@ rule plan_folds:
     """Divide the samples into folds, with the replicates of a condition together."""
     input:
         prepared=required(WORK / "{dataset}/prepare.json"),
-        checked=awaited(rules.check_choice.output.status),
+        checked=required(WORK / "{dataset}/check_annotations.json"),
     output:
         status=WORK / "{dataset}/plan_folds.json",
     log:

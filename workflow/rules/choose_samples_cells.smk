@@ -6,7 +6,7 @@ rule resample_groups:
     input:
         matrix=WORK / "{dataset}/expression.npz",
         prepared=required(WORK / "{dataset}/prepare.json"),
-        checked=awaited(rules.check_choice.output.status),
+        checked=required(WORK / "{dataset}/check_annotations.json"),
     output:
         groupings=WORK / "{dataset}/resample_groups/{candidate}.npz",
         status=WORK / "{dataset}/resample_groups/{candidate}.json",

@@ -64,11 +64,6 @@ def gathered(statuses):
     return Declared("gathers", statuses)
 
 
-def awaited(status):
-    """An input: a job that must end first, but on which the result does not depend."""
-    return Declared("awaits", ancient(status))
-
-
 def user_file(paths):
     """An input: a function that gives a path, several or None. It counts by its content, and may be absent."""
     return Declared("sources", paths)
@@ -176,7 +171,8 @@ class Step:
     def go_to_cluster(self, submitted):
         """Neither can be a directive. A job that stops a local run, for one, must not start again."""
         submitted.restart_times = cluster.RECORDING_ATTEMPT - 1
-        self.partition = submitted.resources.get("slurm_partition")
+        if "slurm_partition" in submitted.resources:
+            self.partition = submitted.resources["slurm_partition"]
         if workflow.executor_plugin.name == "slurm":
             is_chosen_by_plugin = workflow.executor_settings.partition_config or os.getenv("SNAKEMAKE_SLURM_PARTITIONS")
             if not self.partition and not is_chosen_by_plugin:
@@ -184,7 +180,7 @@ class Step:
 
     def supervisor(self, wildcards, input, output, threads, resources):
         needed, roles = self.needs(wildcards, input), ("requires", "gathers")
-        others = {str(CLOCK), *self.files(input, *roles, "awaits", "sources")}
+        others = {str(CLOCK), *self.files(input, *roles, "sources")}
         cap = workflow.global_resources.get("mem_mb")
         has_cap = cap and workflow.local_exec and not workflow.remote_exec and not self.shell.essential
         options = [
@@ -310,7 +306,8 @@ def open_folder(jobs, manifest):
         }
         names = {step.name for step, _ in steps}
         sweeps = published_sweeps() if "write_tables" in names else None
-        startup.begin(STUDY, to_run, sweeps, choosing="check_choice" in names, has_library=not uses_conda())
+        startup.begin(STUDY, to_run, sweeps, choosing="check_annotations" in names, has_library=not uses_conda())
+        workflow.iocache.deactivate()  # it remembers the files that have just been moved
         is_plain = workflow.local_exec and not workflow.deployment_settings.deployment_method
         if to_run and is_plain and sys.platform == "linux":
             until_exit.enter_context(serving([sys.executable, SUPERVISE, "--serve"], os.environ | ONE_THREAD))

@@ -15,7 +15,7 @@ import yaml
 from clustrobust.data.geo.accessions import is_accession, is_platform
 from clustrobust.data.labels import label_file
 from clustrobust.data.patterns import to_cell
-from clustrobust.data.single_cell.files import only_triplet, triplets_in
+from clustrobust.data.single_cell.files import files_behind, only_triplet, triplets_in
 from clustrobust.errors import InputError
 from clustrobust.files import atomic, checksum, read_json, write_json, write_tsv
 from clustrobust.folder.freshness import is_current
@@ -113,36 +113,44 @@ def _earlier_request(layout: Layout, files: Files) -> tuple[dict[str, Any], list
     The folder may since have been copied or moved, so each path is taken from where the folder now is.
     """
     config, old_root = _snakemakes_config(layout, files) or _saved_config(layout, files)
+    went_along = []
 
     def moved(path: str) -> str:
-        return str(_relocated(Path(path), old_root, layout.root)) if os.path.isabs(path) else path  # noqa: PTH117
+        if not Path(path).is_absolute():  # an accession, or a column
+            return path
+        place = _relocated(Path(path), old_root, layout.root)
+        went_along.append(place != Path(path) and not place.is_relative_to(layout.root))
+        return str(place)
 
-    choose = config.get("choose", {})
+    choose, rows = config.get("choose", {}), []
     choose |= {key: moved(choose[key]) for key in ANNOTATIONS if key in choose}
     choose |= {key: list(map(moved, choose[key])) for key in LABELS if key in choose}
-    config |= {key: moved(config[key]) for key in ("datasets", "plugin_folder")}
-    config["geo"]["cache"] = moved(config["geo"]["cache"])
-    if Path(config["datasets"]) != files.sheet:
-        return config, []
-    if not files.sheet.exists():
-        raise InputError(f"{layout.work} no longer has the last request. Give the inputs and options again.")
-    header, *rows = csv.reader(io.StringIO(files.sheet.read_text(encoding="utf-8")), delimiter="\t")
-    are_paths = [column in ("source", "symbols") for column in header]
-    cells = ([moved(cell) if is_path else cell for cell, is_path in zip(row, are_paths, strict=True)] for row in rows)
-    return config, [header, *cells]
+    config["datasets"], config["geo"]["cache"] = moved(config["datasets"]), moved(config["geo"]["cache"])
+    if Path(config["datasets"]) == files.sheet:
+        if not files.sheet.exists():
+            raise InputError(f"{layout.work} no longer has the last request. Give the inputs and options again.")
+        header, *body = csv.reader(io.StringIO(files.sheet.read_text(encoding="utf-8")), delimiter="\t")
+        paths = [at for at, column in enumerate(header) if column in ("source", "symbols")]
+        rows = [header, *([moved(cell) if at in paths else cell for at, cell in enumerate(row)] for row in body)]
+    # A folder has no content to be known by, so the plug-ins are taken to have gone wherever the inputs did.
+    beside = _beside(Path(config["plugin_folder"]), old_root, layout.root)
+    config["plugin_folder"] = str(beside) if any(went_along) and beside.is_dir() else moved(config["plugin_folder"])
+    return config, rows
+
+
+def _beside(path: Path, old_root: Path, root: Path) -> Path:
+    return path if root == old_root else Path(os.path.normpath(root / os.path.relpath(path, old_root)))
 
 
 def _relocated(path: Path, old_root: Path, root: Path) -> Path:
     """What lay inside the results folder went with it. What lay beside it may have gone too, or stayed."""
-    if root == old_root:
-        return path
-    way = Path(os.path.relpath(path, old_root))
-    beside = Path(os.path.normpath(root / way))
-    if ".." not in way.parts or (beside.exists() and not path.exists()):
+    beside = _beside(path, old_root, root)
+    if Path(os.path.normpath(path)).is_relative_to(old_root) or (beside.exists() and not path.exists()):
         return beside
-    if not beside.is_file():
+    here, there = ([checksum(file) for file in files_behind(place)] for place in (beside, path))
+    if None in here:
         return path
-    if checksum(beside) != checksum(path):
+    if here != there:
         raise InputError(f"{root} was made from {path}, but now lies beside {beside}, which differs. Name the inputs.")
     return beside
 

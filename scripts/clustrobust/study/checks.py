@@ -10,12 +10,9 @@ from typing import Any
 from clustrobust.algorithms.candidates import check_take
 from clustrobust.choice.wishes import Wishes
 from clustrobust.data.gene_sets import read_gene_sets
-from clustrobust.data.known import Known
-from clustrobust.data.labels import gather_labels
-from clustrobust.data.sample_table import conditions_of, read_sample_table
+from clustrobust.data.sample_table import read_sample_table
 from clustrobust.errors import ClustrobustError, InputError
 from clustrobust.files import checksum, read_tsv
-from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status
 from clustrobust.folder.steps import STEPS, steps_for
 from clustrobust.hashes import digest
@@ -48,32 +45,15 @@ def annotations_of(study: Study, dataset: str) -> dict[str, Any]:
     return {"labels": study.labels(dataset), "batch": study.listed("batch")}
 
 
-def check_annotations(layout: Layout, dataset: str, annotations: dict[str, Any]) -> None:
-    """That they fit the samples or cells of a dataset that has been prepared. `dataset` is a key."""
-    prepared = Status.load(layout.status("prepare", dataset))
-    if not prepared.ok or not any(annotations.values()):
-        return
-    samples, groups = prepared.facts["sample_names"], prepared.facts["sample_groups"]
-    if "table" in annotations:
-        table = read_sample_table(Path(annotations["table"])) if annotations["table"] else None
-        if table:
-            table.of(samples)
-        conditions_of(samples, groups, table, annotations["condition"])
-        return
-    if "cells" in prepared.facts:
-        from clustrobust.data.expression import Expression
-
-        folder = layout.work / dataset
-        samples, groups = Expression.load(folder / "expression.npz").items, Known.load(folder / "known.txt").traits
-    gather_labels(samples, groups, annotations["labels"], annotations["batch"])
-
-
 def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
     """What the jobs would refuse, as far as the jobs before them are not `to_run` again."""
+    from clustrobust.data.annotations import check_annotations
+
     layout, refusals = study.layout.absolute(), []
     for dataset in study.datasets:
-        if layout.study_status("check_choice") in to_run and layout.status("prepare", dataset) not in to_run:
-            check_annotations(layout, dataset, annotations_of(study, dataset))
+        prepared = layout.status("prepare", dataset)
+        if prepared not in to_run and Status.find(prepared):
+            check_annotations(prepared, annotations_of(study, dataset))
         if study.wishes and layout.status(steps_for(study.items)[0], dataset) in to_run:
             try:
                 _pick_from_earlier_scores(study, dataset, to_run)

@@ -73,7 +73,9 @@ def made(tmp_path_factory):
         ),
         "noise": lambda: make_choice(folder, "noise.tsv", "", ward=ward),
         "samples": lambda: make_choice(folder, "samples.tsv", "--items samples", ward={"values": [3]}),
-        "cells": lambda: make_choice(folder, "cells.h5ad", "--labels cell_type", leiden={"values": [0.2, 2]}),
+        "cells": lambda: make_choice(
+            folder, "cells.h5ad", "--labels cell_type --batch batch", leiden={"values": [0.2, 2]}
+        ),
     }
     with ThreadPoolExecutor(2) as pool:
         return SimpleNamespace(**dict(zip(jobs, pool.map(lambda job: job(), jobs.values()), strict=True)))
