@@ -18,7 +18,7 @@ def main() -> None:
         table = Path(scratch, "data.tsv")
         clustrobust.read(ROOT / "resources/demo/spellman.tsv.gz", transform="none", top=1200).to_csv(table, sep="\t")
         library = f"import clustrobust; clustrobust.choose(clustrobust.read({str(table)!r}))"
-        command = [COMMAND, "choose", table, f"--cores={CORES}", "--out"]
+        command: list[str | Path] = [COMMAND, "choose", table, f"--cores={CORES}", "--out"]
         _cpu_seconds([*command, Path(scratch, "compiling")])
         print_header("round", "library, CPU s", "command, CPU s", "ratio")
         for number in "123":

@@ -15,6 +15,8 @@ from pathlib import Path
 
 import psutil
 
+import quick_snakemake
+from clustrobust.study.forkserver import ADDRESS
 from support import ROOT, planted
 
 COMMAND = Path(sys.executable).with_name("clustrobust")
@@ -86,9 +88,8 @@ def has_ended(pid_file):
 
 
 def copy_checkout(target):
-    ignore = shutil.ignore_patterns("__pycache__")
     for name in ("workflow", "config", "envs", "profiles", "resources", "scripts"):
-        shutil.copytree(ROOT / name, target / name, ignore=ignore)
+        shutil.copytree(ROOT / name, target / name)
     for name in ("Snakefile", "pyproject.toml", "hatch_build.py", "README.md"):
         shutil.copy(ROOT / name, target)
     return target
@@ -128,14 +129,16 @@ class Project:
         file.write_text(mood)
         return file.with_name(f"{file.name}.pid")
 
-    def start(self, *arguments, cores=2):
+    def start(self, *arguments, cores=2, forked=False):
+        """A Snakemake that is `forked` starts sooner, but cannot be killed or given another Python path."""
         (self.folder / "study.json").write_text(json.dumps(self.config))
-        command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", self.checkout / "Snakefile"]
+        program = [quick_snakemake.__file__] if forked else ["-m", "snakemake"]
+        command = [sys.executable, *program, *arguments, "--snakefile", self.checkout / "Snakefile"]
         command += ["--configfile", "study.json", "--cores", str(cores), "--nocolor"]
         return subprocess.Popen(
             command,
             cwd=self.folder,
-            env=os.environ | self.environment,
+            env=os.environ | self.environment | ({ADDRESS: quick_snakemake.server_address()} if forked else {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -145,7 +148,7 @@ class Project:
         )
 
     def run(self, *arguments, cores=2, fails=False):
-        process = self.start(*arguments, cores=cores)
+        process = self.start(*arguments, cores=cores, forked=not self.environment)
         output = process.communicate(timeout=900)[0]
         assert bool(process.returncode) == fails, output
         return output

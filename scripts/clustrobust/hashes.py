@@ -36,12 +36,12 @@ def source_files(entries: Iterable[Path], root: Path, package: str) -> set[Path]
     return found.union(*(_assets(folder) for folder in folders))
 
 
-def module_files(module: str, root: Path) -> Iterator[Path]:
+@functools.cache
+def module_files(module: str, root: Path) -> list[Path]:
     """The files under `root` that importing a dotted name runs, outermost first."""
-    parts = module.split(".")
-    for depth in range(1, len(parts) + 1):
-        stem = root.joinpath(*parts[:depth])
-        yield from (file for file in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")) if file.is_file())
+    stem, package = root.joinpath(*module.split(".")), module.rpartition(".")[0]
+    found = [file for file in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")) if file.is_file()]
+    return module_files(package, root) + found if package else found
 
 
 @functools.cache

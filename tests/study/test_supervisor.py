@@ -129,3 +129,11 @@ def test_a_job_records_the_versions_in_its_own_environment(supervise, tmp_path):
 def test_forked_jobs_do_not_share_random_numbers(supervise):
     first, second = (supervise("import numpy; return {'drawn': numpy.random.rand()}")[0].facts for _ in range(2))
     assert first != second
+
+
+def test_a_job_is_stopped_over_the_cap_but_not_merely_over_its_own_figure(supervise):
+    limits = {"memory_mb": 300, "memory_cap_mb": 2000}
+    greedy, _ = supervise("held = b'x' * 2100 * 10**6; time.sleep(100)", **limits)
+    tolerated, _ = supervise("held = b'x' * 500 * 10**6; time.sleep(0.5)", **limits)
+    assert (greedy.status, tolerated.status) == ("too_large", "ok")
+    assert "may use 2000 MB. Raise --memory-mb" in greedy.reason

@@ -67,27 +67,16 @@ def test_limits_on_memory_and_edges_fail_only_what_exceeds_them(tmp_path):
     assert ["limits.items" in row["reason"] for row in project.table("robustness")] == [True, False, True]
 
 
-def test_a_plugin_that_takes_more_than_the_cap_is_stopped(tmp_path):
-    project = Project(tmp_path)
-    for name, mood in {"greedy": "take 1200 100", "over its own figure": "take 700 1"}.items():
-        project.add_command(name)
-        project.set_mood(name, mood)
-    project.generate_datasets("one")
-    project.run("write_tables", "--resources", "mem_mb=1000", cores=1)
-    greedy, tolerated = project.table("robustness")
-    assert (greedy["status"], tolerated["status"]) == ("too_large", "ok")
-    assert "may use 1000 MB. Raise --memory-mb" in greedy["reason"]
-
-
 def test_plugins_that_pass_the_cap_together_do_not_both_go_on(tmp_path):
     project = Project(tmp_path)
     for name in ("first", "second"):
         project.add_command(name)
         project.config["settings"][name]["values"] = [10]
-        project.set_mood(name, "take 750 8")
+        project.set_mood(name, "take 750 5")
     project.generate_datasets("one")
     project.run("write_tables", "--resources", "mem_mb=1300")
     assert "too_large" in project.statuses().values()
+    assert any("may use 1300 MB. Raise --memory-mb" in row["reason"] for row in project.table("robustness"))
 
 
 def test_jobs_together_never_ask_for_more_than_physical_memory(tmp_path):

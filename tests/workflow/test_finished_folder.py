@@ -41,7 +41,7 @@ def chosen(results):
     return row["dataset"], row["run"]
 
 
-def test_a_copy_is_independent_and_a_moved_folder_carries_on_even_without_its_input(folder, tmp_path):
+def test_a_copy_is_independent_and_a_moved_folder_carries_on_even_without_its_input(folder):
     shutil.copytree(folder / "res", folder / "backup")
     write_matrix(folder / "b.tsv", seed=1)
     command(folder, "choose b.tsv --out res --algorithms ward --take ward:k=10")
@@ -50,7 +50,7 @@ def test_a_copy_is_independent_and_a_moved_folder_carries_on_even_without_its_in
     assert (chosen(folder / "backup"), chosen(folder / "res")) == (("a", "k=4"), ("b", "k=10"))
     assert contents(folder / "res") == original
 
-    moved = (folder / "backup").rename(tmp_path / "moved")
+    moved = (folder / "backup").rename(folder / "moved")
     (folder / "a.tsv").unlink()
     assert "a.tsv is missing. What was read from it earlier" in command(moved, "choose --out . --take ward:k=5")
     assert (chosen(moved), len(clustrobust.load(moved).choice("a")["members"])) == (("a", "k=5"), 100)
@@ -145,7 +145,7 @@ def test_an_interrupted_run_on_new_data_leaves_no_old_answer_in_place(folder, nu
 
 def test_a_study_of_new_data_withdraws_the_answer_for_the_old(folder):
     write_matrix(folder / "a.tsv", seed=2)
-    command(folder, "run a.tsv --out res --config study.json --no-graph")
+    assert "now out of date were moved to" in command(folder, "run a.tsv --out res --config study.json --no-graph")
     assert not (folder / "res" / "choice").exists()
     assert "choice" not in clustrobust.load(folder / "res").tables
 

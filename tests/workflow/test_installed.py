@@ -24,7 +24,7 @@ def site(tmp_path_factory):
 
 
 def python(site, folder, *arguments):
-    environment = os.environ | {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(site.parent / "cache")}
+    environment = os.environ | {"PYTHONPATH": str(site)}
     return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True)
 
 

@@ -69,7 +69,7 @@ class Sequence:
 
     def snakemake(self, target):
         def attempt():
-            process = self.project.start(target)
+            process = self.project.start(target, forked=True)
             said = process.communicate(timeout=900)[0]
             return process.returncode, said
 

@@ -41,7 +41,6 @@ CALLEE = "from clustrobust.kernels import kernel\n\n\n@kernel\ndef width(value):
 def project(tmp_path_factory):
     folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
     project = Project(folder, folder, algorithms=["kmeans", "ward"])
-    project.environment["XDG_CACHE_HOME"] = str(folder / "cache")
     project.add_command("blocks")
     project.generate_datasets("one")
     project.run()
@@ -71,7 +70,7 @@ def test_a_second_run_does_nothing_even_after_touching_code_and_data(project):
 
 
 def test_a_moved_folder_is_up_to_date(project, tmp_path):
-    moved = shutil.copytree(project.folder, tmp_path / "moved", ignore=shutil.ignore_patterns("cache"))
+    moved = shutil.copytree(project.folder, tmp_path / "moved")
     assert Project(moved, moved, **project.config).planned() == set()
 
 
@@ -137,22 +136,22 @@ def test_deleted_memberships_are_made_again(project):
 
 
 @pytest.mark.parametrize(
-    "name",
+    "names",
     [
-        "work/one/sweep/blocks.npz",
-        "work/one/assess/blocks.json",
-        "work/finished.algorithms.json",
-        "tables/runs.tsv",
-        "items/one/ward.tsv.gz",
+        ["work/one/sweep/blocks.npz", "work/one/assess/kmeans.json", "items/one/ward.tsv.gz"],
+        ["work/finished.algorithms.json", "tables/runs.tsv"],
     ],
 )
-def test_a_file_that_was_cut_off_is_made_again(project, name):
-    before, file = outputs(project.results), project.results / name
-    aged = file.stat()
-    file.write_bytes(file.read_bytes()[:100])
-    os.utime(file, ns=(aged.st_atime_ns, aged.st_mtime_ns))
-    assert f"{file} is damaged or was changed, so it is made again" in project.run()
-    assert file.stat().st_size > 100
+def test_files_that_were_cut_off_are_made_again(project, names):
+    before, files = outputs(project.results), [project.results / name for name in names]
+    for file in files:
+        aged = file.stat()
+        file.write_bytes(file.read_bytes()[:100])
+        os.utime(file, ns=(aged.st_atime_ns, aged.st_mtime_ns))
+    output = project.run()
+    for file in files:
+        assert f"{file} is damaged or was changed, so it is made again" in output
+        assert file.stat().st_size > 100
     assert outputs(project.results) == before
 
 

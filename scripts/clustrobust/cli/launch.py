@@ -24,6 +24,9 @@ from clustrobust.study.config import as_flag
 from clustrobust.study.lifeline import COMMAND, SAFE_PATH
 from clustrobust.study.startup import REFUSED, occupied
 
+# Searching its imports for garbage would take a fifth of the time that Snakemake needs to start.
+SNAKEMAKE = "import gc; gc.disable(); from snakemake.cli import main; gc.freeze(); gc.enable(); main()"
+
 
 @contextmanager
 def finished(
@@ -69,7 +72,7 @@ def launch(
     profile: str | None,
 ) -> int:
     """Returns the exit code."""
-    command = [sys.executable, "-m", "snakemake", target, "--snakefile", str(ROOT / "Snakefile")]
+    command = [sys.executable, "-c", SNAKEMAKE, target, "--snakefile", str(ROOT / "Snakefile")]
     command += ["--directory", str(layout.root), "--configfile", str(config_file), "--replace-workflow-config"]
     command += [*_default_flags(), "--cores", str(cores), "--logger", "clustrobust"]
     if retry_failed:

@@ -26,7 +26,7 @@ def job_hash(script: str, plan: Plan | None, plugin_folder: Path) -> str:
 def _estimator_hash(import_path: str, folder: Path) -> str:
     name = import_path.replace(":", ".")
     package = name.partition(".")[0]
-    if files := list(module_files(name, folder)):
+    if files := module_files(name, folder):
         return code_hash(*files, root=folder, package="")
     if package == PACKAGE.name:
         return code_hash(*PACKAGE.rglob("*.py"))  # our own estimators import their algorithms by name

@@ -45,12 +45,15 @@ def occupied(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) ->
         record.back_up_others()
         record.save()
         layout.unwritable_file.unlink(missing_ok=True)
+        outdated = set(layout.outdated.glob("tables/*"))
         try:
             yield lock
         finally:
             with suppress(OSError):  # the record from the start serves too
                 drop_replaced(layout)
                 Record(layout).save()
+            if lock is not None and set(layout.outdated.glob("tables/*")) - outdated:
+                print(f"Earlier results that are now out of date were moved to {layout.outdated}.", file=sys.stderr)
 
 
 @contextmanager
@@ -66,8 +69,6 @@ def running(study: Study, inputs: Sequence[Path], also: Sequence[Path], planned_
         yield
     if not is_started_by_command() and (fault := recorded_write_fault(layout)):
         print(f"Error: {fault}", file=sys.stderr)
-    if any(layout.outdated.glob("*")) and not layout.report.exists():
-        print(f"The results of an earlier run are out of date, and are now in {layout.outdated}.", file=sys.stderr)
 
 
 def begin(
