@@ -132,8 +132,8 @@ def test_forked_jobs_do_not_share_random_numbers(supervise):
 
 
 def test_a_job_is_stopped_over_the_cap_but_not_merely_over_its_own_figure(supervise):
-    limits = {"memory_mb": 300, "memory_cap_mb": 2000}
-    greedy, _ = supervise("held = b'x' * 2100 * 10**6; time.sleep(100)", **limits)
-    tolerated, _ = supervise("held = b'x' * 500 * 10**6; time.sleep(0.5)", **limits)
+    limits = {"memory_mb": 100, "memory_cap_mb": 1000}
+    greedy, _ = supervise("held = b'x' * 1100 * 10**6; time.sleep(100)", **limits)
+    tolerated, _ = supervise("held = b'x' * 300 * 10**6; time.sleep(0.5)", **limits)
     assert (greedy.status, tolerated.status) == ("too_large", "ok")
-    assert "may use 2000 MB. Raise --memory-mb" in greedy.reason
+    assert "may use 1000 MB. Raise --memory-mb" in greedy.reason
