@@ -1,7 +1,4 @@
 # The first and the last step of the choose target, whatever is clustered.
-localrules:
-    check_annotations,
-    write_choice,
 
 
 rule check_annotations:
@@ -10,9 +7,8 @@ rule check_annotations:
         prepared=gathered(WORK / "{dataset}/prepare.json"),
     output:
         status=WORK / "{dataset}/check_annotations.json",
-    log:
-        LOGS / "{dataset}/check_annotations.log",
     priority: 1001
+    localrule: True
     params:
         annotations=untracked(lambda wildcards: annotations_of(STUDY, wildcards.dataset)),
     shell:
@@ -29,8 +25,7 @@ rule write_choice:
         table=report(LAYOUT.table("choice"), category="Tables"),
         provenance=LAYOUT.choice_provenance,
         status=WORK / "write_choice.status.json",
-    log:
-        LOGS / "write_choice.log",
+    localrule: True
     params:
         steps=steps_of_choice,
         items=STUDY.items,

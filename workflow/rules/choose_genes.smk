@@ -8,8 +8,6 @@ rule plan_folds:
         checked=required(WORK / "{dataset}/check_annotations.json"),
     output:
         status=WORK / "{dataset}/plan_folds.json",
-    log:
-        LOGS / "{dataset}/plan_folds.log",
     priority: 1000
     params:
         table=untracked(annotation_of("sample_table")),
@@ -31,8 +29,6 @@ rule score_candidates:
         runs=WORK / "{dataset}/score_candidates/{candidate}.runs.npz",
         gains=WORK / "{dataset}/score_candidates/{candidate}.gains.npz",
         status=WORK / "{dataset}/score_candidates/{candidate}.json",
-    log:
-        LOGS / "{dataset}/score_candidates/{candidate}.log",
     priority: slowest_first(demands.score_candidates)
     params:
         algorithm=lambda wildcards: candidate_of(wildcards).name,
@@ -40,7 +36,6 @@ rule score_candidates:
         most_work=lambda wildcards: candidate_of(wildcards).method.most_work,
         signed=lambda wildcards: candidate_of(wildcards).method.needs_graph and GRAPH["signed"],
         seed=SEED,
-        plugin_folder=untracked(STUDY.plugin_folder),
     shell:
         supervised("score_candidates.py", demands.score_candidates, algorithm=candidate_of)
 
@@ -55,12 +50,9 @@ rule weigh_evidence:
         jobs=gathered(of_each_candidate("score_candidates", "json")),
     output:
         status=WORK / "{dataset}/weigh_evidence.json",
-    log:
-        LOGS / "{dataset}/weigh_evidence.log",
     params:
         algorithms=CANDIDATE_NAMES,
         scored=in_work("score_candidates"),
-        plugin_folder=untracked(STUDY.plugin_folder),
     shell:
         supervised("weigh_evidence.py", demands.weigh_evidence)
 
@@ -77,14 +69,11 @@ rule pick_levels:
         STEPS["pick_levels"].files(CHOICE),
         modules=WORK / "{dataset}/modules.npz",
         status=WORK / "{dataset}/pick_levels.json",
-    log:
-        LOGS / "{dataset}/pick_levels.log",
     params:
         algorithms=CANDIDATE_NAMES,
         wishes=STUDY.wishes,
         scored=in_work("score_candidates"),
         folder=in_work("choice"),
-        plugin_folder=untracked(STUDY.plugin_folder),
     shell:
         supervised("pick_levels.py", demands.pick_levels)
 
@@ -100,8 +89,6 @@ rule enrich_modules:
     output:
         STEPS["enrich_modules"].files(CHOICE),
         status=WORK / "{dataset}/enrich_modules.json",
-    log:
-        LOGS / "{dataset}/enrich_modules.log",
     params:
         folder=in_work("choice"),
     shell:
@@ -119,8 +106,6 @@ rule associate_traits:
     output:
         STEPS["associate_traits"].files(CHOICE),
         status=WORK / "{dataset}/associate_traits.json",
-    log:
-        LOGS / "{dataset}/associate_traits.log",
     params:
         folder=in_work("choice"),
     shell:
@@ -139,8 +124,6 @@ rule compare_modules:
     output:
         STEPS["compare_modules"].files(CHOICE),
         status=WORK / "{dataset}/compare_modules.json",
-    log:
-        LOGS / "{dataset}/compare_modules.log",
     params:
         others=lambda wildcards: [name for name in DATASET_NAMES if key(name) != wildcards.dataset],
         seed=SEED,
@@ -160,8 +143,6 @@ rule draw_modules:
     output:
         STEPS["draw_modules"].files(CHOICE),
         status=WORK / "{dataset}/draw_modules.json",
-    log:
-        LOGS / "{dataset}/draw_modules.log",
     priority: 1
     params:
         dataset=lambda wildcards: dataset_of(wildcards).name,

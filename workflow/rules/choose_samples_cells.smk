@@ -10,14 +10,11 @@ rule resample_groups:
     output:
         groupings=WORK / "{dataset}/resample_groups/{candidate}.npz",
         status=WORK / "{dataset}/resample_groups/{candidate}.json",
-    log:
-        LOGS / "{dataset}/resample_groups/{candidate}.log",
     params:
         items=STUDY.items,
         algorithm=lambda wildcards: candidate_of(wildcards).name,
         plan=lambda wildcards: asdict(candidate_of(wildcards).plan),
         seed=SEED,
-        plugin_folder=untracked(STUDY.plugin_folder),
     shell:
         supervised("resample_groups.py", demands.resample_groups, algorithm=candidate_of)
 
@@ -33,8 +30,6 @@ rule pick_groups:
         STEPS["pick_groups"].files(GROUPS),
         levels=WORK / "{dataset}/levels.npz",
         status=WORK / "{dataset}/pick_groups.json",
-    log:
-        LOGS / "{dataset}/pick_groups.log",
     params:
         items=STUDY.items,
         algorithms=CANDIDATE_NAMES,
@@ -56,8 +51,6 @@ rule find_markers:
     output:
         STEPS["find_markers"].files(GROUPS),
         status=WORK / "{dataset}/find_markers.json",
-    log:
-        LOGS / "{dataset}/find_markers.log",
     priority: 1
     params:
         options=lambda wildcards: dataset_of(wildcards).cell_options,
@@ -79,8 +72,6 @@ rule compare_labels:
         STEPS["compare_labels"].files(GROUPS),
         compared=WORK / "{dataset}/compared.txt",
         status=WORK / "{dataset}/compare_labels.json",
-    log:
-        LOGS / "{dataset}/compare_labels.log",
     params:
         labels=lambda wildcards: STUDY.labels(wildcards.dataset),
         batch=STUDY.listed("batch"),
@@ -98,8 +89,6 @@ rule draw_groups:
     output:
         STEPS["draw_groups"].files(GROUPS),
         status=WORK / "{dataset}/draw_groups.json",
-    log:
-        LOGS / "{dataset}/draw_groups.log",
     params:
         items=STUDY.items,
         dataset=lambda wildcards: dataset_of(wildcards).name,

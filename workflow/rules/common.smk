@@ -205,7 +205,8 @@ def described_readings(wildcards):
 
 
 def described_run(wildcards):
-    return {"config": STUDY.config, "sources": STUDY.sources, "snakemake": SNAKEMAKE_VERSION}
+    sources = sorted(str(path.absolute()) for path in STUDY.user_files)
+    return {"config": STUDY.config, "sources": sources, "snakemake": SNAKEMAKE_VERSION}
 
 
 def scorecard_options(wildcards):

@@ -1,19 +1,11 @@
-localrules:
-    download,
-    download_platform,
-    generate,
-    check_datasets,
-
-
 rule download:
     """Fetch an accession into the GEO cache, which studies share and no rule may delete."""
     input:
         cached_by_hand("download", source_of),
     output:
         status=WORK / "{dataset}/download.json",
-    log:
-        LOGS / "{dataset}/download.log",
     priority: 1000
+    localrule: True
     params:
         accession=lambda wildcards: dataset_of(wildcards).accession,
         geo=untracked(STUDY.config["geo"]),
@@ -27,9 +19,8 @@ rule download_platform:
         cached_by_hand("download_platform", symbols_of),
     output:
         status=WORK / "{dataset}/download_platform.json",
-    log:
-        LOGS / "{dataset}/download_platform.log",
     priority: 1000
+    localrule: True
     params:
         accession=lambda wildcards: dataset_of(wildcards).platform,
         geo=untracked(STUDY.config["geo"]),
@@ -42,9 +33,8 @@ rule generate:
     output:
         table=WORK / "{dataset}/generated.tsv",
         status=WORK / "{dataset}/generate.json",
-    log:
-        LOGS / "{dataset}/generate.log",
     priority: 1000
+    localrule: True
     params:
         seed=SEED,
     shell:
@@ -61,8 +51,6 @@ rule prepare:
     output:
         matrix=WORK / "{dataset}/expression.npz",
         status=WORK / "{dataset}/prepare.json",
-    log:
-        LOGS / "{dataset}/prepare.log",
     wildcard_constraints:
         dataset=one_of(sorted(set(DATASETS) - set(CELL_DATASETS))),
     priority: 1000
@@ -82,8 +70,6 @@ rule prepare_cells:
         matrix=WORK / "{dataset}/expression.npz",
         known=WORK / "{dataset}/known.txt",
         status=WORK / "{dataset}/prepare.json",
-    log:
-        LOGS / "{dataset}/prepare.log",
     wildcard_constraints:
         dataset=one_of(CELL_DATASETS),
     priority: 1000
@@ -102,8 +88,6 @@ rule shuffle_rows:
     output:
         shuffled=WORK / "{dataset}.shuffled/expression.npz",
         status=WORK / "{dataset}.shuffled/prepare.json",
-    log:
-        LOGS / "{dataset}.shuffled/prepare.log",
     wildcard_constraints:
         dataset=one_of(DATASETS),
     priority: 1000
@@ -119,9 +103,8 @@ rule check_datasets:
         prepared=gathered(for_each("{dataset}/prepare.json")),
     output:
         status=WITH_DATA,
-    log:
-        LOGS / "check_datasets.log",
     priority: 1001
+    localrule: True
     params:
         datasets=DATASET_NAMES,
     shell:

@@ -32,10 +32,9 @@ from clustrobust.study import cluster, demands, startup
 from clustrobust.study.code import job_hash
 from clustrobust.study.estimates import estimates
 from clustrobust.study.forkserver import serving
-from clustrobust.study.lifeline import end_with_parent, is_started_by_command
 from clustrobust.study.needs import needs_of
 from clustrobust.study.preview import preview
-from clustrobust.study.processes import WORKFLOW
+from clustrobust.study.watchdog import WORKFLOW, end_with_parent, is_started_by_command
 
 # Snakemake goes by files' ages and by its own records, which a copy or an archive loses. So each job also reads a
 # clock, a file that is new at every start. It is `ancient`, and so ignored, while the job's result is current.
@@ -110,6 +109,7 @@ class Step:
         workflow.threads(rule.threads or (lambda wildcards, input: self.needs(wildcards, input).threads))(rule)
         resources = {"mem_mb": self.resource("memory_mb"), "runtime": self.resource("minutes")}
         workflow.resources(**resources | (rule.resources[1] if rule.resources else {}))(rule)
+        workflow.log(LAYOUT.log_of(Path(self.status)))(rule)
         workflow.conda(rule.conda_env or ENVIRONMENT)(rule)
 
     def as_input(self, value):
@@ -151,6 +151,7 @@ class Step:
         return is_current(path) and has_same_sources(path, self.sources(wildcards))
 
     def needs(self, wildcards, input):
+        """They follow from what the jobs that it requires have found, such as the dataset's shape."""
         earlier = {LAYOUT.step_of(Path(file)): Status.find(file) for file in self.files(input, "requires")}
         return needs_of(self.shell.demand(STUDY, **wildcards), earlier, STUDY.config["limits"])
 
@@ -210,10 +211,8 @@ class Step:
         arguments = {name: Path(file) if file else None for name, file in files if isinstance(file, str) or not file}
         values = self.params | self.declared("sources")
         arguments |= {name: evaluated(value, wildcards) for name, value in values.items()}
-        arguments |= {
-            "results": RESULTS,
-            "threads": self.needs(wildcards, input).threads_within(threads, resources.mem_mb),
-        }
+        arguments["threads"] = self.needs(wildcards, input).threads_within(threads, resources.mem_mb)
+        arguments |= {"results": RESULTS, "plugin_folder": STUDY.plugin_folder}
         options = (f"--{name.replace('_', '-')}={as_argument(value)}" for name, value in arguments.items())
         return shlex.join([self.shell.script, *options])
 

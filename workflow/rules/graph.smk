@@ -5,8 +5,6 @@ rule count_edges:
         prepared=required(WORK / "{dataset}/prepare.json"),
     output:
         status=WORK / "{dataset}/count_edges.json",
-    log:
-        LOGS / "{dataset}/count_edges.log",
     priority: 900
     params:
         thresholds=counted_thresholds,
@@ -23,8 +21,6 @@ rule scan_threshold:
         counted=required(WORK / "{dataset}/count_edges.json"),
     output:
         status=WORK / "{dataset}/scan_threshold.json",
-    log:
-        LOGS / "{dataset}/scan_threshold.log",
     priority: 900
     params:
         thresholds=STUDY.scanned_thresholds,
@@ -43,8 +39,6 @@ rule build_graph:
     output:
         graph=WORK / "{dataset}/graph.npz",
         status=WORK / "{dataset}/build_graph.json",
-    log:
-        LOGS / "{dataset}/build_graph.log",
     priority: 900
     params:
         threshold=lambda wildcards: dataset_of(wildcards).threshold,

@@ -9,12 +9,9 @@ rule measure_scorecard:
         assessed=required(WORK / "{dataset}/assess/{algorithm}.json"),
     output:
         status=WORK / "{dataset}/measure_scorecard/{algorithm}.json",
-    log:
-        LOGS / "{dataset}/measure_scorecard/{algorithm}.log",
     params:
         plan=lambda wildcards: asdict(algorithm_of(wildcards).plan),
         options=scorecard_options,
-        plugin_folder=untracked(STUDY.plugin_folder),
     shell:
         supervised("measure_scorecard.py", demands.measure_scorecard, algorithm=algorithm_of)
 
@@ -29,8 +26,6 @@ rule write_scorecard:
         LAYOUT.tables(SCORECARD_TABLES),
         LAYOUT.figures(SCORECARD_FIGURES),
         status=WORK / "write_scorecard.status.json",
-    log:
-        LOGS / "write_scorecard.log",
     params:
         datasets=DATASET_NAMES,
         complexity=complexities,

@@ -1,9 +1,4 @@
-# Only the main process knows which targets were asked for.
-localrules:
-    list_finished,
-    publish,
-    write_tables,
-    write_report,
+# The tables and the report are local, since only the main process knows which targets were asked for.
 
 
 checkpoint list_finished:
@@ -12,10 +7,9 @@ checkpoint list_finished:
         jobs=gathered(jobs_to_publish),
     output:
         status=LAYOUT.listing("{group}"),
-    log:
-        LOGS / "finished.{group}.log",
     wildcard_constraints:
         group="algorithms|readings|choice",
+    localrule: True
     params:
         group=lambda wildcards: wildcards.group,
         parts=parts_to_publish,
@@ -36,6 +30,7 @@ rule publish:
         kind="memberships|items|choice",
         name=one_of(DATASET_NAMES),
         file=publishable_names(),
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -57,8 +52,7 @@ rule write_tables:
         provenance=LAYOUT.provenance,
         usage=LOGS / "jobs.tsv",
         status=WORK / "write_tables.status.json",
-    log:
-        LOGS / "write_tables.log",
+    localrule: True
     params:
         study=described_study,
         names=tables_of_study,
@@ -78,8 +72,6 @@ rule draw_figures:
         [report(picture, category="Figures") for picture in LAYOUT.figures(PAPER_FIGURES, ["png"])],
         LAYOUT.figures(PAPER_FIGURES, ["pdf", "tsv"]),
         status=WORK / "draw_figures.status.json",
-    log:
-        LOGS / "draw_figures.log",
     shell:
         supervised("draw_figures.py", demands.summary, essential=True)
 
@@ -91,8 +83,7 @@ rule write_report:
     output:
         report(LAYOUT.report, category="Report"),
         status=WORK / "write_report.status.json",
-    log:
-        LOGS / "write_report.log",
+    localrule: True
     params:
         opening=lambda wildcards: "choice" if "choose" in TARGETS else "study",
     shell:
@@ -109,8 +100,6 @@ rule write_sensitivity:
         LAYOUT.figures(["sensitivity"]),
         table=LAYOUT.table("sensitivity"),
         status=WORK / "write_sensitivity.status.json",
-    log:
-        LOGS / "write_sensitivity.log",
     params:
         datasets=DATASET_NAMES,
         readings=described_readings,

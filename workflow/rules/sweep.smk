@@ -9,13 +9,10 @@ rule sweep:
         runs=WORK / "{dataset}/sweep/{algorithm}.npz",
         memberships=WORK / "{dataset}/sweep/{algorithm}.tsv.gz",
         status=WORK / "{dataset}/sweep/{algorithm}.json",
-    log:
-        LOGS / "{dataset}/sweep/{algorithm}.log",
     priority: slowest_first(demands.sweep)
     params:
         plan=lambda wildcards: asdict(algorithm_of(wildcards).plan),
         seed=seed_of,
-        plugin_folder=untracked(STUDY.plugin_folder),
     shell:
         supervised("sweep.py", demands.sweep, algorithm=algorithm_of)
 
@@ -30,8 +27,6 @@ rule assess:
     output:
         item_scores=WORK / "{dataset}/assess/{algorithm}.tsv.gz",
         status=WORK / "{dataset}/assess/{algorithm}.json",
-    log:
-        LOGS / "{dataset}/assess/{algorithm}.log",
     params:
         ordered=lambda wildcards: algorithm_of(wildcards).ordered,
         nested=lambda wildcards: algorithm_of(wildcards).nested,

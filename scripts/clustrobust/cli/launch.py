@@ -21,8 +21,8 @@ from clustrobust.installation import ONE_THREAD, ROOT
 from clustrobust.machine import usable_cores
 from clustrobust.study.checks import check_files, check_options
 from clustrobust.study.config import as_flag
-from clustrobust.study.lifeline import COMMAND, SAFE_PATH
 from clustrobust.study.startup import REFUSED, occupied
+from clustrobust.study.watchdog import COMMAND, SAFE_PATH
 
 # Searching its imports for garbage would take a fifth of the time that Snakemake needs to start.
 SNAKEMAKE = "import gc; gc.disable(); from snakemake.cli import main; gc.freeze(); gc.enable(); main()"

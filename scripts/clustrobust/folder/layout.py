@@ -70,6 +70,9 @@ class Layout:
         """The reverse of `status`."""
         return status.relative_to(self.work).parts[:2][-1].removesuffix(".json")
 
+    def log_of(self, status: Path) -> Path:
+        return self.logs / str(status.relative_to(self.work).with_suffix(".log")).replace(".status.log", ".log")
+
     def study_status(self, step: str) -> Path:
         """That of a job that gathers all datasets."""
         return self.work / f"{step}.status.json"

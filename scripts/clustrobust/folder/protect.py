@@ -50,9 +50,8 @@ class Record:
                 self.written.update(located(status.after | status.wrote, path))
                 self.checksums.update([checksum(path), *status.wrote.values()])
                 # A job that was run by hand, from a printed command, is not in the manifest.
-                top = path.relative_to(layout.work).parts[0]
-                log = top.replace(".status.json", ".json").replace(".json", ".log")
-                self.listed |= {layout.work / top: None, layout.logs / log: None}
+                top = layout.work / path.relative_to(layout.work).parts[0]
+                self.listed |= dict.fromkeys([top, layout.log_of(top) if top == path else layout.logs / top.name])
         self.checksums.discard(None)
 
     def _unverified(self) -> dict[Path, str | None]:

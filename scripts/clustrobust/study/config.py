@@ -89,12 +89,6 @@ class Study:
         table = self.annotation(key, "sample_table")
         return [*([str(table)] if table else []), *self.listed("labels")]
 
-    @property
-    def sources(self) -> list[str]:
-        """The user's files that the sheet names."""
-        own = ((entry.path, entry.symbols_path, *entry.annotations.values()) for entry in self.datasets.values())
-        return [str(path.absolute()) for paths in own for path in paths if path]
-
     @cached_property
     def user_files(self) -> set[Path]:
         """The data and all that comes with them, as far as they are not downloaded or generated."""

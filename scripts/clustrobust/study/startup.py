@@ -17,7 +17,7 @@ from clustrobust.folder.publish import drop_replaced, outdated_results, withdraw
 from clustrobust.folder.status import Status
 from clustrobust.study.checks import check_against_earlier_work, check_options
 from clustrobust.study.config import Study
-from clustrobust.study.lifeline import is_started_by_command
+from clustrobust.study.watchdog import is_started_by_command
 
 REFUSED = 2  # the workflow's exit code if it stops before any job
 RUNNING: set[Layout] = set()  # a Snakefile that takes rules from this module twice starts it twice

@@ -12,9 +12,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any, get_args, get_origin
 
 import psutil
 
@@ -24,8 +25,7 @@ from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status, checksums, source_record
 from clustrobust.installation import CACHE, ONE_THREAD, SCRIPTS
 from clustrobust.study.cluster import RECORDING_ATTEMPT
-from clustrobust.study.lifeline import SAFE_PATH
-from clustrobust.study.processes import WORKFLOW, is_overdrawn, kill_family, workflow_above
+from clustrobust.study.watchdog import SAFE_PATH, WORKFLOW, is_overdrawn, kill_family, workflow_above
 from clustrobust.study.worker import ANSWER, NOTICE, UNWRITABLE, run_script
 
 PROGRESS_SECONDS = 30
@@ -39,7 +39,7 @@ LOST = (
 
 @dataclass(frozen=True)
 class Job:
-    """Each field is an option of scripts/supervise.py."""
+    """The command line of scripts/supervise.py. Each field after the first two is an option."""
 
     script: str  # its name in scripts/, or its full path
     arguments: Sequence[str]  # the script's own
@@ -64,26 +64,14 @@ class Job:
 
 
 def main(arguments: Sequence[str]) -> int:
-    return supervise(_parse(arguments))
-
-
-def _parse(arguments: Sequence[str]) -> Job:
     parser = argparse.ArgumentParser(allow_abbrev=False, argument_default=argparse.SUPPRESS)
-    kinds = {
-        "title fingerprint limit refusal": str,
-        "results status log": Path,
-        "minutes": float,
-        "threads memory-mb memory-cap-mb attempt": int,
-    }
-    for names, kind in kinds.items():
-        for name in names.split():
-            parser.add_argument(f"--{name}", type=kind)
-    for name in ("requires", "gathers", "sources", "reads", "writes"):
-        parser.add_argument(f"--{name}", type=Path, action="append")
-    parser.add_argument("--essential", action="store_true")
+    for option in fields(Job)[2:]:
+        kind, is_list = (*get_args(option.type), option.type)[0], get_origin(option.type) is Sequence
+        how: Any = {"action": "store_true"} if kind is bool else {"type": kind, "action": "append" if is_list else None}
+        parser.add_argument(f"--{option.name.replace('_', '-')}", **how)
     parser.add_argument("script")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, default=[])
-    return Job(**vars(parser.parse_args(arguments)))
+    return supervise(Job(**vars(parser.parse_args(arguments))))
 
 
 def import_ahead(arguments: Sequence[str]) -> None:

@@ -22,8 +22,7 @@ import psutil
 from clustrobust.errors import ClustrobustError, outcome_of
 from clustrobust.folder.access import cannot_write, lack_of_room
 from clustrobust.folder.status import Facts, Status
-from clustrobust.study.lifeline import end_with_parent
-from clustrobust.study.processes import kill_family
+from clustrobust.study.watchdog import end_with_parent, kill_family
 
 ANSWER = "CLUSTROBUST_ANSWER"  # the environment variable in which the supervisor says where to save the outcome
 NOTICE = "Notice: "  # begins a line of the log that the supervisor shows at once
