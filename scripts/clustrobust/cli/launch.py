@@ -47,11 +47,10 @@ def finished(
         check_options(request.study)
         check_files(request.study)
     with occupied(request.study, request.inputs, also=[*request.files, layout.workflow_log]) as lock:
-        earlier = {file: file.read_bytes() for file in request.files if file.exists()}
+        earlier = request.files.snapshot()
         code = launch(layout, request.save(), target, lock, cores or usable_cores(), retry_failed, memory_mb, profile)
         if code == REFUSED:  # the workflow has said why, and the folder goes on from its earlier request
-            for file, content in earlier.items():
-                file.write_bytes(content)
+            request.files.restore(earlier)
         elif code and (fault := recorded_write_fault(layout) or write_fault(layout.folders)):
             raise ClustrobustError(fault)
         elif code:

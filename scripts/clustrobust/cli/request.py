@@ -40,6 +40,17 @@ class Files(NamedTuple):
     def of(cls, layout: Layout) -> "Files":
         return cls(*(layout.work / f"request.{name}" for name in ("config.json", "sheet.tsv", "checksums.json")))
 
+    def snapshot(self) -> dict[Path, tuple[bytes, float]]:
+        return {file: (file.read_bytes(), file.stat().st_mtime) for file in self if file.exists()}
+
+    def restore(self, snapshot: Mapping[Path, tuple[bytes, float]]) -> None:
+        """With their dates, which tell whether Snakemake has run a config of its own since."""
+        for file in self:
+            file.unlink(missing_ok=True)
+        for file, (content, date) in snapshot.items():
+            file.write_bytes(content)
+            os.utime(file, (date, date))
+
 
 @dataclass(frozen=True)
 class Request:
