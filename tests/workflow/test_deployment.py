@@ -6,12 +6,14 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from importlib import metadata
 from pathlib import Path
 
 import psutil
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from project import ESTIMATOR, Project, has_ended, outputs, wait_for, write_matrix
 from support import ROOT
@@ -77,6 +79,14 @@ def test_the_conda_environment_has_every_package_that_a_job_can_import():
     # The other two come with jinja2 and requests.
     assert needed - {pin.partition("==")[0] for pin in pins} == {"markupsafe", "urllib3"}
     assert set(pins) <= {pin for file in ROOT.glob("envs/requirements*.txt") for pin in file.read_text().splitlines()}
+
+
+@pytest.mark.parametrize("package", ["numba", "snakemake"])
+def test_a_package_whose_internals_are_used_may_not_pass_the_tested_minor_version(package):
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    (allowed,) = (needed.specifier for needed in map(Requirement, listed) if needed.name == package)
+    major, minor = map(int, metadata.version(package).split(".")[:2])
+    assert (metadata.version(package) in allowed, f"{major}.{minor + 1}" in allowed) == (True, False)
 
 
 @pytest.mark.slow

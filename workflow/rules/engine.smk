@@ -109,7 +109,8 @@ class Step:
         workflow.threads(rule.threads or (lambda wildcards, input: self.needs(wildcards, input).threads))(rule)
         resources = {"mem_mb": self.resource("memory_mb"), "runtime": self.resource("minutes")}
         workflow.resources(**resources | (rule.resources[1] if rule.resources else {}))(rule)
-        workflow.log(LAYOUT.log_of(Path(self.status)))(rule)
+        if not rule.log:
+            workflow.log(LAYOUT.log_of(Path(self.status)))(rule)
         workflow.conda(rule.conda_env or ENVIRONMENT)(rule)
 
     def as_input(self, value):
