@@ -115,8 +115,14 @@ def test_with_no_record_left_every_file_in_the_way_is_backed_up(study):
     study.layout.manifest.unlink()
     write(study.layout.provenance, '{"versions": {"clustrobust": "0.1.0"}}')
     write(study.layout.choices / "a" / "markers.tsv", "mine")
+    write(study.layout.table("choice"), "dataset\nleft\n")
+    write(study.layout.choices / "left" / "members.tsv", "of a dataset that has left")
+    write(study.table, "dataset\talgorithm\na\tleft\n")
+    write(study.layout.memberships("a", "left"), "of an algorithm that has left")
+    unlisted = write(study.layout.memberships("a", "mine"), "not in the way")
     study.start()
-    assert {"mine", "scores", "clusters"} < set(study.backups())
+    assert {"mine", "clusters", "of a dataset that has left", "of an algorithm that has left"} < set(study.backups())
+    assert unlisted.exists()
 
 
 def test_what_a_run_outdates_is_withdrawn_and_kept_until_it_is_replaced(study):

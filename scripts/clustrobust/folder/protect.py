@@ -4,6 +4,7 @@ Any other file in the way is refused. If its path is on record, it is an edited 
 and is moved to a backup folder instead. Only logs and the working folders are known by their names alone.
 """
 
+import csv
 import os
 import shutil
 import sys
@@ -13,7 +14,7 @@ from itertools import product
 from pathlib import Path
 
 from clustrobust.errors import InputError
-from clustrobust.files import checksum, read_json, sha256
+from clustrobust.files import checksum, read_json, read_tsv, sha256
 from clustrobust.folder.catalogue import COLUMNS, OPTIONAL_FIGURES, PAPER_FIGURES
 from clustrobust.folder.layout import SHUFFLED, Layout, key
 from clustrobust.folder.status import Status, located
@@ -63,8 +64,12 @@ class Record:
                 is_results_folder |= "clustrobust" in read_json(provenance)["versions"]
         if not is_results_folder:
             return {}
-        swept = [names for names in layout.published_sweeps() if layout.status("sweep", *map(key, names)).exists()]
+        listed = {(row.get("dataset"), row.get("algorithm")) for row in _rows(layout.table("robustness"))}
+        listed.update(names for names in layout.published_sweeps() if layout.status("sweep", *map(key, names)).exists())
+        swept = [names for names in layout.published_sweeps() if names in listed]
+        chosen = {row.get("dataset") for row in _rows(layout.table("choice"))}
         paths = [*self.wanted, *(place(*names) for place in (layout.memberships, layout.items) for names in swept)]
+        paths += (file for folder in layout.choices.glob("*") if folder.name in chosen for file in all_files(folder))
         paths += [*layout.logs.glob("*.log"), *layout.work.glob("*.json"), *layout.work.glob("request.*")]
         return dict.fromkeys(filter(os.path.lexists, paths))
 
@@ -119,3 +124,9 @@ class Record:
         entries |= {file: checksum(file) if self.is_ours(file) else self.listed.get(file) for file in self.results()}
         names = {os.path.relpath(path, self.layout.root): entries[path] for path in sorted(entries)}
         Status("ok", wrote=names).save(self.layout.manifest)
+
+
+def _rows(table: Path) -> list[dict[str, str]]:
+    with suppress(OSError, ValueError, TypeError, csv.Error):  # it may be damaged
+        return read_tsv(table)
+    return []
