@@ -90,6 +90,14 @@ def read_tsv(path: Path) -> list[dict[str, str]]:
         ]
 
 
+def rows_if_readable(path: Path) -> list[dict[str, str]]:
+    """For a table that has not yet been checked against its record, and may be damaged."""
+    try:
+        return read_tsv(path)
+    except (OSError, ValueError, TypeError, csv.Error):
+        return []
+
+
 def as_cell(value: Any, verbatim: bool = False) -> Any:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.12g}"

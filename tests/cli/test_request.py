@@ -74,3 +74,10 @@ def test_a_mistake_in_the_options_of_choose_is_refused_with_nothing_written(proj
     result = CliRunner().invoke(main, ["choose", "a.tsv", "--out", "new", *options.split()])
     assert (result.exit_code, message in result.output) == (1, True), result.output
     assert not (project / "new").exists()
+
+
+def test_a_damaged_table_of_earlier_candidates_does_not_hide_the_refusal(project):
+    (table := project / "res" / "work" / "a" / "choice" / "candidates.tsv").parent.mkdir(parents=True)
+    table.write_bytes(b"candidate\n\xff")
+    result = CliRunner().invoke(main, ["choose", "--out", "res", "--take", "ward:k=7777"])
+    assert (result.exit_code, "ward:k=10, ward:k=20" in result.output) == (1, True), result.output

@@ -30,6 +30,7 @@ from clustrobust.installation import ONE_THREAD, SCRIPTS, library_alone
 from clustrobust.machine import usable_memory_mb
 from clustrobust.study import cluster, demands, startup
 from clustrobust.study.code import job_hash
+from clustrobust.study.config import as_flag
 from clustrobust.study.estimates import estimates
 from clustrobust.study.forkserver import serving
 from clustrobust.study.needs import needs_of
@@ -214,7 +215,7 @@ class Step:
         arguments |= {name: evaluated(value, wildcards) for name, value in values.items()}
         arguments["threads"] = self.needs(wildcards, input).threads_within(threads, resources.mem_mb)
         arguments |= {"results": RESULTS, "plugin_folder": STUDY.plugin_folder}
-        options = (f"--{name.replace('_', '-')}={as_argument(value)}" for name, value in arguments.items())
+        options = (f"{as_flag(name)}={as_argument(value)}" for name, value in arguments.items())
         return shlex.join([self.shell.script, *options])
 
 
@@ -293,7 +294,8 @@ def open_folder(jobs, manifest):
     files = [Path(os.path.abspath(file)) for job in jobs for file in (*job.output, *job.log)]
     runs_jobs = workflow.executor_plugin and not workflow.dryrun and not workflow.touch
     if not runs_jobs and not delete_output.is_running:
-        return startup.check_folder(STUDY, inputs, files)
+        startup.check_folder(STUDY, inputs, files)
+        return
     until_exit = ExitStack()
     atexit.register(until_exit.close)
     until_exit.enter_context(startup.running(STUDY, inputs, files, manifest))

@@ -40,12 +40,14 @@ def contenders(settings: Mapping[str, Any], names: Sequence[str] | None, items: 
 
 def check_take(take: str | None, algorithms: Sequence[Algorithm], items: str, scored: Collection[str] = ()) -> None:
     """Refuse, before anything is clustered, what can be no candidate. `scored` are those of an earlier answer."""
+    if not take:
+        return
     named = [algorithm for algorithm in algorithms if f"{take}:".startswith(f"{algorithm.name}:")]
-    if take and not named:
+    if not named:
         known = [algorithm.name for algorithm in algorithms]
         raise InputError(f"--take: {unknown('algorithm', take.partition(':')[0], known)}")
     planned = [f"{algorithm.name}:{run}" for algorithm in named for run in algorithm.plan.run_names]
-    if not take or take in planned or any(_may_give(algorithm, take, items) for algorithm in named):
+    if take in planned or any(_may_give(algorithm, take, items) for algorithm in named):
         return
     raise InputError(f"--take: {unknown('candidate', take, [name for name in planned if name in scored] or planned)}")
 

@@ -21,7 +21,7 @@ from clustrobust.files import atomic, checksum, read_json, write_json, write_tsv
 from clustrobust.folder.freshness import is_current
 from clustrobust.folder.layout import Layout
 from clustrobust.folder.status import Status, checksums
-from clustrobust.study.config import PAPER_SHEET, Study, load_study, results_folder
+from clustrobust.study.config import PAPER_SHEET, Study, as_flag, load_study, results_folder
 from clustrobust.study.datasets import ANNOTATIONS, GENERATED
 from clustrobust.study.names import claim_name
 
@@ -89,9 +89,7 @@ def read_request(
     content = _read_config(config) if config else {}
     columns = {name: _cell(name, value) for name, value in columns.items() if value not in (None, ())}
     if not inputs and columns:
-        raise InputError(
-            f"--{next(iter(columns)).replace('_', '-')} applies to INPUT files. Name them, or use the sheet."
-        )
+        raise InputError(f"{as_flag(next(iter(columns)))} applies to INPUT files. Name them, or use the sheet.")
     rows = [["source", "dataset", *columns], *_sheet_rows(inputs, columns)] if inputs else []
     if not inputs and "datasets" not in content:
         earlier, rows = _earlier_request(layout, files)

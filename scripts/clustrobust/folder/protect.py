@@ -4,7 +4,6 @@ Any other file in the way is refused. If its path is on record, it is an edited 
 and is moved to a backup folder instead. Only logs and the working folders are known by their names alone.
 """
 
-import csv
 import os
 import shutil
 import sys
@@ -14,7 +13,7 @@ from itertools import product
 from pathlib import Path
 
 from clustrobust.errors import InputError
-from clustrobust.files import checksum, read_json, read_tsv, sha256
+from clustrobust.files import checksum, read_json, rows_if_readable, sha256
 from clustrobust.folder.catalogue import COLUMNS, OPTIONAL_FIGURES, PAPER_FIGURES
 from clustrobust.folder.layout import SHUFFLED, Layout, key
 from clustrobust.folder.status import Status, located
@@ -64,10 +63,13 @@ class Record:
                 is_results_folder |= "clustrobust" in read_json(provenance)["versions"]
         if not is_results_folder:
             return {}
-        listed = {(row.get("dataset"), row.get("algorithm")) for row in _rows(layout.table("robustness"))}
-        listed.update(names for names in layout.published_sweeps() if layout.status("sweep", *map(key, names)).exists())
-        swept = [names for names in layout.published_sweeps() if names in listed]
-        chosen = {row.get("dataset") for row in _rows(layout.table("choice"))}
+        listed = {(row.get("dataset"), row.get("algorithm")) for row in rows_if_readable(layout.table("robustness"))}
+        swept = [
+            names
+            for names in layout.published_sweeps()
+            if names in listed or layout.status("sweep", *map(key, names)).exists()
+        ]
+        chosen = {row.get("dataset") for row in rows_if_readable(layout.table("choice"))}
         paths = [*self.wanted, *(place(*names) for place in (layout.memberships, layout.items) for names in swept)]
         paths += (file for folder in layout.choices.glob("*") if folder.name in chosen for file in all_files(folder))
         paths += [*layout.logs.glob("*.log"), *layout.work.glob("*.json"), *layout.work.glob("request.*")]
@@ -124,9 +126,3 @@ class Record:
         entries |= {file: checksum(file) if self.is_ours(file) else self.listed.get(file) for file in self.results()}
         names = {os.path.relpath(path, self.layout.root): entries[path] for path in sorted(entries)}
         Status("ok", wrote=names).save(self.layout.manifest)
-
-
-def _rows(table: Path) -> list[dict[str, str]]:
-    with suppress(OSError, ValueError, TypeError, csv.Error):  # it may be damaged
-        return read_tsv(table)
-    return []

@@ -12,7 +12,7 @@ from clustrobust.choice.wishes import Wishes
 from clustrobust.data.gene_sets import read_gene_sets
 from clustrobust.data.sample_table import read_sample_table
 from clustrobust.errors import ClustrobustError, InputError
-from clustrobust.files import checksum, read_tsv
+from clustrobust.files import checksum, rows_if_readable
 from clustrobust.folder.status import Status
 from clustrobust.folder.steps import STEPS, steps_for
 from clustrobust.hashes import digest
@@ -20,10 +20,11 @@ from clustrobust.study.config import Study
 
 
 def check_options(study: Study) -> None:
-    folder = STEPS[steps_for(study.items)[0]].folder
-    earlier = (read_tsv(study.layout.work / dataset / folder / "candidates.tsv") for dataset in study.datasets)
-    scored = {row.get("candidate", "") for rows in earlier for row in rows}
-    check_take(Wishes(**study.wishes).take, list(study.candidates.values()), study.items, scored)
+    if take := Wishes(**study.wishes).take:
+        folder = STEPS[steps_for(study.items)[0]].folder
+        tables = (study.layout.work / dataset / folder / "candidates.tsv" for dataset in study.datasets)
+        scored = {row.get("candidate", "") for table in tables for row in rows_if_readable(table)}
+        check_take(take, list(study.candidates.values()), study.items, scored)
 
 
 def check_files(study: Study) -> None:

@@ -186,9 +186,7 @@ def _with_booleans(given: Mapping[str, Any]) -> dict[str, Any]:
 def _refuse_sheet_columns(given: Mapping[str, Any]) -> None:
     columns = load_schema("sheet")["properties"].keys() - load_schema("config")["properties"].keys()
     for name in sorted(columns.intersection(given) - {"dataset", "source", "organism", *ANNOTATIONS}):
-        raise InputError(
-            f"{name} is a column of the dataset sheet, or the flag --{name.replace('_', '-')}. Move it there."
-        )
+        raise InputError(f"{name} is a column of the dataset sheet, or the flag {as_flag(name)}. Move it there.")
 
 
 def _check_graph(graph: Mapping[str, Any]) -> None:

@@ -23,14 +23,15 @@ REFUSED = 2  # the workflow's exit code if it stops before any job
 RUNNING: set[Layout] = set()  # a Snakefile that takes rules from this module twice starts it twice
 
 
-def check_folder(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) -> list[Path]:
-    """The paths that the study may write or delete, with those of `also`. It raises if one of them is a user's."""
+def check_folder(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) -> Record:
+    """It raises if a path that the study may write or delete, or one of `also`, is a user's."""
     layout = study.layout.absolute()
     algorithms = [algorithm.name for algorithm in (*study.algorithms.values(), *study.readings.values())]
     wanted = reserved_paths(layout, [dataset.name for dataset in study.datasets.values()], algorithms)
     wanted += (path for path in also if path.is_relative_to(layout.root))
-    Record(layout, wanted).refuse_others([*inputs, *study.user_files])
-    return wanted
+    record = Record(layout, wanted)
+    record.refuse_others([*inputs, *study.user_files])
+    return record
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def occupied(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) ->
     layout = study.layout.absolute()  # by the end, Snakemake has left its --directory
     if fault := write_fault(layout.folders):
         raise ClustrobustError(fault)
-    record = Record(layout, check_folder(study, inputs, also))
+    record = check_folder(study, inputs, also)
     # The command has the lock already, and shares it.
     with nullcontext() if is_started_by_command() else locked(layout) as lock:
         record.back_up_others()

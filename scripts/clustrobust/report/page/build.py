@@ -60,7 +60,7 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
             modules={file.stem: _address(file, "text/javascript") for file in sorted(HERE.glob("scripts/*.js"))},
         )
     )
-    with atomic(root / "report.html") as scratch:
+    with atomic(layout.report) as scratch:
         scratch.write_text(page, encoding="utf-8")
 
 
