@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from benchmarks.resample import resample
-from clustrobust.algorithms.fitting import fit_values
+from clustrobust._utils.arrays import Floats
 from clustrobust.algorithms.method import Shape
+from clustrobust.algorithms.plan import fit_values
 from clustrobust.algorithms.registry import declaration
-from clustrobust.arrays import Floats
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.adjacency import Graph
 from validation.sweeps import run_sweep
@@ -105,7 +105,7 @@ def scan_case(folder: Path, cores: int, warm_up: bool) -> Callable[[], object]:
 
 
 def cliques_case(folder: Path, warm_up: bool) -> Callable[[], object]:
-    from clustrobust.graph.cliques.solver import CliqueSolver
+    from clustrobust.graph.cliques import CliqueSolver
 
     graph = load_graph(folder, warm_up)
     return lambda: sum(len(batch.own) for batch in CliqueSolver(graph).maximum_cliques())

@@ -15,8 +15,8 @@ from benchmarks.measure import METHOD_NOTE, Usage, in_child, measure
 from clustrobust.algorithms.method import Shape
 from clustrobust.algorithms.registry import MODULES, declaration
 from clustrobust.errors import ClustrobustError
-from clustrobust.graph.needs import scan_memory_mb
-from clustrobust.study.needs import Demand, Needs
+from clustrobust.jobs.resources import Estimate, Resources
+from clustrobust.study.estimates import scan_memory_mb
 from validation.console import only_option, print_header, print_row, short_errors
 
 SCAN = "scan"
@@ -63,13 +63,13 @@ def measure_step(folder: Path, step: str, shape: Shape, cores: int, threshold: f
     if step == SCAN:
         edges = in_child(cases.scan_edges, folder, cores)
         case, threads = partial(cases.scan_case, folder, cores), cores
-        demand = Demand(memory_mb=lambda shape: scan_memory_mb(*shape[:4]))
+        estimate = Estimate(memory_mb=lambda shape: scan_memory_mb(*shape[:4]))
     else:
         method = declaration(step)
         edges = in_child(cases.write_graph, folder, threshold, cores) if method.needs_graph else 0
         case, threads = partial(cases.sweep_case, folder, step, cores), min(cores, method.max_threads)
-        demand = Demand(memory_mb=method.memory_mb)
-    return measure(case), edges, Needs(demand, shape._replace(edges=edges), {}).memory_mb(threads)
+        estimate = Estimate(memory_mb=method.memory_mb)
+    return measure(case), edges, Resources(estimate, shape._replace(edges=edges), {}).memory_mb(threads)
 
 
 def print_slopes(measured: Mapping[str, Mapping[int, Usage]]) -> None:

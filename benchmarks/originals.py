@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.cases import default_values, load_graph, load_matrix
 from benchmarks.measure import Usage, in_child, peak_mb, set_blas_threads
-from clustrobust.arrays import Floats
-from clustrobust.data.rows import fill_gaps
+from clustrobust._utils.arrays import Floats
+from clustrobust.data.missing import fill_missing
 from validation.harness import run_r
 
 R_PACKAGES = {"linkage": "stats", "som": "som", "wgcna": "WGCNA", "kmeans": "stats"}
@@ -46,7 +46,7 @@ def _r_inputs(folder: Path, script: str) -> dict[str, Floats]:
         return {"matrix": matrix, "clusters": np.array([values], float)}
     if script == "wgcna":
         return {"matrix": matrix, "powers": np.array([values], float)}
-    matrix = fill_gaps(matrix)
+    matrix = fill_missing(matrix)
     if script == "som":
         return {"matrix": matrix, "grids": np.array([Grid.parse(value) for value in values], float)}
     return {"matrix": matrix, "starts": default_starts(matrix, values)}

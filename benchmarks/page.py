@@ -9,7 +9,7 @@ import click
 
 from clustrobust.data.expression import Expression
 from clustrobust.files import read_tsv
-from clustrobust.folder.layout import Layout
+from clustrobust.store.layout import Layout
 from validation import browsers
 from validation.console import print_header, print_row
 

@@ -15,14 +15,14 @@ from benchmarks.command import timed_choose
 from benchmarks.grouping.scale import write_cells
 from benchmarks.standin import ROWS
 from clustrobust.data.expression import Expression
-from clustrobust.folder.frames import read_frame, write_frame
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.publish import origin_of
-from clustrobust.memberships.stored import load_runs, save_runs
+from clustrobust.io.memberships import load_runs, save_runs
 from clustrobust.report.figures import paper
 from clustrobust.report.page.build import render
 from clustrobust.report.tables import ReportTables
 from clustrobust.runs import Run
+from clustrobust.store.dataframes import read_frame, write_frame
+from clustrobust.store.layout import Layout
+from clustrobust.store.publish import origin_of
 from clustrobust.tables.published import published_rows
 from validation.console import only_option
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.measure import Usage, in_child, measure
 from clustrobust.data.prepare import prepare
-from clustrobust.data.read import read_source
+from clustrobust.io.read import read_source
 from validation.console import print_header, print_row
 
 FORMATS = {"counts": "%d", "three decimals": "%.3f", "every digit": "%.17g"}

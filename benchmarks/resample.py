@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clustrobust.arrays import Floats
-from clustrobust.data.rows import usable_rows
+from clustrobust._utils.arrays import Floats
+from clustrobust.data.missing import usable_rows
 
 NOISE = 0.25  # of a row's standard deviation; two copies of a row then correlate at about 0.94
 

@@ -17,77 +17,79 @@ from sklearn.metrics.pairwise import nan_euclidean_distances
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import NearestNeighbors
 
-from clustrobust.algorithms.click.cuts import minimum_cut
-from clustrobust.algorithms.click.model import MOST_ITERATIONS, TOLERANCE, Model, fit, pair_similarities
-from clustrobust.algorithms.click.weights import Weights
-from clustrobust.algorithms.hierarchical.distances import euclidean_distances
+from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.algorithms.click.kernels import minimum_cut
+from clustrobust.algorithms.click.weights import MOST_ITERATIONS, TOLERANCE, Model, Weights, fit, pair_similarities
+from clustrobust.algorithms.hierarchical.sweep import euclidean_distances
 from clustrobust.algorithms.kmeans.sweep import lloyd
 from clustrobust.algorithms.nnn.sweep import NOBODY, mutual, nearest_rows, networks
-from clustrobust.algorithms.wgcna.gaps import NEIGHBOURS, impute
-from clustrobust.algorithms.wgcna.overlap import Network
-from clustrobust.arrays import Floats, Ints
-from clustrobust.data.rows import unit_rows
+from clustrobust.algorithms.wgcna.eigengenes import NEIGHBOURS, impute
+from clustrobust.algorithms.wgcna.network import Network
+from clustrobust.data.missing import unit_rows
 from clustrobust.graph.adjacency import Graph
-from clustrobust.graph.components import largest_component
 from clustrobust.graph.correlation import Correlations
 from clustrobust.graph.edges import build_graded_graph, build_graph, densest_graph
-from clustrobust.graph.fiedler import fiedler
 from clustrobust.graph.linkage import average_tree
-from clustrobust.scorecard import homogeneity
+from clustrobust.graph.spectral import fiedler, largest_component
+from clustrobust.scorecard import compactness
 from validation.cliques import networkx_maximum_cliques, our_maximum_cliques, to_networkx
 
 EVERY = slice(None)
 THRESHOLD = 0.7
 
 
-class Contest(NamedTuple):
+class ScoredCandidates(NamedTuple):
     library: str
     ours: Callable[[], Any]
     theirs: Callable[[], Any]
     agree: Callable[[Any, Any], bool] = np.allclose  # given our result and theirs
 
 
-def correlations(matrix: Floats) -> Contest:
-    return Contest("numpy corrcoef", lambda: Correlations(matrix, 3).block(EVERY, EVERY), lambda: np.corrcoef(matrix))
+def correlations(matrix: Floats) -> ScoredCandidates:
+    return ScoredCandidates(
+        "numpy corrcoef", lambda: Correlations(matrix, 3).block(EVERY, EVERY), lambda: np.corrcoef(matrix)
+    )
 
 
-def gapped_correlations(matrix: Floats) -> Contest:
+def gapped_correlations(matrix: Floats) -> ScoredCandidates:
     gapped = _with_gaps(matrix)
-    return Contest("pandas corr", lambda: Correlations(gapped, 3).block(EVERY, EVERY), pd.DataFrame(gapped.T).corr)
+    return ScoredCandidates(
+        "pandas corr", lambda: Correlations(gapped, 3).block(EVERY, EVERY), pd.DataFrame(gapped.T).corr
+    )
 
 
-def distances(matrix: Floats) -> Contest:
-    return Contest("SciPy pdist", lambda: euclidean_distances(matrix), lambda: pdist(matrix))
+def distances(matrix: Floats) -> ScoredCandidates:
+    return ScoredCandidates("SciPy pdist", lambda: euclidean_distances(matrix), lambda: pdist(matrix))
 
 
-def gapped_distances(matrix: Floats) -> Contest:
+def gapped_distances(matrix: Floats) -> ScoredCandidates:
     gapped = _with_gaps(matrix)
-    return Contest(
+    return ScoredCandidates(
         "scikit-learn nan_euclidean_distances",
         lambda: euclidean_distances(gapped),
         lambda: squareform(nan_euclidean_distances(gapped), checks=False),
     )
 
 
-def linkage(matrix: Floats) -> Contest:
+def linkage(matrix: Floats) -> ScoredCandidates:
     condensed = pdist(matrix)
-    return Contest(
+    return ScoredCandidates(
         "SciPy linkage", lambda: average_tree(condensed, len(matrix)), lambda: hierarchy.linkage(condensed, "average")
     )
 
 
-def edges(matrix: Floats) -> Contest:
+def edges(matrix: Floats) -> ScoredCandidates:
     def theirs() -> Ints:
         rows = unit_rows(matrix)
         strips = [sparse.csr_array(np.abs(part @ rows.T) >= THRESHOLD) for part in np.array_split(rows, 64)]
         return (sparse.vstack(strips) > sparse.eye_array(len(rows), dtype=bool)).indices
 
-    return Contest(
+    return ScoredCandidates(
         "BLAS, SciPy csr_array", lambda: build_graph(matrix, 3, THRESHOLD).neighbours, theirs, np.array_equal
     )
 
 
-def component(matrix: Floats) -> Contest:
+def component(matrix: Floats) -> ScoredCandidates:
     graph, grades = build_graded_graph(matrix, 3, [0.5, 0.55])
 
     def theirs() -> Ints:
@@ -97,13 +99,15 @@ def component(matrix: Floats) -> Contest:
         inside = labels == np.bincount(labels).argmax()
         return kept[inside][:, inside].indices
 
-    return Contest("SciPy indexing", lambda: largest_component(graph, grades, 1)[0].neighbours, theirs, np.array_equal)
+    return ScoredCandidates(
+        "SciPy indexing", lambda: largest_component(graph, grades, 1)[0].neighbours, theirs, np.array_equal
+    )
 
 
-def eigenvector(matrix: Floats) -> Contest:
+def eigenvector(matrix: Floats) -> ScoredCandidates:
     graph = largest_component(*build_graded_graph(matrix, 3, [THRESHOLD]), 0)[0]
     start = np.random.default_rng(0).normal(size=len(graph.degrees))
-    return Contest(
+    return ScoredCandidates(
         "SciPy eigsh",
         lambda: fiedler(graph),
         lambda: eigsh(csgraph.laplacian(_adjacency(graph)).tocsr(), 3, which="SA", v0=start, ncv=40, tol=1e-8),
@@ -111,10 +115,10 @@ def eigenvector(matrix: Floats) -> Contest:
     )
 
 
-def cliques(matrix: Floats) -> Contest:
+def cliques(matrix: Floats) -> ScoredCandidates:
     graph = densest_graph(matrix[:1000], 3, 6000)  # networkx takes minutes on many more edges
     network = to_networkx(graph)
-    return Contest(
+    return ScoredCandidates(
         "networkx find_cliques",
         lambda: our_maximum_cliques(graph),
         lambda: networkx_maximum_cliques(network),
@@ -122,22 +126,24 @@ def cliques(matrix: Floats) -> Contest:
     )
 
 
-def kmeans(matrix: Floats) -> Contest:
+def kmeans(matrix: Floats) -> ScoredCandidates:
     starts = matrix[:250]
     model = KMeans(len(starts), init=starts, n_init=1, max_iter=1000, tol=0)
-    return Contest("scikit-learn KMeans", lambda: lloyd(matrix, starts, 1000)[0], lambda: model.fit_predict(matrix))
+    return ScoredCandidates(
+        "scikit-learn KMeans", lambda: lloyd(matrix, starts, 1000)[0], lambda: model.fit_predict(matrix)
+    )
 
 
-def neighbours(matrix: Floats) -> Contest:
+def neighbours(matrix: Floats) -> ScoredCandidates:
     search = NearestNeighbors(n_neighbors=25, algorithm="brute")
-    return Contest(
+    return ScoredCandidates(
         "scikit-learn NearestNeighbors",
         lambda: nearest_rows(matrix, 25, False, 3),
         lambda: search.fit(unit_rows(matrix)).kneighbors(return_distance=False),
     )
 
 
-def clique_networks(matrix: Floats) -> Contest:
+def clique_networks(matrix: Floats) -> ScoredCandidates:
     lists = mutual(nearest_rows(matrix, 20, False, 3))
 
     def theirs() -> list[list[int]]:
@@ -150,14 +156,16 @@ def clique_networks(matrix: Floats) -> Contest:
                 nx.add_cycle(kept, clique)  # which has the clique's cut vertices: none
         return sorted(map(sorted, nx.biconnected_components(kept)))
 
-    return Contest("networkx find_cliques", lambda: sorted(networks(lists, 5, "clique-edges")), theirs, list.__eq__)
+    return ScoredCandidates(
+        "networkx find_cliques", lambda: sorted(networks(lists, 5, "clique-edges")), theirs, list.__eq__
+    )
 
 
-def cut(matrix: Floats) -> Contest:
+def cut(matrix: Floats) -> ScoredCandidates:
     weights = np.maximum(np.corrcoef(matrix[:150]), 0)
     np.fill_diagonal(weights, 0)
     network = nx.from_numpy_array(weights)
-    return Contest(
+    return ScoredCandidates(
         "networkx stoer_wagner",
         lambda: minimum_cut(weights),
         lambda: nx.stoer_wagner(network)[0],
@@ -165,7 +173,7 @@ def cut(matrix: Floats) -> Contest:
     )
 
 
-def mixture(matrix: Floats) -> Contest:
+def mixture(matrix: Floats) -> ScoredCandidates:
     """The library cannot cap the mates' share, so where that cap binds the fits differ."""
     values = pair_similarities(unit_rows(matrix), 0)
     halves = np.array_split(np.sort(values), 2)
@@ -179,7 +187,7 @@ def mixture(matrix: Floats) -> Contest:
         means_init=[[half.mean()] for half in halves],
         precisions_init=[1 / half.var() for half in halves],
     )
-    return Contest(
+    return ScoredCandidates(
         "scikit-learn GaussianMixture",
         lambda: fit(values).mate_mean,
         lambda: model.fit(values[:, None]).means_.max(),
@@ -187,16 +195,16 @@ def mixture(matrix: Floats) -> Contest:
     )
 
 
-def weighted_components(matrix: Floats) -> Contest:
+def weighted_components(matrix: Floats) -> ScoredCandidates:
     weights, rows = Weights(unit_rows(matrix), Model(0.01, 0.8, 0.1, 0, 0.3).curve()), np.arange(len(matrix))
-    return Contest(
+    return ScoredCandidates(
         "SciPy connected_components",
         lambda: weights.components(rows).max() + 1,
         lambda: csgraph.connected_components(sparse.csr_array(weights.matrix(rows) > 0), connection="strong")[0],
     )
 
 
-def overlap(matrix: Floats) -> Contest:
+def overlap(matrix: Floats) -> ScoredCandidates:
     r = Correlations(matrix, 3).block(EVERY, EVERY)
 
     def theirs() -> Floats:
@@ -206,25 +214,25 @@ def overlap(matrix: Floats) -> Contest:
         overlaps = np.abs(links + links @ links.T) / (np.minimum.outer(degrees, degrees) + 1 - np.abs(links))
         return 1 - squareform(overlaps, checks=False).astype(float)
 
-    return Contest("numpy", lambda: Network(r, 6).distances(np.arange(len(r))), theirs)
+    return ScoredCandidates("numpy", lambda: Network(r, 6).distances(np.arange(len(r))), theirs)
 
 
-def imputation(matrix: Floats) -> Contest:
+def imputation(matrix: Floats) -> ScoredCandidates:
     """The library takes the nearest rows that have the sample; WGCNA takes the nearest rows."""
     gapped = _with_gaps(matrix)
     imputer = KNNImputer(n_neighbors=NEIGHBOURS)
-    return Contest("scikit-learn KNNImputer", lambda: impute(gapped), lambda: imputer.fit_transform(gapped))
+    return ScoredCandidates("scikit-learn KNNImputer", lambda: impute(gapped), lambda: imputer.fit_transform(gapped))
 
 
-def spanning_tree(matrix: Floats) -> Contest:
+def spanning_tree(matrix: Floats) -> ScoredCandidates:
     points = matrix[:1000]
 
     def theirs() -> float:
         apart = squareform(pdist(points))
-        core = np.partition(apart, homogeneity.NEIGHBOURS)[:, homogeneity.NEIGHBOURS]
+        core = np.partition(apart, compactness.NEIGHBOURS)[:, compactness.NEIGHBOURS]
         return float(csgraph.minimum_spanning_tree(np.triu(np.maximum(apart, np.maximum.outer(core, core)), 1)).sum())
 
-    return Contest("SciPy minimum_spanning_tree", lambda: homogeneity.reachability_tree(points).sum(), theirs)
+    return ScoredCandidates("SciPy minimum_spanning_tree", lambda: compactness.reachability_tree(points).sum(), theirs)
 
 
 def _with_gaps(matrix: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.resample import resample
 from benchmarks.study import time_study
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 from clustrobust.data.prepare import prepare
 from clustrobust.files import write_tsv
 from clustrobust.graph.edges import count_edges

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from clustrobust.folder.status import Status
 from clustrobust.installation import ROOT
+from clustrobust.store.status import Status
 
 SMALL_MB = 600  # below this, a job's figure is mostly the allowance for a process that compiles
 

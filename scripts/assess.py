@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from clustrobust.data.expression import Expression
-from clustrobust.folder.status import Facts
-from clustrobust.memberships.stored import load_runs
+from clustrobust.io.memberships import load_runs
 from clustrobust.metrics.assess import assess, write_items
-from clustrobust.study.worker import serve
+from clustrobust.study.worker import Metadata, serve
 
 
-def main(matrix: Path, runs: Path, ordered: bool, nested: bool, seed: int, item_scores: Path) -> Facts:
+def main(matrix: Path, runs: Path, ordered: bool, nested: bool, seed: int, item_scores: Path) -> Metadata:
     data = Expression.load(matrix)
     assessment = assess(load_runs(runs), data, ordered=ordered, nested=nested, seed=seed)
     write_items(item_scores, data.items, assessment)

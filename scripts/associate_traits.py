@@ -2,20 +2,20 @@
 
 from pathlib import Path
 
-from clustrobust.choice.genes.modules import patterns_of
-from clustrobust.choice.genes.stored import load_levels
-from clustrobust.choice.genes.traits import associate
-from clustrobust.choice.genes.wording import significant
-from clustrobust.choice.writing import write_by_level
 from clustrobust.data.expression import Expression
-from clustrobust.data.sample_table import read_sample_table
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.worker import serve
+from clustrobust.io.sample_table import read_sample_table
+from clustrobust.selection.genes.modules import patterns_of
+from clustrobust.selection.genes.steps import load_levels
+from clustrobust.selection.genes.summary import significant
+from clustrobust.selection.genes.traits import associate
+from clustrobust.selection.stored import write_by_level
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, serve
 
 
-def main(matrix: Path, prepared: Path, modules: Path, table: Path | None, folder: Path) -> Facts:
+def main(matrix: Path, prepared: Path, modules: Path, table: Path | None, folder: Path) -> Metadata:
     data, levels = Expression.load(matrix), load_levels(modules)
-    traits = read_sample_table(table).of(data.samples) if table else Status.load(prepared).facts["sample_groups"]
+    traits = read_sample_table(table).of(data.samples) if table else Status.load(prepared).metadata["sample_groups"]
     tested = {level: associate(patterns_of(own, data.matrix).eigengenes, traits) for level, own in levels.items()}
     write_by_level(folder, "traits.tsv", {level: rows for level, (rows, _) in tested.items() if traits})
     rows, notes = tested["chosen"]

@@ -4,14 +4,16 @@ from pathlib import Path
 
 from clustrobust.data.expression import Expression
 from clustrobust.errors import NotApplicableError
-from clustrobust.folder.status import Facts, Status
 from clustrobust.graph.edges import build_graph
-from clustrobust.study.worker import serve
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, serve
 
 
-def main(matrix: Path, threshold: float | None, scanned: Path | None, signed: bool, threads: int, graph: Path) -> Facts:
+def main(
+    matrix: Path, threshold: float | None, scanned: Path | None, signed: bool, threads: int, graph: Path
+) -> Metadata:
     if scanned:
-        threshold = Status.load(scanned).facts["pick"]
+        threshold = Status.load(scanned).metadata["pick"]
     if threshold is None:
         raise NotApplicableError(
             "The spectral scan found no threshold. Give --threshold (in a sheet, `threshold`), "

@@ -4,8 +4,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from clustrobust.errors import ClustrobustError
-from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.status import Status
+from clustrobust.store.layout import Layout, key
+from clustrobust.store.status import Status
 from clustrobust.study.worker import serve
 
 

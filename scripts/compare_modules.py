@@ -4,18 +4,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from clustrobust.choice.genes.preservation import FEWEST_SHARED, preservation
-from clustrobust.choice.genes.stored import load_levels
-from clustrobust.choice.genes.wording import significant
-from clustrobust.choice.writing import write_by_level
 from clustrobust.data.expression import Expression
-from clustrobust.data.notes import listing
-from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.worker import progress, serve
+from clustrobust.io.notes import listing
+from clustrobust.selection.genes.preservation import FEWEST_SHARED, preservation
+from clustrobust.selection.genes.steps import load_levels
+from clustrobust.selection.genes.summary import significant
+from clustrobust.selection.stored import write_by_level
+from clustrobust.store.layout import Layout, key
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, progress, serve
 
 
-def main(matrix: Path, modules: Path, results: Path, others: list[str], seed: int, folder: Path) -> Facts:
+def main(matrix: Path, modules: Path, results: Path, others: list[str], seed: int, folder: Path) -> Metadata:
     data, levels, layout = Expression.load(matrix), load_levels(modules), Layout(results)
     tables: dict[str, list[pd.DataFrame]] = {}
     found, apart = "", []

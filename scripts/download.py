@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.data.geo.accessions import cached_file
-from clustrobust.data.geo.download import GeoUnreachableError, fetch
 from clustrobust.files import sha256
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Facts
-from clustrobust.study.worker import announce, progress, serve
+from clustrobust.io.geo.accessions import cached_file
+from clustrobust.io.geo.download import GeoUnreachableError, fetch
+from clustrobust.study.worker import Metadata, announce, progress, serve
 
 
-def main(accession: str, geo: dict[str, Any], results: Path) -> Facts:
-    cache, unreachable = Path(geo["cache"]).expanduser(), Layout(results).unreachable_file
+def main(accession: str, geo: dict[str, Any], unreachable_file: str) -> Metadata:
+    cache, unreachable = Path(geo["cache"]).expanduser(), Path(unreachable_file)
     was_cached = cached_file(cache, accession).exists()
     try:
         file = fetch(

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from clustrobust.choice.writing import emptied
-from clustrobust.folder.frames import read_frame
-from clustrobust.folder.steps import STEPS
-from clustrobust.report.figures.groups import draw_consensus, draw_evidence, draw_tree
+from clustrobust.report.figures.choice import draw_consensus, draw_evidence, draw_tree
+from clustrobust.selection.stored import emptied
+from clustrobust.store.dataframes import read_frame
+from clustrobust.store.layout import STEPS
 from clustrobust.study.worker import serve
 
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from clustrobust.choice.genes.level import module_profiles
-from clustrobust.choice.genes.stored import load_levels
 from clustrobust.data.expression import Expression
-from clustrobust.folder.frames import read_frame
 from clustrobust.report.figures.choice import draw_candidates, draw_modules
+from clustrobust.selection.genes.answer import module_profiles
+from clustrobust.selection.genes.steps import load_levels
+from clustrobust.store.dataframes import read_frame
 from clustrobust.study.worker import serve
 
 

@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from clustrobust.choice.genes.enrichment import Enrichment
-from clustrobust.choice.genes.stored import load_levels
-from clustrobust.choice.genes.wording import significant
-from clustrobust.choice.writing import write_by_level
 from clustrobust.data.expression import Expression
-from clustrobust.data.gene_sets import read_gene_sets
-from clustrobust.folder.status import Facts
-from clustrobust.study.worker import serve
+from clustrobust.io.gene_sets import read_gene_sets
+from clustrobust.selection.genes.enrichment import Enrichment
+from clustrobust.selection.genes.steps import load_levels
+from clustrobust.selection.genes.summary import significant
+from clustrobust.selection.stored import write_by_level
+from clustrobust.study.worker import Metadata, serve
 
 
-def main(matrix: Path, modules: Path, gene_sets: Path, folder: Path) -> Facts:
+def main(matrix: Path, modules: Path, gene_sets: Path, folder: Path) -> Metadata:
     enrichment = Enrichment(Expression.load(matrix), read_gene_sets(gene_sets), str(gene_sets))
     levels = load_levels(modules)
     tables = {level: enrichment.of(own) for level, own in levels.items()}

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from clustrobust.choice.groups.markers import marker_line, markers_of_cells, markers_of_samples
-from clustrobust.choice.writing import write_by_level
 from clustrobust.data.expression import Expression
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.worker import serve
+from clustrobust.selection.markers import marker_line, markers_of_cells, markers_of_samples
+from clustrobust.selection.stored import write_by_level
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, serve
 
 
 def main(
     matrix: Path, prepared: Path, source: Path | None, options: dict[str, Any], levels: Path, folder: Path
-) -> Facts:
-    record, labels = Status.load(prepared).facts, dict(np.load(levels))
+) -> Metadata:
+    record, labels = Status.load(prepared).metadata, dict(np.load(levels))
     if source:
         markers = markers_of_cells(source, options, record, labels)
     else:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from clustrobust.data.synthetic import generate
 from clustrobust.files import write_tsv
-from clustrobust.scorecard.separated import generate
 from clustrobust.study.worker import serve
 
 

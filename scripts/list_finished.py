@@ -4,13 +4,12 @@ import shutil
 from pathlib import Path
 
 from clustrobust.files import atomic
-from clustrobust.folder.layout import Layout, has_braces
-from clustrobust.folder.publish import copies_of, origin_of
-from clustrobust.folder.status import Facts
-from clustrobust.study.worker import serve
+from clustrobust.store.layout import Layout, has_braces
+from clustrobust.store.publish import copies_of, origin_of
+from clustrobust.study.worker import Metadata, serve
 
 
-def main(results: Path, group: str, parts: dict[str, list[str]], items: str | None) -> Facts:
+def main(results: Path, group: str, parts: dict[str, list[str]], items: str | None) -> Metadata:
     layout, finished, copied = Layout(results), [], []
     for copy in (copy for dataset, listed in parts.items() for copy in copies_of(layout, group, dataset, listed)):
         source, _ = origin_of(layout, copy, items or "genes")

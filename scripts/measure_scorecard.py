@@ -5,11 +5,11 @@ from typing import Any
 
 from clustrobust.algorithms.plan import Plan
 from clustrobust.data.expression import Expression
-from clustrobust.folder.status import Facts, Status
 from clustrobust.graph.adjacency import Graph
-from clustrobust.memberships.stored import load_runs
-from clustrobust.scorecard.scored_run import measure_algorithm
-from clustrobust.study.worker import progress, serve
+from clustrobust.io.memberships import load_runs
+from clustrobust.scorecard.measure import measure_algorithm
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, progress, serve
 
 
 def main(
@@ -21,8 +21,8 @@ def main(
     options: dict[str, Any],
     threads: int,
     plugin_folder: Path,
-) -> Facts:
-    (advice,) = Status.load(assessed).facts["recommendations"]
+) -> Metadata:
+    (advice,) = Status.load(assessed).metadata["recommendations"]
     return measure_algorithm(
         Plan(**plan),
         Expression.load(matrix),

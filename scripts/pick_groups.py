@@ -5,16 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from clustrobust.choice.groups.answer import answer, clusters_of
-from clustrobust.choice.groups.wording import explanation, headline
-from clustrobust.choice.recipes import RECIPES
-from clustrobust.choice.wishes import Wishes
-from clustrobust.choice.writing import emptied, write_by_level
 from clustrobust.data.expression import Expression
-from clustrobust.folder.frames import write_frame
-from clustrobust.folder.status import Facts, Status
-from clustrobust.folder.steps import STEPS
-from clustrobust.study.worker import serve
+from clustrobust.selection.clusters import answer, clusters_of, explanation, headline
+from clustrobust.selection.constraints import Constraints
+from clustrobust.selection.steps import STEPS_BY_ITEMS
+from clustrobust.selection.stored import emptied, write_by_level
+from clustrobust.store.dataframes import write_frame
+from clustrobust.store.layout import STEPS
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, serve
 
 
 def main(
@@ -23,14 +22,14 @@ def main(
     items: str,
     resampled: Path,
     algorithms: list[str],
-    wishes: dict[str, Any],
+    constraints: dict[str, Any],
     levels: Path,
     folder: Path,
-) -> Facts:
-    recipe = RECIPES[items]
-    groupings, unscored = recipe.load(resampled, algorithms)
-    data, start = recipe.points(Expression.load(matrix), Status.load(prepared).facts)
-    found = answer(items, data, groupings, recipe.judge(groupings), Wishes(**wishes))
+) -> Metadata:
+    recipe = STEPS_BY_ITEMS[items]
+    clusterings, unscored = recipe.load(resampled, algorithms)
+    data, start = recipe.points(Expression.load(matrix), Status.load(prepared).metadata)
+    found = answer(items, data, clusterings, recipe.judge(clusterings), Constraints(**constraints))
 
     labels: dict[str, Any] = {level: found.labels(own) for level, own in found.levels.items()}
     np.savez(levels, **labels)

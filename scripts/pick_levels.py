@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.choice.genes.stored import load_scores, save_levels
-from clustrobust.choice.genes.structure import Evidence
-from clustrobust.choice.genes.wording import explanation, headline
-from clustrobust.choice.genes.writing import write_answer
-from clustrobust.choice.wishes import Wishes
 from clustrobust.data.expression import Expression
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.worker import progress, serve
+from clustrobust.selection.constraints import Constraints
+from clustrobust.selection.genes.answer import write_answer
+from clustrobust.selection.genes.steps import load_scores, save_levels
+from clustrobust.selection.genes.summary import explanation, headline
+from clustrobust.selection.genes.verdict import Evidence
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, progress, serve
 
 
 def main(
@@ -19,15 +19,15 @@ def main(
     weighed: Path,
     scored: Path,
     algorithms: list[str],
-    wishes: dict[str, Any],
+    constraints: dict[str, Any],
     threads: int,
     plugin_folder: Path,
     modules: Path,
     folder: Path,
-) -> Facts:
+) -> Metadata:
     scores = load_scores(matrix, planned, scored, algorithms, threads, plugin_folder)
-    evidence = Evidence(**Status.load(weighed).facts)
-    picked = scores.answer(evidence, Wishes(**wishes), progress)
+    evidence = Evidence(**Status.load(weighed).metadata)
+    picked = scores.answer(evidence, Constraints(**constraints), progress)
     save_levels(modules, picked.levels)
     write_answer(folder, picked, Expression.load(matrix), scores.folds)
     return {

@@ -3,19 +3,19 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from clustrobust.choice.genes.folds import plan_folds
-from clustrobust.choice.items import refuse_cells
-from clustrobust.data.sample_table import conditions_of, read_sample_table
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.worker import serve
+from clustrobust.io.sample_table import conditions_of, read_sample_table
+from clustrobust.selection.constraints import refuse_cells
+from clustrobust.selection.genes.folds import plan_folds
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, serve
 
 
-def main(prepared: Path, table: Path | None, condition: list[str], seed: int) -> Facts:
-    facts = Status.load(prepared).facts
-    if "cells" in facts:
+def main(prepared: Path, table: Path | None, condition: list[str], seed: int) -> Metadata:
+    metadata = Status.load(prepared).metadata
+    if "cells" in metadata:
         refuse_cells("genes")
     described = read_sample_table(table) if table else None
-    conditions, source = conditions_of(facts["sample_names"], facts["sample_groups"], described, condition)
+    conditions, source = conditions_of(metadata["sample_names"], metadata["sample_groups"], described, condition)
     return asdict(plan_folds(conditions, seed, source))
 
 

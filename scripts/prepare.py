@@ -5,11 +5,10 @@ from typing import Any
 
 from clustrobust.data.prepare import prepare
 from clustrobust.files import sha256
-from clustrobust.folder.status import Facts
-from clustrobust.study.worker import progress, serve
+from clustrobust.study.worker import Metadata, progress, serve
 
 
-def main(source: Path, symbols: Path | None, options: dict[str, Any], matrix: Path) -> Facts:
+def main(source: Path, symbols: Path | None, options: dict[str, Any], matrix: Path) -> Metadata:
     expression, record = prepare(source, symbols=symbols, **options)
     expression.save(matrix)
     for key, value in record.items():

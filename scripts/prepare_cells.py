@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.data.single_cell.files import files_behind
-from clustrobust.data.single_cell.prepare import prepare_cells
+from clustrobust.data.prepare_cells import prepare_cells
 from clustrobust.files import sha256
-from clustrobust.folder.status import Facts
-from clustrobust.study.worker import serve
+from clustrobust.io.single_cell.files import files_behind
+from clustrobust.study.worker import Metadata, serve
 
 
-def main(source: Path, options: dict[str, Any], matrix: Path, known: Path) -> Facts:
+def main(source: Path, options: dict[str, Any], matrix: Path, known: Path) -> Metadata:
     prepared = prepare_cells(source, options)
     prepared.data.save(matrix)
     prepared.known.save(known)

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.algorithms.plan import Plan
-from clustrobust.choice.groups.grouping import save_groupings
-from clustrobust.choice.groups.resampling import Contender
-from clustrobust.choice.items import refuse_cells
-from clustrobust.choice.recipes import RECIPES
 from clustrobust.data.expression import Expression
-from clustrobust.folder.status import Status
+from clustrobust.selection.clusters import save_clusterings
+from clustrobust.selection.constraints import refuse_cells
+from clustrobust.selection.resampling import SubsetClusterer
+from clustrobust.selection.steps import STEPS_BY_ITEMS
+from clustrobust.store.status import Status
 from clustrobust.study.worker import progress, serve
 
 
@@ -22,14 +22,14 @@ def main(
     seed: int,
     threads: int,
     plugin_folder: Path,
-    groupings: Path,
+    clusterings: Path,
 ) -> None:
-    record, recipe = Status.load(prepared).facts, RECIPES[items]
+    record, recipe = Status.load(prepared).metadata, STEPS_BY_ITEMS[items]
     if "cells" in record:
         refuse_cells(items)
     data, _ = recipe.points(Expression.load(matrix), record)
-    contender = Contender(algorithm, Plan(**plan), seed, threads, plugin_folder, progress)
-    save_groupings(groupings, recipe.groupings(contender, data.matrix))
+    clusterer = SubsetClusterer(algorithm, Plan(**plan), seed, threads, plugin_folder, progress)
+    save_clusterings(clusterings, recipe.clusterings(clusterer, data.matrix))
 
 
 serve(main)

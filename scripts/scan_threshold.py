@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.data.expression import Expression
-from clustrobust.folder.status import Facts
 from clustrobust.graph.spectral import pick, scan
-from clustrobust.study.worker import progress, serve
+from clustrobust.study.worker import Metadata, progress, serve
 
 
-def main(matrix: Path, thresholds: list[float], options: dict[str, Any], threads: int) -> Facts:
+def main(matrix: Path, thresholds: list[float], options: dict[str, Any], threads: int) -> Metadata:
     data, rows = Expression.load(matrix), []
     for row in scan(data.matrix, data.min_samples, thresholds, threads=threads, **options):
         rows.append(row)

@@ -4,12 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.algorithms.plan import Plan
-from clustrobust.choice.genes.clusterer import Clusterer
-from clustrobust.choice.genes.recipe import score
-from clustrobust.choice.genes.stored import load_folds, save_candidates
 from clustrobust.data.expression import Expression
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.worker import progress, serve
+from clustrobust.selection.genes.candidates import Clusterer
+from clustrobust.selection.genes.steps import load_folds, save_candidates, score
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, progress, serve
 
 
 def main(
@@ -25,8 +24,8 @@ def main(
     plugin_folder: Path,
     runs: Path,
     gains: Path,
-) -> Facts:
-    threshold = Status.load(built).facts["threshold"] if built else None
+) -> Metadata:
+    threshold = Status.load(built).metadata["threshold"] if built else None
     clusterer = Clusterer(Plan(**plan), Expression.load(matrix), seed, threads, threshold, signed, plugin_folder)
     _, candidates, notes = score(algorithm, clusterer, load_folds(planned), most_work, progress)
     save_candidates(candidates, runs, gains)

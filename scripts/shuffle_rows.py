@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from clustrobust.data.expression import Expression
-from clustrobust.data.shuffle import shuffle_within_rows
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.worker import serve
+from clustrobust.data.synthetic import shuffle_within_rows
+from clustrobust.store.status import Status
+from clustrobust.study.worker import Metadata, serve
 
 
-def main(matrix: Path, prepared: Path, seed: int, shuffled: Path) -> Facts:
+def main(matrix: Path, prepared: Path, seed: int, shuffled: Path) -> Metadata:
     shuffle_within_rows(Expression.load(matrix), seed).save(shuffled)
-    return Status.load(prepared).facts
+    return Status.load(prepared).metadata
 
 
 serve(main)

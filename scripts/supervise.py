@@ -1,15 +1,15 @@
-"""Runs another of these scripts under a time limit, and records how it ended. See clustrobust/study/supervisor.py."""
+"""Runs another of these scripts under a time limit, and records how it ended. See clustrobust/jobs/supervisor.py."""
 
 import sys
 
-from clustrobust.study import forkserver
+from clustrobust.jobs import forkserver
 
 if sys.argv[1] == "--serve":
-    from clustrobust.study import supervisor
+    from clustrobust.jobs import supervisor
 
     forkserver.serve_jobs(int(sys.argv[2]), supervisor.import_ahead, supervisor.main)
 elif (code := forkserver.delegate(sys.argv[1:])) is None:
-    from clustrobust.study import supervisor
+    from clustrobust.jobs import supervisor
 
     sys.exit(supervisor.main(sys.argv[1:]))
 else:

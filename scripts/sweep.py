@@ -6,11 +6,9 @@ from typing import Any
 from clustrobust.algorithms.plan import Plan
 from clustrobust.algorithms.running import run_plan
 from clustrobust.data.expression import Expression
-from clustrobust.folder.status import Facts
 from clustrobust.graph.adjacency import Graph
-from clustrobust.memberships.stored import save_runs
-from clustrobust.memberships.write import write_memberships
-from clustrobust.study.worker import progress, serve
+from clustrobust.io.memberships import save_runs, write_memberships
+from clustrobust.study.worker import Metadata, progress, serve
 
 
 def main(
@@ -22,7 +20,7 @@ def main(
     plugin_folder: Path,
     runs: Path,
     memberships: Path,
-) -> Facts:
+) -> Metadata:
     data = Expression.load(matrix)
     swept = run_plan(
         Plan(**plan),

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from clustrobust.choice.genes.stored import load_scores
-from clustrobust.folder.status import Facts
-from clustrobust.study.worker import progress, serve
+from clustrobust.selection.genes.steps import load_scores
+from clustrobust.study.worker import Metadata, progress, serve
 
 
-def main(matrix: Path, planned: Path, scored: Path, algorithms: list[str], threads: int, plugin_folder: Path) -> Facts:
+def main(
+    matrix: Path, planned: Path, scored: Path, algorithms: list[str], threads: int, plugin_folder: Path
+) -> Metadata:
     progress("scoring the best candidate on shuffled data")
     return load_scores(matrix, planned, scored, algorithms, threads, plugin_folder).evidence()._asdict()
 

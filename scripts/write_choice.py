@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.folder.frames import write_frame
-from clustrobust.folder.freshness import jobs_behind
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Facts
-from clustrobust.study.worker import serve
+from clustrobust.store.dataframes import write_frame
+from clustrobust.store.freshness import jobs_behind
+from clustrobust.store.layout import Layout
+from clustrobust.study.worker import Metadata, serve
 from clustrobust.tables.choice import Outcome, choice_table, write_summary
 from clustrobust.tables.provenance import write_provenance
 
@@ -20,7 +19,7 @@ def main(
     run: dict[str, Any],
     table: Path,
     provenance: Path,
-) -> Facts:
+) -> Metadata:
     layout = Layout(results)
     outcomes = [Outcome.load(layout, dataset, listed, idle) for dataset, listed in steps.items()]
     write_frame(table, choice_table(outcomes, items))

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from clustrobust.files import read_json, read_tsv
-from clustrobust.folder.freshness import is_current
-from clustrobust.folder.layout import Layout
 from clustrobust.report.page.build import render
+from clustrobust.store.freshness import is_current
+from clustrobust.store.layout import Layout
 from clustrobust.study.worker import serve
 
 PARTS = {"study": ("datasets", ["write_tables", "draw_figures"]), "choice": ("choice", ["write_choice"])}

@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.folder.frames import write_frame
-from clustrobust.folder.layout import Layout
 from clustrobust.report.figures.scorecard import render
+from clustrobust.store.dataframes import write_frame
+from clustrobust.store.layout import Layout
 from clustrobust.study.worker import serve
-from clustrobust.tables.scorecard import scorecard_tables
-from clustrobust.tables.statuses import Statuses
+from clustrobust.tables.gather import Statuses, scorecard_tables
 
 
 def main(

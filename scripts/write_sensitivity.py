@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from clustrobust.folder.frames import frame_of, write_frame
-from clustrobust.folder.layout import Layout
-from clustrobust.report.figures.sensitivity import render
+from clustrobust.report.figures.paper import render_sensitivity
+from clustrobust.store.dataframes import frame_of, write_frame
+from clustrobust.store.layout import Layout
 from clustrobust.study.worker import serve
-from clustrobust.tables.sensitivity import sensitivity_rows
-from clustrobust.tables.statuses import Statuses
+from clustrobust.tables.gather import Statuses, sensitivity_rows
 
 
-def main(results: Path, datasets: list[str], readings: dict[str, dict[str, str]], table: Path) -> None:
-    write_frame(table, frame_of("sensitivity", sensitivity_rows(Statuses(Layout(results)), datasets, readings)))
-    render(results)
+def main(results: Path, datasets: list[str], variants: dict[str, dict[str, str]], table: Path) -> None:
+    write_frame(table, frame_of("sensitivity", sensitivity_rows(Statuses(Layout(results)), datasets, variants)))
+    render_sensitivity(results)
 
 
 serve(main)

@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.folder.frames import write_frame
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Facts
-from clustrobust.study.worker import serve
-from clustrobust.tables.gather import gather
+from clustrobust.store.dataframes import write_frame
+from clustrobust.store.layout import Layout
+from clustrobust.study.worker import Metadata, serve
+from clustrobust.tables.gather import Statuses, gather
 from clustrobust.tables.provenance import write_provenance, write_usage
-from clustrobust.tables.statuses import Statuses
 
 
-def main(results: Path, study: dict[str, Any], names: list[str], run: dict[str, Any], provenance: Path) -> Facts:
+def main(results: Path, study: dict[str, Any], names: list[str], run: dict[str, Any], provenance: Path) -> Metadata:
     layout = Layout(results)
     statuses = Statuses(layout)
     frames = gather(statuses, **study)

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 import quick_snakemake
-from clustrobust.study.forkserver import ADDRESS
+from clustrobust.jobs.forkserver import ADDRESS
 from support import ROOT, planted
 
 COMMAND = Path(sys.executable).with_name("clustrobust")

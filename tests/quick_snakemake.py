@@ -7,7 +7,7 @@ import os
 import sys
 from contextlib import ExitStack
 
-from clustrobust.study.forkserver import ADDRESS, delegate, serve_jobs, serving
+from clustrobust.jobs.forkserver import ADDRESS, delegate, serve_jobs, serving
 
 
 @functools.cache

@@ -5,8 +5,8 @@ import ast
 from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "clustrobust"
-FLOW = ["folder", "data", "graph", "memberships", "algorithms", "metrics", "scorecard", "choice", "tables", "plot"]
-FLOW += ["report", "api", "estimators", "study", "cli"]
+FLOW = ["_numba", "store", "io", "data", "graph", "algorithms", "metrics", "scorecard", "selection", "tables", "plot"]
+FLOW += ["report", "api", "estimators", "jobs", "study", "cli"]
 
 
 def imports(file):
@@ -18,12 +18,12 @@ def imports(file):
 
 
 def layer(name):
-    """The package's single modules lie below all else."""
+    """The package's single modules and `_utils` lie below all else."""
     return FLOW.index(name) if name in FLOW else -1
 
 
 def test_no_import_runs_against_the_flow_of_data():
-    assert {file.parent.name for file in PACKAGE.glob("*/__init__.py")} <= set(FLOW)
+    assert {file.parent.name for file in PACKAGE.glob("*/__init__.py")} <= {"_utils", *FLOW}
     against = [
         f"{file.relative_to(PACKAGE)} imports {name}"
         for file in PACKAGE.rglob("*.py")

@@ -13,7 +13,7 @@ from types import ModuleType
 
 import click
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 from clustrobust.data.prepare import prepare
 from validation.console import only_option, print_header, print_row, require_r, short_errors
 from validation.sweeps import DEMO

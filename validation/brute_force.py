@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 from clustrobust.graph.correlation import Correlations
 
 Edges = set[frozenset[int]]

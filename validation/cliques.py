@@ -6,9 +6,9 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.graph.adjacency import Graph
-from clustrobust.graph.cliques.solver import CliqueSolver
+from clustrobust.graph.cliques import CliqueSolver
 from clustrobust.graph.edges import build_graph, densest_graph
 from validation.harness import Check
 from validation.sweeps import clusters_of, default_options, run_sweep

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from clustrobust.algorithms.candidates import contenders
-from clustrobust.arrays import Floats, Ints
-from clustrobust.choice.groups.resampling import Contender
-from clustrobust.choice.samples.consensus import consensus_of, reruns_of
-from clustrobust.data.rows import fill_gaps
+from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.algorithms.candidates import candidate_algorithms
+from clustrobust.data.missing import fill_missing
+from clustrobust.selection.resampling import SubsetClusterer
+from clustrobust.selection.samples import consensus_of, reruns_of
 from validation.harness import Check, run_r
 from validation.sweeps import demo_matrix, store_reference
 
@@ -33,7 +33,7 @@ def store() -> None:
 
 
 def centred(genes: Floats) -> Floats:
-    return fill_gaps(genes) - np.nanmean(genes, axis=1, keepdims=True)
+    return fill_missing(genes) - np.nanmean(genes, axis=1, keepdims=True)
 
 
 def in_r(genes: Floats, linkage: str, draws: int = 100) -> dict[str, Floats]:
@@ -42,6 +42,8 @@ def in_r(genes: Floats, linkage: str, draws: int = 100) -> dict[str, Floats]:
 
 def our_consensus(genes: Floats, linkage: str, draws: Floats | Ints) -> Floats:
     """The matrices for k = 2 to 8, one below the other."""
-    (algorithm,) = contenders({}, [linkage], "samples")
-    reruns = reruns_of(Contender(linkage, algorithm.plan, 0), np.ascontiguousarray(genes.T), draws.astype(int), [])
+    (algorithm,) = candidate_algorithms({}, [linkage], "samples")
+    reruns = reruns_of(
+        SubsetClusterer(linkage, algorithm.plan, 0), np.ascontiguousarray(genes.T), draws.astype(int), []
+    )
     return np.vstack(list(map(consensus_of, reruns)))

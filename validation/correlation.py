@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 from clustrobust.graph.correlation import Correlations
 from validation.harness import ROOT, Check, run_r
 from validation.sweeps import demo_matrix, random_matrices

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.kmeans import METHOD
 from clustrobust.algorithms.kmeans.sweep import distinct_rows, starting_rows
-from clustrobust.arrays import Floats, Ints
-from clustrobust.data.rows import fill_gaps
+from clustrobust.data.missing import fill_missing
 from validation.harness import Check, run_r
 from validation.sweeps import (
     demo_matrix,
@@ -42,7 +42,7 @@ def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
 
 def store() -> None:
     for name in ("cho", "spellman"):
-        matrix = fill_gaps(demo_matrix(name))
+        matrix = fill_missing(demo_matrix(name))
         starts = default_starts(matrix, STORED_CLUSTERS)
         # The starts are stored too, as numpy does not promise the same random stream in every version.
         store_reference("kmeans", f"{name}-starts", starts[-1:])
@@ -64,7 +64,7 @@ def r_labels(
     algorithm: str = "Lloyd",
     iterations: int = METHOD.options["max_iterations"]["default"],
 ) -> Ints:
-    matrix = fill_gaps(matrix)
+    matrix = fill_missing(matrix)
     inputs = {"matrix": matrix, "starts": default_starts(matrix, clusters)}
     return run_r("kmeans", "stats", inputs, [algorithm, iterations])["labels"].astype(int)
 
@@ -76,7 +76,7 @@ def _against_lloyd(case: str, matrix: Floats, clusters: Sequence[int], ours: Int
 
 def _against_hartigan_wong(case: str, matrix: Floats, ours: Ints) -> Check:
     theirs = r_labels(matrix, METHOD.values, "Hartigan-Wong", R_DEFAULT_ITERATIONS)
-    pairs, filled = list(zip(ours.T, theirs.T, strict=True)), fill_gaps(matrix)
+    pairs, filled = list(zip(ours.T, theirs.T, strict=True)), fill_missing(matrix)
     rand = np.mean([adjusted_rand_score(a, b) for a, b in pairs])
     excess = np.mean([_sum_of_squares(filled, a) / _sum_of_squares(filled, b) - 1 for a, b in pairs])
     our_r, their_r = robustness_of(ours), robustness_of(theirs)

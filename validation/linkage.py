@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.hierarchical import AVERAGE
-from clustrobust.arrays import Floats, Ints
 from validation.harness import Check, run_r
 from validation.sweeps import (
     demo_matrix,
@@ -19,8 +19,8 @@ from validation.sweeps import (
 
 R_PACKAGES = ["stats"]
 R_METHODS = ("average", "complete", "mcquitty", "ward.D2", "ward.D")
-OTHER_READINGS = (("euclidean", "fill"), ("euclidean", "drop"), ("correlation", "skip"))
-STORED_READINGS = (("euclidean", "skip"), *OTHER_READINGS)
+OTHER_VARIANTS = (("euclidean", "fill"), ("euclidean", "drop"), ("correlation", "skip"))
+STORED_VARIANTS = (("euclidean", "skip"), *OTHER_VARIANTS)
 STORED_CLUSTERS = (20, 250)
 
 
@@ -31,7 +31,7 @@ def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
         yield _check(*subset(name, matrix, len(matrix) if name == "GDS2267" else 3000), default_clusters)
     for name, matrix in datasets.items():
         case, rows = subset(name, matrix, 1000)
-        for distance, gaps in OTHER_READINGS:
+        for distance, gaps in OTHER_VARIANTS:
             if distance == "correlation" or np.isnan(rows).any():
                 yield _check(f"{case}, {distance}, gaps: {gaps}", rows, range(2, 51, 4), distance, gaps)
     for case, matrix in random_matrices(3, 300):
@@ -39,7 +39,7 @@ def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
 
 
 def store() -> None:
-    for distance, gaps in STORED_READINGS:
+    for distance, gaps in STORED_VARIANTS:
         theirs = r_labels(demo_matrix("cho"), STORED_CLUSTERS, distance, gaps)
         store_reference("linkage", f"cho-{distance}-{gaps}", theirs)
 

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from clustrobust.arrays import Floats
-from clustrobust.data.rows import unit_rows
+from clustrobust._utils.arrays import Floats
+from clustrobust.data.missing import unit_rows
 from clustrobust.metrics.robustness import count_pairs
 from clustrobust.runs import Run
 from validation.harness import Check

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from clustrobust.arrays import Floats
-from clustrobust.data.rows import usable_rows
+from clustrobust._utils.arrays import Floats
+from clustrobust.data.missing import usable_rows
 from validation import brute_force
 from validation.harness import Check
 from validation.sweeps import clusters_of, run_sweep

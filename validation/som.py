@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.som import METHOD
 from clustrobust.algorithms.som.sweep import Grid, principal_axes, train
-from clustrobust.arrays import Floats, Ints
-from clustrobust.data.rows import fill_gaps
+from clustrobust.data.missing import fill_missing
 from validation.harness import Check, run_r
 from validation.sweeps import demo_matrix, identical_runs, random_matrices, robustness_of, store_reference, subset
 
@@ -31,14 +31,14 @@ def store() -> None:
 
 def our_maps(matrix: Floats, grids: Sequence[str]) -> tuple[Ints, Floats]:
     """Labels (items x grids), and each grid's quantisation error: the mean distance from a row to its unit."""
-    matrix = fill_gaps(matrix)
+    matrix = fill_missing(matrix)
     maps = [train(matrix, Grid.parse(grid), principal_axes(matrix)) for grid in grids]
     errors = [np.linalg.norm(matrix - units[labels], axis=1).mean() for units, labels in maps]
     return np.column_stack([labels for _, labels in maps]), np.array(errors)
 
 
 def r_maps(matrix: Floats, grids: Sequence[str]) -> tuple[Floats, Floats]:
-    inputs = {"matrix": fill_gaps(matrix), "grids": np.array([Grid.parse(grid) for grid in grids], float)}
+    inputs = {"matrix": fill_missing(matrix), "grids": np.array([Grid.parse(grid) for grid in grids], float)}
     results = run_r("som", "som", inputs)
     return results["labels"], results["errors"].ravel()
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 import clustrobust
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.registry import declaration
 from clustrobust.algorithms.task import Task
-from clustrobust.arrays import Floats, Ints
 from clustrobust.runs import Run
 from validation.harness import ROOT
 

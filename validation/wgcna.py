@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.wgcna import METHOD
-from clustrobust.algorithms.wgcna.gaps import screen
+from clustrobust.algorithms.wgcna.eigengenes import screen
 from clustrobust.algorithms.wgcna.sweep import modules_by_power
-from clustrobust.arrays import Floats, Ints
 from clustrobust.runs import UNCLUSTERED
 from validation.harness import Check, run_r
 from validation.sweeps import (

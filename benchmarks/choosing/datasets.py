@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 import clustrobust
-from clustrobust.data.gene_sets import read_gene_sets
 from clustrobust.installation import ROOT
+from clustrobust.io.gene_sets import read_gene_sets
 
 TOP = 3000  # most variable genes
 NAMES = ("Spellman", "Cho", "yeast RNA-seq", "GDS2267", "E. coli")

@@ -6,7 +6,7 @@ from statistics import harmonic_mean
 import numpy as np
 import pandas as pd
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 
 SMALLEST, LARGEST_SET = 5, 500
 PERMUTATIONS = 100

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from clustrobust.arrays import Ints
+from clustrobust._utils.arrays import Ints
 
 
 def planted(genes: int, samples: int, modules: int, seed: int) -> tuple[pd.DataFrame, Ints]:

@@ -13,8 +13,8 @@ import clustrobust
 from benchmarks.choosing.datasets import CELL_CYCLE, NAMES, load
 from benchmarks.choosing.match import in_modules, match
 from benchmarks.choosing.planted import planted
-from clustrobust.api.choice import Choice
-from clustrobust.machine import usable_cores
+from clustrobust._utils.machine import usable_cores
+from clustrobust.api.gene_modules import Choice
 from validation.console import print_header, print_row
 from validation.harness import run_r
 

@@ -10,7 +10,7 @@ from benchmarks.choosing.planted import planted
 from benchmarks.command import CORES, timed_choose
 from benchmarks.resample import resample
 from clustrobust.files import read_tsv
-from clustrobust.folder.layout import Layout
+from clustrobust.store.layout import Layout
 from validation.console import print_header, print_row
 
 

@@ -1,6 +1,6 @@
 """Judge `choose` for samples and cells on data with a known answer, and time it against its peers.
 
-docs/methods/samples.md and cells.md list the files that FOLDER holds. The part `clustassess` needs clustassesspy.
+docs/methods/choose-samples-cells.md lists the files that FOLDER holds. The part `clustassess` needs clustassesspy.
 """
 
 import os

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import clustrobust
-from clustrobust.api.groups import GroupChoice
+from clustrobust.api.clusters import GroupChoice
 from validation.console import print_header, print_row
 
 THREADS = 2  # for cells; a few samples are no faster on two

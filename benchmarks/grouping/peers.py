@@ -12,8 +12,8 @@ from scipy.sparse import csr_matrix, triu
 import clustrobust
 from benchmarks.grouping.samples import correlated_noise
 from clustrobust.algorithms.leiden import METHOD
-from clustrobust.algorithms.leiden.neighbours import nearest, neighbour_graph
 from clustrobust.algorithms.leiden.sweep import communities
+from clustrobust.graph.neighbours import nearest, neighbour_graph
 from validation.consensus import IN_R, centred, in_r, our_consensus
 from validation.console import print_header, print_row
 from validation.sweeps import demo_matrix

@@ -10,8 +10,8 @@ import pandas as pd
 
 import clustrobust
 from benchmarks.grouping.judging import choices, print_answer, print_answer_header, tally
-from clustrobust.arrays import Floats, Ints
-from clustrobust.choice.samples.consensus import ambiguity
+from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.selection.samples import ambiguity
 from validation.consensus import centred, in_r
 from validation.console import print_header, print_row
 from validation.harness import run_r

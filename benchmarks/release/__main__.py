@@ -14,8 +14,8 @@ import pandas as pd
 
 from benchmarks.release.trees import ROOT_OF_SIDE, SIDES, check_out, run_both
 from benchmarks.standin import MIN_SAMPLES, write_stand_in
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.hierarchical import LINKAGES
-from clustrobust.arrays import Floats, Ints
 from clustrobust.data.prepare import prepare
 from validation.console import print_header, print_row
 

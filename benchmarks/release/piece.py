@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import clustrobust
-from clustrobust.arrays import Floats, Ints
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.graph.edges import build_graph
 from validation.sweeps import label_table, run_sweep
 

@@ -18,13 +18,13 @@ __all__ = ["InputError", "choose", "load", "read", "robustness", "sweep"]
 # Imported on first use, so that no job depends on them by importing the package. `__init__.pyi` gives their types.
 _LAZY = {
     "InputError": "clustrobust.errors:InputError",
-    "choose": "clustrobust.api.choosing:choose",
+    "choose": "clustrobust.api.choose:choose",
     "estimators": "clustrobust.estimators:",
-    "load": "clustrobust.api.loading:load",
+    "load": "clustrobust.api.load:load",
     "plot": "clustrobust.plot:",
-    "read": "clustrobust.api.reading:read",
-    "robustness": "clustrobust.metrics.labels:robustness",
-    "sweep": "clustrobust.api.sweeping:sweep",
+    "read": "clustrobust.api.read:read",
+    "robustness": "clustrobust.api.robustness:robustness",
+    "sweep": "clustrobust.api.sweep:sweep",
 }
 
 

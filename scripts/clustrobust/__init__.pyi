@@ -1,10 +1,10 @@
 from clustrobust import estimators as estimators
 from clustrobust import plot as plot
-from clustrobust.api.choosing import choose as choose
-from clustrobust.api.loading import load as load
-from clustrobust.api.reading import read as read
-from clustrobust.api.sweeping import sweep as sweep
+from clustrobust.api.choose import choose as choose
+from clustrobust.api.load import load as load
+from clustrobust.api.read import read as read
+from clustrobust.api.robustness import robustness as robustness
+from clustrobust.api.sweep import sweep as sweep
 from clustrobust.errors import InputError as InputError
-from clustrobust.metrics.labels import robustness as robustness
 
 __version__: str

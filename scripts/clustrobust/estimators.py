@@ -17,9 +17,9 @@ from sklearn.utils.validation import validate_data
 
 from clustrobust.algorithms.registry import declaration
 from clustrobust.algorithms.running import Swept
-from clustrobust.api.arguments import plain
-from clustrobust.api.clustering import built_in, make_runs
-from clustrobust.data.frame import as_expression
+from clustrobust.api._arguments import plain
+from clustrobust.api._clustering import built_in, make_runs
+from clustrobust.data.dataframe import as_expression
 from clustrobust.data.prepare import FEWEST
 from clustrobust.errors import NotApplicableError
 from clustrobust.runs import Run

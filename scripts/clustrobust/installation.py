@@ -1,10 +1,14 @@
-"""Where this installation's files are, and the environment that its jobs get."""
+"""Where this installation's files are, the environment that its jobs get, and its optional packages."""
 
 import contextlib
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+
+from clustrobust.errors import ClustrobustError
 
 PACKAGE = Path(__file__).resolve().parent
 # The workflow's own files are inside an installed package, and around the library in a checkout.
@@ -17,6 +21,9 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
+# Where this installation's files are, and the environment that its jobs get.
+
+
 def library_alone() -> Path:
     """A folder from which another Python can import this library, and none of the packages installed beside it."""
     link = CACHE / "library" / hashlib.sha256(bytes(PACKAGE)).hexdigest()[:20] / PACKAGE.name
@@ -24,3 +31,18 @@ def library_alone() -> Path:
     with contextlib.suppress(FileExistsError):
         link.symlink_to(PACKAGE)
     return link.parent
+
+
+# The packages that only single cells need.
+
+
+@contextmanager
+def cells_extra(purpose: str) -> Iterator[None]:
+    """Goes around an import, and says what to install if it fails."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ClustrobustError(
+            f'{purpose} needs {error.name}, which is not installed. Run `pip install ".[cells]"` in your clone of '
+            'clustrobust, or `pip install "clustrobust[cells]"` where it is installed already.'
+        ) from None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustrobust.arrays import Ints
+from clustrobust._utils.arrays import Ints
 
 UNCLUSTERED = -1
 

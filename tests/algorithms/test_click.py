@@ -3,13 +3,11 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from clustrobust.algorithms.click import screening
+from clustrobust.algorithms.click import kernels as screening
 from clustrobust.algorithms.click import sweep as click
-from clustrobust.algorithms.click.cuts import failing_cut, minimum_cut, only_single_vertices_cut_least
-from clustrobust.algorithms.click.kernels import find_kernels
-from clustrobust.algorithms.click.model import SAMPLED_PAIRS, Model, fit, pair_similarities
-from clustrobust.algorithms.click.weights import Weights
-from clustrobust.data.rows import unit_rows
+from clustrobust.algorithms.click.kernels import failing_cut, find_kernels, minimum_cut, only_single_vertices_cut_least
+from clustrobust.algorithms.click.weights import SAMPLED_PAIRS, Model, Weights, fit, pair_similarities
+from clustrobust.data.missing import unit_rows
 from clustrobust.errors import NotApplicableError
 from support import cluster_sets, planted, sweep
 from validation.plain import awkward_matrix

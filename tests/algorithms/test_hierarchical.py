@@ -3,18 +3,17 @@ import pytest
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import pdist, squareform
 
-from clustrobust.algorithms.hierarchical.distances import correlation_distances, euclidean_distances
-from clustrobust.algorithms.hierarchical.sweep import average
+from clustrobust.algorithms.hierarchical.sweep import average, correlation_distances, euclidean_distances
 from clustrobust.errors import NotApplicableError
 from support import cluster_sets, planted, sweep
-from validation.linkage import STORED_CLUSTERS, STORED_READINGS, our_labels
+from validation.linkage import STORED_CLUSTERS, STORED_VARIANTS, our_labels
 from validation.sweeps import demo_matrix, identical_runs, label_table, make_task, stored_reference
 
 SCIPY_NAMES = {"average": "average", "complete": "complete", "mcquitty": "weighted", "ward": "ward"}
 NAN = np.nan
 
 
-@pytest.mark.parametrize(("distance", "gaps"), STORED_READINGS)
+@pytest.mark.parametrize(("distance", "gaps"), STORED_VARIANTS)
 def test_partitions_are_those_of_r(distance, gaps):
     ours = our_labels(demo_matrix("cho"), STORED_CLUSTERS, distance, gaps)
     assert identical_runs(ours, stored_reference("linkage", f"cho-{distance}-{gaps}")) == 10

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from clustrobust.algorithms.kmeans import sweep as kmeans
-from clustrobust.data.rows import fill_gaps
+from clustrobust.data.missing import fill_missing
 from support import planted, sweep
 from validation.sweeps import demo_matrix, label_table, make_task, stored_reference
 
@@ -21,7 +21,7 @@ def plain_lloyd(matrix, centres, iterations=1000):
 
 @pytest.mark.parametrize("name", ["cho", "spellman"])
 def test_labels_are_those_of_r(name):
-    matrix = fill_gaps(demo_matrix(name))
+    matrix = fill_missing(demo_matrix(name))
     starts = stored_reference("kmeans", f"{name}-starts")[0].astype(int) - 1
     for k, theirs in zip((5, 50, 200, 300), stored_reference("kmeans", name).T, strict=True):
         labels, converged = kmeans.lloyd(matrix, matrix[starts[:k]], 1000)

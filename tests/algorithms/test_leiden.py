@@ -8,9 +8,9 @@ from scipy.sparse import triu
 from scipy.spatial.distance import cdist
 
 import clustrobust
-from clustrobust.algorithms.leiden import neighbours
-from clustrobust.algorithms.leiden.neighbours import nearest, nearest_among, neighbour_graph
 from clustrobust.errors import ClustrobustError
+from clustrobust.graph import neighbours
+from clustrobust.graph.neighbours import nearest, nearest_among, neighbour_graph
 from support import cluster_sets, planted, sweep
 
 

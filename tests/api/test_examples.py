@@ -7,15 +7,14 @@ from clustrobust.algorithms.definition import define
 from clustrobust.algorithms.registry import MODULES, declaration
 from clustrobust.algorithms.running import run_plan
 from clustrobust.data.prepare import prepare
-from clustrobust.folder.frames import frame_of, write_frame
-from clustrobust.folder.layout import Layout
-from clustrobust.memberships.stored import save_runs
-from clustrobust.memberships.write import write_memberships
+from clustrobust.io.memberships import save_runs, write_memberships
+from clustrobust.store.dataframes import frame_of, write_frame
+from clustrobust.store.layout import Layout
 from support import ROOT
 
 
 def blocks(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / "how-to" / page).read_text(), re.DOTALL)
 
 
 def test_the_python_page_runs(tmp_path, monkeypatch):
@@ -39,15 +38,13 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     assert names["clustrobust"].robustness(names["runs"], unclustered="grey").robustness == 0.5
 
 
-def test_the_configs_of_the_algorithms_page_are_valid():
-    entries = [
-        entry for block in blocks("algorithms.md", "yaml") for entry in yaml.safe_load(block)["settings"].items()
-    ]
+def test_the_configs_of_the_plugins_page_are_valid():
+    entries = [entry for block in blocks("plugins.md", "yaml") for entry in yaml.safe_load(block)["settings"].items()]
     assert [define(name, settings, name).run_count for name, settings in entries] == [3, 5, 5, 4, 5, 3, 3]
 
 
-def test_the_algorithms_page_gives_each_main_setting_and_its_default():
-    page = (ROOT / "docs" / "algorithms.md").read_text()
+def test_the_plugins_page_gives_each_main_setting_and_its_default():
+    page = (ROOT / "docs" / "how-to" / "plugins.md").read_text()
     for name in MODULES:
         method = declaration(name)
         assert re.search(rf"`{name}`.* \| `{method.setting}` \| `?{method.default_value}\b", page), name

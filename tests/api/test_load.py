@@ -7,11 +7,10 @@ import pytest
 import clustrobust
 from clustrobust.errors import InputError
 from clustrobust.files import write_json
-from clustrobust.folder.frames import frame_of, write_frame
-from clustrobust.folder.layout import Layout, key
-from clustrobust.memberships.stored import save_runs
-from clustrobust.memberships.write import write_memberships
+from clustrobust.io.memberships import save_runs, write_memberships
 from clustrobust.runs import Run
+from clustrobust.store.dataframes import frame_of, write_frame
+from clustrobust.store.layout import Layout, key
 
 ITEMS = ["NA", "007", "007", '#a "b"', "=1+1"]
 RUNS = [

@@ -23,11 +23,11 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import clustrobust
 import support
+from clustrobust._utils.hashing import source_files
 from clustrobust.algorithms.registry import MODULES
-from clustrobust.api.clustering import THRESHOLDS
+from clustrobust.api._clustering import THRESHOLDS
 from clustrobust.cli.score import score
 from clustrobust.errors import InputError, NotApplicableError, TooLargeError
-from clustrobust.hashes import source_files
 from clustrobust.installation import ONE_THREAD, PACKAGE
 from support import ROOT, planted, shared_file
 
@@ -285,7 +285,7 @@ def test_no_job_depends_on_the_api_through_the_package():
 def test_the_thread_limit_binds_a_blas_that_is_loaded_late_and_is_then_lifted():
     program = """
 from threadpoolctl import threadpool_info
-from clustrobust.api.clustering import one_thread
+from clustrobust.api._clustering import one_thread
 with one_thread():
     import scipy.linalg
     print(max(pool["num_threads"] for pool in threadpool_info()))

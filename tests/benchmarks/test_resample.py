@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.resample import resample
-from clustrobust.data.rows import usable_rows
+from clustrobust.data.missing import usable_rows
 from support import planted
 
 

@@ -66,8 +66,8 @@ def inspected(name, *options):
 def test_files_that_are_read(name):
     right, found = EXPECTED[name]["right result"], inspected(name)
     items, samples, transform = re.match(r"(\d+) x (\d+)[^,]*, (\w+)", right).groups()
-    facts = {"items": int(items), "samples": int(samples), "transform": transform} | FACTS.get(name, {})
-    assert {key: found[key] for key in facts} == facts
+    metadata = {"items": int(items), "samples": int(samples), "transform": transform} | FACTS.get(name, {})
+    assert {key: found[key] for key in metadata} == metadata
     if ids := re.search(r"ids (\w+)\.\.\.", right):
         assert found["first_ids"][0].startswith(ids[1])
     if name in WARNINGS:

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from clustrobust.cli.export import export
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
-from clustrobust.folder.layout import Layout
-from clustrobust.memberships.write import write_memberships
+from clustrobust.io.memberships import write_memberships
 from clustrobust.runs import Run
+from clustrobust.store.layout import Layout
 
 DATASET = "-my [data]"
 

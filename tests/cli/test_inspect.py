@@ -7,8 +7,8 @@ from click.testing import CliRunner
 import clustrobust
 from clustrobust.cli.main import main
 from clustrobust.cli.request import read_request
-from clustrobust.data.sheet import read_sheet
-from clustrobust.folder.layout import Layout
+from clustrobust.store.layout import Layout
+from clustrobust.study.datasets import read_sheet
 from geo_server import geo_server, platform_file, series_file
 from support import CASES, planted
 

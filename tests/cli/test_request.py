@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from clustrobust.cli.main import main
 from clustrobust.cli.request import read_request
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import Layout
+from clustrobust.store.layout import Layout
 
 
 def request(folder, *inputs, **options):

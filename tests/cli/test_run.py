@@ -5,8 +5,8 @@ from clustrobust.cli.main import main
 from clustrobust.cli.request import read_request
 from clustrobust.errors import InputError
 from clustrobust.files import write_tsv
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Status, checksums
+from clustrobust.store.layout import Layout
+from clustrobust.store.status import Status, checksums
 
 
 @pytest.mark.parametrize(

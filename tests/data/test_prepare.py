@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from clustrobust.data.prepare import prepare
-from clustrobust.data.shuffle import shuffle_within_rows
+from clustrobust.data.synthetic import shuffle_within_rows
 from clustrobust.errors import InputError
 from geo_server import series_file, soft_file
 from support import ROOT, shared_file

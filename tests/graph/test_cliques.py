@@ -5,9 +5,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from clustrobust.graph.cliques.draw import Cliques, draw_cliques
-from clustrobust.graph.cliques.search import BATCH
-from clustrobust.graph.cliques.solver import CliqueSolver, Remainder
+from clustrobust.graph.clique_search import BATCH
+from clustrobust.graph.cliques import Cliques, CliqueSolver, Remainder, draw_cliques
 from validation.cliques import from_networkx, networkx_maximum_cliques, our_maximum_cliques
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from clustrobust.data.prepare import prepare
-from clustrobust.graph.cliques.solver import CliqueSolver
+from clustrobust.graph.cliques import CliqueSolver
 from clustrobust.graph.edges import build_graph
 from clustrobust.graph.spectral import pick, scan
 from support import shared_file

@@ -5,11 +5,9 @@ import numpy as np
 import pytest
 
 from clustrobust.errors import InputError
-from clustrobust.graph import fiedler as solver
 from clustrobust.graph import spectral
-from clustrobust.graph.components import largest_component
 from clustrobust.graph.edges import build_graph
-from clustrobust.graph.spectral import ScanRow, count_parts, pick, scan
+from clustrobust.graph.spectral import ScanRow, count_parts, largest_component, pick, scan
 from support import planted
 from validation.cliques import from_networkx, to_networkx
 
@@ -39,7 +37,7 @@ def with_leaves(network, count):
     ],
 )
 def test_chains_of_cliques(sizes, lambda2, counts, centre):
-    solved = solver.fiedler(from_networkx(chain(*sizes)))
+    solved = spectral.fiedler(from_networkx(chain(*sizes)))
     assert solved.value == pytest.approx(lambda2, abs=1e-7)
     assert [count_parts(sign * solved.vector, 5, 10, centre) for sign in (1, -1)] == counts
 
@@ -66,10 +64,10 @@ def test_a_small_step_counts_from_the_median_but_not_the_mean():
     ids=["path", "cycle", "star", "complete", "lollipop", "tree", "geometric", "chain", "leaves"],
 )
 def test_iterative_solver_matches_lapack(network):
-    assert len(network) > solver.DENSE_UP_TO
+    assert len(network) > spectral.DENSE_UP_TO
     laplacian = nx.laplacian_matrix(network, sorted(network)).toarray()
     values = np.linalg.eigvalsh(laplacian)
-    solved = solver.fiedler(from_networkx(network))
+    solved = spectral.fiedler(from_networkx(network))
     assert solved.value == pytest.approx(values[1], abs=1e-10)
     assert solved.unique == (values[2] - values[1] > 1e-9)
     assert np.linalg.norm(solved.vector) == pytest.approx(1)
@@ -119,7 +117,7 @@ def test_of_equal_components_the_one_with_the_lowest_row_is_taken():
 
 
 def test_a_solver_that_does_not_converge_gives_no_count(monkeypatch):
-    monkeypatch.setattr(solver, "MAX_STEPS", 2)
+    monkeypatch.setattr(spectral, "MAX_STEPS", 2)
     (row,) = scan(np.random.default_rng(0).normal(size=(400, 6)), 3, [0.8])
     assert (row.flag, row.lambda2, row.count) == (spectral.NOT_CONVERGED, None, None)
     assert pick([row]) is None

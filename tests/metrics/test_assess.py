@@ -170,6 +170,6 @@ def test_items_file(tmp_path):
 
 
 def test_a_job_imports_nothing_slow():
-    code = "import sys, clustrobust.metrics.assess, clustrobust.memberships.read; print(*sys.modules)"
+    code = "import sys, clustrobust.metrics.assess, clustrobust.io.labels.read; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "scripts", text=True).split()
     assert not {"scipy", "sklearn", "pandas", "numba"} & set(loaded)

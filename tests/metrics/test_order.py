@@ -1,6 +1,6 @@
 import pytest
 
-from clustrobust.metrics.order import by_setting
+from clustrobust.metrics.assess import by_setting
 from clustrobust.runs import Run
 
 

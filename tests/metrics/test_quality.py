@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import silhouette_score
 
 from clustrobust.data.expression import Expression
-from clustrobust.data.rows import fill_gaps
+from clustrobust.data.missing import fill_missing
 from clustrobust.metrics import quality
 from clustrobust.runs import Run
 from support import planted
@@ -23,7 +23,7 @@ def test_matches_scikit_learn_and_brute_force(seed):
     labels[:2] = 20, 21
     found = measure(matrix, labels)
 
-    rows, labels = fill_gaps(matrix)[labels >= 0], labels[labels >= 0]
+    rows, labels = fill_missing(matrix)[labels >= 0], labels[labels >= 0]
     r = np.corrcoef(rows)
     widths = [silhouette_score(np.maximum(1 - each, 0), labels, metric="precomputed") for each in (r, abs(r))]
     mates = (labels == labels[:, None]) & ~np.eye(len(rows), dtype=bool)

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clustrobust.metrics.ranking import friedman
-from clustrobust.metrics.summary import LINKAGES, summarise, with_hierarchical
+from clustrobust.metrics.summary import LINKAGES, friedman, summarise, with_hierarchical
 
 
 def scores_of(**values):

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from clustrobust.folder.frames import read_frame
-from clustrobust.report.figures import paper, scorecard, sensitivity
+from clustrobust.report.figures import paper, scorecard
+from clustrobust.store.dataframes import read_frame
 from report.figures.made_up import LINKAGES, make_results
 from support import planted
 
@@ -17,8 +17,8 @@ def tables(tmp_path_factory):
     make_results(root, ["a", "b", "mine"], [*LINKAGES, "qt", "nnn"], outcomes=OUTCOMES, in_paper="ab")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Figure, "savefig", lambda figure, path, **_: path.touch())
-        for module in (paper, sensitivity, scorecard):
-            module.render(root)
+        for render in (paper.render, paper.render_sensitivity, scorecard.render):
+            render(root)
     tables = {path.stem: read_frame(path) for path in root.glob("tables/*.tsv")}
     tables["one sweep"] = tables["agreement"].query("dataset == 'a' and algorithm == 'qt'")
     tables["candidates"] = pd.DataFrame(

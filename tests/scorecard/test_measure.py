@@ -6,11 +6,10 @@ import sys
 import numpy as np
 import pytest
 
+from clustrobust.data.synthetic import generate
 from clustrobust.runs import Run
 from clustrobust.scorecard.measure import measure, subset_rows
-from clustrobust.scorecard.points import score
-from clustrobust.scorecard.separated import generate
-from clustrobust.scorecard.weights import METRICS
+from clustrobust.scorecard.points import METRICS, score
 from support import ROOT, planted, sweep
 
 GEOMETRIC = ("homogeneity", "distance", "covolume", "shape", "surface")
@@ -84,5 +83,5 @@ def test_separated_clusters_score_better_than_noise():
 def test_measuring_imports_nothing_that_knows_the_weights():
     code = "import sys, clustrobust.scorecard.measure; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "scripts", text=True).split()
-    assert "clustrobust.scorecard.noise" in modules
-    assert not {"clustrobust.scorecard.points", "clustrobust.scorecard.weights"} & set(modules)
+    assert "clustrobust.scorecard.trials" in modules
+    assert "clustrobust.scorecard.points" not in modules

@@ -6,13 +6,13 @@ import pytest
 from clustrobust.errors import InputError
 from clustrobust.scorecard.measurement import Measurement
 from clustrobust.scorecard.points import (
+    METRICS,
     PERTURBATION_COLUMNS,
     SCORECARD_COLUMNS,
     TOTAL_COLUMNS,
     perturbation_rows,
     score,
 )
-from clustrobust.scorecard.weights import METRICS
 
 DEFAULT_TOTAL = [metric for metric in METRICS if metric not in ("shape", "surface")]
 FAILED = {"status": "timeout", "reason": "passed 60 minutes", "run": "k=2", "robustness": 0.99}

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial import Delaunay
 
-from clustrobust.scorecard.outline import outline
-from clustrobust.scorecard.shape import bending_energy, shape
-from clustrobust.scorecard.weights import points_for, weights_for
+from clustrobust.scorecard.points import points_for, weights_for
+from clustrobust.scorecard.shape import bending_energy, outline, shape
 
 
 def ellipse(width, count=6400):

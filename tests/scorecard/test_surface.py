@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from clustrobust.scorecard.boundary import boundary
-from clustrobust.scorecard.surface import bending_energy, smoothed, surface
-from clustrobust.scorecard.weights import points_for, weights_for
+from clustrobust.scorecard.points import points_for, weights_for
+from clustrobust.scorecard.surface import bending_energy, boundary, smoothed, surface
 
 
 def sphere(count=500):

@@ -10,11 +10,8 @@ import pytest
 from clustrobust.errors import NotApplicableError
 from clustrobust.runs import Run
 from clustrobust.scorecard.measurement import mean_with_interval
-from clustrobust.scorecard.noise import divergence, noise_sensitivity
-from clustrobust.scorecard.perturbation import perturbation
-from clustrobust.scorecard.stability import stability, staying_share
-from clustrobust.scorecard.trials import Trials
-from clustrobust.scorecard.weights import points_for, weights_for
+from clustrobust.scorecard.points import points_for, weights_for
+from clustrobust.scorecard.trials import Trials, divergence, noise_sensitivity, perturbation, stability, staying_share
 
 HALVES = np.repeat([0, 1], 50)
 

@@ -3,10 +3,10 @@ import re
 import pytest
 import yaml
 
+from clustrobust._utils.schema import load_schema
 from clustrobust.algorithms.registry import MODULES, declaration
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import key
-from clustrobust.schema import load_schema
+from clustrobust.store.layout import key
 from clustrobust.study.config import load_study
 from support import ROOT
 
@@ -36,12 +36,12 @@ def test_names_that_settings_define_join_the_default_list(tmp_path):
 def test_without_a_graph_the_default_list_lacks_paraclique(tmp_path, off):
     found = study(tmp_path, graph={"enabled": off})
     assert set(MODULES) - set(found.algorithms) == {"paraclique"}
-    assert "paraclique" not in {reading.method_name for reading in found.readings.values()}
+    assert "paraclique" not in {reading.method_name for reading in found.variants.values()}
 
 
 def test_a_reading_of_an_option_that_the_study_varies_is_left_out(tmp_path):
     found = study(tmp_path, algorithms=["ward"], settings={"ward": {"vary": "gaps", "values": ["skip", "fill"]}})
-    assert list(found.readings) == ["ward-correlation", "ward-D"]
+    assert list(found.variants) == ["ward-correlation", "ward-D"]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_every_shipped_config_loads_and_every_reading_differs_from_the_default(m
     for file in [*ROOT.glob("config/*.yaml"), *ROOT.glob("examples/*.yaml")]:
         found = load_study(yaml.safe_load(file.read_text()), file.name)
         defaults = {algorithm.name: algorithm.plan for algorithm in found.algorithms.values()}
-        assert all(reading.plan != defaults[reading.method_name] for reading in found.readings.values())
+        assert all(reading.plan != defaults[reading.method_name] for reading in found.variants.values())
 
 
 def test_every_key_is_documented():

@@ -5,12 +5,12 @@ import statistics
 import pytest
 
 from clustrobust.algorithms.registry import MODULES
-from clustrobust.folder.status import Status
+from clustrobust.store.status import Status
 from clustrobust.study.config import load_study
+from clustrobust.tables.comparison import place
 from clustrobust.tables.gather import gather
 from clustrobust.tables.listed import algorithm_row, changed_preparation
 from clustrobust.tables.published import published_value
-from clustrobust.tables.spread import place
 
 PREPARED = {
     "transform": "log2",
@@ -20,18 +20,18 @@ PREPARED = {
     "gaps": 0,
     "min_samples": 3,
 }
-READINGS = {"other": {"algorithm": "ward", "reading": "other", "label": "another way"}}
+VARIANTS = {"other": {"algorithm": "ward", "reading": "other", "label": "another way"}}
 
 
 def assessed(value):
-    return Status("ok", facts={"robustness": [{"robustness": value, "runs": 10}], "runs": []})
+    return Status("ok", metadata={"robustness": [{"robustness": value, "runs": 10}], "runs": []})
 
 
 class Found:
     """Every R is the paper's for GDS516, which meets its claims; less 0.1 on a dataset named `low`."""
 
     def __init__(self, prepared, notes):
-        self.facts = {
+        self.metadata = {
             "prepare": PREPARED | prepared,
             "scan_threshold": {"pick": 0.89},
             "build_graph": {"vertices": 3980, "edges": 195322},
@@ -39,8 +39,8 @@ class Found:
         }
 
     def __call__(self, step, dataset, algorithm=None):
-        if step in self.facts:
-            return Status("ok", facts=self.facts[step])
+        if step in self.metadata:
+            return Status("ok", metadata=self.metadata[step])
         value = published_value("GDS516", algorithm) - 0.1 * (dataset == "low")
         return assessed(value / 4 if step == "baseline" else value)
 
@@ -49,13 +49,13 @@ class Found:
             return Status("timeout", "Too slow.")
         return assessed(published_value("GDS516", algorithm) + [0, 0.02, -0.01][number - 1])
 
-    def of_reading(self, dataset, key):
+    def of_variant(self, dataset, key):
         return assessed(0.5)
 
 
 @pytest.fixture
 def tables(tmp_path):
-    def of(*rows, columns="", prepared=None, notes=(), readings=None, **config):
+    def of(*rows, columns="", prepared=None, notes=(), variants=None, **config):
         lines = [
             "\t".join(["source", "dataset", *columns.split()]),
             *("\t".join(["a.tsv", *row.split()]) for row in rows),
@@ -71,7 +71,7 @@ def tables(tmp_path):
             "replicates": study.replicate_count
         }
         algorithms = list(map(algorithm_row, study.algorithms.values()))
-        return gather(Found(prepared or {}, list(notes)), datasets, algorithms, readings=readings or {}, **options)
+        return gather(Found(prepared or {}, list(notes)), datasets, algorithms, variants=variants or {}, **options)
 
     return of
 
@@ -138,13 +138,13 @@ def test_a_published_values_place(published, ends, expected):
 
 
 def test_the_readings_range_takes_in_the_default(tables):
-    rows = tables("GDS516", replicates=3, readings=READINGS)["comparison"].set_index("quantity")
+    rows = tables("GDS516", replicates=3, variants=VARIANTS)["comparison"].set_index("quantity")
     assert rows.loc["ward", ["readings_low", "readings_high"]].tolist() == [0.5, 0.843]
     assert rows.readings_low["hierarchical"] == pytest.approx(statistics.fmean([0.862, 0.965, 0.931, 0.5]))
 
 
 def test_a_replication_counts_only_the_datasets_under_the_protocol(tables):
-    found = tables("a", "low", "cut 500", columns="top", readings=READINGS, baseline=True)
+    found = tables("a", "low", "cut 500", columns="top", variants=VARIANTS, baseline=True)
     default, reading = found["replication"].query("algorithm == 'ward'").to_dict("records")
     assert (default["datasets"], default["departure"]) == (2, "top 500 on cut")
     assert (default["mean"], default["cv"]) == pytest.approx((0.793, 0.05 / 0.793))

@@ -15,7 +15,7 @@ from support import ROOT, planted
 
 pytestmark = pytest.mark.slow
 
-TUTORIAL = (ROOT / "docs" / "choose.md").read_text()
+TUTORIAL = (ROOT / "docs" / "tutorials" / "genes.md").read_text()
 GENES = ["=1+1", "NA", "007", *(f"g{number}" for number in range(3, 300))]
 
 

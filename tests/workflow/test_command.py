@@ -12,8 +12,8 @@ import pytest
 
 import clustrobust
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.protect import Record, reserved_paths
+from clustrobust.store.layout import Layout
+from clustrobust.store.protect import Record, reserved_paths
 from project import ESTIMATOR, Project, has_ended, outputs, read_rows, wait_for, write_matrix
 
 pytestmark = pytest.mark.slow

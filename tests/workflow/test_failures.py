@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from clustrobust.machine import usable_memory_mb
+from clustrobust._utils.machine import usable_memory_mb
 from project import Project, has_ended, outputs, wait_for, write_matrix
 
 pytestmark = pytest.mark.slow

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from clustrobust.folder.status import Status
+from clustrobust.store.status import Status
 from geo_server import Reply, geo_server, series_file, soft_file
 from project import Project, read_rows
 from support import ROOT, planted

@@ -19,7 +19,7 @@ from clustrobust.cli.main import main
 from clustrobust.data.prepare import prepare
 from clustrobust.graph.edges import build_graph
 from clustrobust.graph.spectral import pick, scan
-from clustrobust.memberships.write import write_memberships
+from clustrobust.io.memberships import write_memberships
 from project import Project, command, outputs, read_rows, write_matrix
 from support import ROOT, shared_file
 

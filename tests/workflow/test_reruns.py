@@ -15,7 +15,7 @@ AGGREGATES = SUMMARIES | {"list_finished"}
 NEW_METHOD = """
 from clustrobust.algorithms.method import Method
 from clustrobust.algorithms.stripe_width import width
-from clustrobust.kernels import kernel
+from clustrobust._numba.cache import kernel
 from clustrobust.runs import Run
 
 METHOD = Method(
@@ -34,7 +34,7 @@ def sweep(task):
     for value in task.values:
         yield Run.from_labels(f"width={value}", [stripe(row, value) for row in range(len(task.matrix))])
 """
-CALLEE = "from clustrobust.kernels import kernel\n\n\n@kernel\ndef width(value):\n    return {} * value\n"
+CALLEE = "from clustrobust._numba.cache import kernel\n\n\n@kernel\ndef width(value):\n    return {} * value\n"
 
 
 @pytest.fixture(scope="module")
@@ -79,15 +79,26 @@ def test_a_moved_folder_is_up_to_date(project, tmp_path):
     [
         ("algorithms/kmeans/sweep.py", jobs_of("kmeans")),
         ("algorithms/qt/sweep.py", set()),
-        ("algorithms/hierarchical/distances.py", jobs_of("ward")),
+        ("algorithms/hierarchical/sweep.py", jobs_of("ward")),
         ("algorithms/running.py", jobs_of("kmeans", "ward", "blocks")),
         ("metrics/pairs.py", {f"assess one {name}" for name in ("kmeans", "ward", "blocks")} | AGGREGATES),
         ("report/page/build.py", {"write_report"}),
+        ("jobs/supervisor.py", set()),
     ],
 )
 def test_an_edit_reruns_what_imports_it(project, file, expected):
     with appended(library(project) / file):
         assert project.planned() == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "edit"), [("__init__.py", '__version__ = "9.9"\n'), ("store/layout.py", 'NEW = "new.tsv"\n')]
+)
+def test_a_new_version_or_path_reruns_the_tables_and_no_sweep(project, file, edit):
+    with appended(library(project) / file, edit):
+        planned = project.planned()
+    assert "write_tables" in planned
+    assert not [job for job in planned if job.startswith(("prepare", "sweep", "assess"))]
 
 
 def test_an_edit_to_a_template_reruns_the_report(project):

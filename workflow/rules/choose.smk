@@ -12,7 +12,7 @@ rule check_annotations:
     params:
         annotations=untracked(lambda wildcards: annotations_of(STUDY, wildcards.dataset)),
     shell:
-        supervised("check_annotations.py", demands.summary, essential=True)
+        supervised("check_annotations.py", estimates.summary, essential=True)
 
 
 rule write_choice:

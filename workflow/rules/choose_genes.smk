@@ -29,7 +29,7 @@ rule score_candidates:
         runs=WORK / "{dataset}/score_candidates/{candidate}.runs.npz",
         gains=WORK / "{dataset}/score_candidates/{candidate}.gains.npz",
         status=WORK / "{dataset}/score_candidates/{candidate}.json",
-    priority: slowest_first(demands.score_candidates)
+    priority: slowest_first(estimates.score_candidates)
     params:
         algorithm=lambda wildcards: candidate_of(wildcards).name,
         plan=lambda wildcards: asdict(candidate_of(wildcards).plan),
@@ -37,7 +37,7 @@ rule score_candidates:
         signed=lambda wildcards: candidate_of(wildcards).method.needs_graph and GRAPH["signed"],
         seed=SEED,
     shell:
-        supervised("score_candidates.py", demands.score_candidates, algorithm=candidate_of)
+        supervised("score_candidates.py", estimates.score_candidates, algorithm=candidate_of)
 
 
 rule weigh_evidence:
@@ -54,7 +54,7 @@ rule weigh_evidence:
         algorithms=CANDIDATE_NAMES,
         scored=in_work("score_candidates"),
     shell:
-        supervised("weigh_evidence.py", demands.weigh_evidence)
+        supervised("weigh_evidence.py", estimates.weigh_evidence)
 
 
 rule pick_levels:
@@ -71,11 +71,11 @@ rule pick_levels:
         status=WORK / "{dataset}/pick_levels.json",
     params:
         algorithms=CANDIDATE_NAMES,
-        wishes=STUDY.wishes,
+        constraints=STUDY.constraints,
         scored=in_work("score_candidates"),
         folder=in_work("choice"),
     shell:
-        supervised("pick_levels.py", demands.pick_levels)
+        supervised("pick_levels.py", estimates.pick_levels)
 
 
 rule enrich_modules:
@@ -92,7 +92,7 @@ rule enrich_modules:
     params:
         folder=in_work("choice"),
     shell:
-        supervised("enrich_modules.py", demands.enrich_modules)
+        supervised("enrich_modules.py", estimates.enrich_modules)
 
 
 rule associate_traits:
@@ -129,7 +129,7 @@ rule compare_modules:
         seed=SEED,
         folder=in_work("choice"),
     shell:
-        supervised("compare_modules.py", demands.compare_modules)
+        supervised("compare_modules.py", estimates.compare_modules)
 
 
 rule draw_modules:
@@ -148,4 +148,4 @@ rule draw_modules:
         dataset=lambda wildcards: dataset_of(wildcards).name,
         folder=in_work("choice"),
     shell:
-        supervised("draw_modules.py", demands.summary)
+        supervised("draw_modules.py", estimates.summary)

@@ -8,7 +8,7 @@ rule resample_groups:
         prepared=required(WORK / "{dataset}/prepare.json"),
         checked=required(WORK / "{dataset}/check_annotations.json"),
     output:
-        groupings=WORK / "{dataset}/resample_groups/{candidate}.npz",
+        clusterings=WORK / "{dataset}/resample_groups/{candidate}.npz",
         status=WORK / "{dataset}/resample_groups/{candidate}.json",
     params:
         items=STUDY.items,
@@ -16,7 +16,7 @@ rule resample_groups:
         plan=lambda wildcards: asdict(candidate_of(wildcards).plan),
         seed=SEED,
     shell:
-        supervised("resample_groups.py", demands.resample_groups, algorithm=candidate_of)
+        supervised("resample_groups.py", estimates.resample_groups, algorithm=candidate_of)
 
 
 rule pick_groups:
@@ -33,11 +33,11 @@ rule pick_groups:
     params:
         items=STUDY.items,
         algorithms=CANDIDATE_NAMES,
-        wishes=STUDY.wishes,
+        constraints=STUDY.constraints,
         resampled=in_work("resample_groups"),
         folder=in_work("groups"),
     shell:
-        supervised("pick_groups.py", demands.pick_groups)
+        supervised("pick_groups.py", estimates.pick_groups)
 
 
 rule find_markers:
@@ -56,7 +56,7 @@ rule find_markers:
         options=lambda wildcards: dataset_of(wildcards).cell_options,
         folder=in_work("groups"),
     shell:
-        supervised("find_markers.py", demands.find_markers)
+        supervised("find_markers.py", estimates.find_markers)
 
 
 rule compare_labels:
@@ -77,7 +77,7 @@ rule compare_labels:
         batch=STUDY.listed("batch"),
         folder=in_work("groups"),
     shell:
-        supervised("compare_labels.py", demands.pick_groups)
+        supervised("compare_labels.py", estimates.pick_groups)
 
 
 rule draw_groups:
@@ -94,4 +94,4 @@ rule draw_groups:
         dataset=lambda wildcards: dataset_of(wildcards).name,
         folder=in_work("groups"),
     shell:
-        supervised("draw_groups.py", demands.pick_groups)
+        supervised("draw_groups.py", estimates.pick_groups)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from clustrobust.errors import ClustrobustError
 from clustrobust.files import checksum
-from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
-from clustrobust.folder.layout import REPLICATE, SHUFFLED, has_braces, key
-from clustrobust.folder.publish import origin_of
-from clustrobust.folder.status import Status
-from clustrobust.folder.steps import STEPS, steps_for
+from clustrobust.store.columns import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
+from clustrobust.store.layout import REPLICATE, SHUFFLED, has_braces, key
+from clustrobust.store.publish import origin_of
+from clustrobust.store.status import Status
+from clustrobust.store.layout import STEPS, steps_for
 from clustrobust.study.checks import annotations_of, replicates_hash
-from clustrobust.study.closing import choice_message, closing_message
+from clustrobust.study.messages import choice_message, closing_message
 from clustrobust.study.config import load_study
-from clustrobust.study.needs import TYPICAL_SHAPE
+from clustrobust.jobs.resources import TYPICAL_SHAPE
 from clustrobust.tables.listed import algorithm_row, changed_preparation, table_names
 from clustrobust.tables.published import PUBLISHED
 
@@ -44,13 +44,13 @@ DATASETS = list(STUDY.datasets)
 CELL_DATASETS = list(filter(STUDY.is_of_cells, DATASETS))
 SHUFFLED_DATASETS = [dataset + SHUFFLED for dataset in DATASETS]
 ALGORITHMS = list(STUDY.algorithms)
-READINGS = list(STUDY.readings)
+VARIANTS = list(STUDY.variants)
 CANDIDATES = list(STUDY.candidates)
 DATASET_NAMES = [dataset.name for dataset in STUDY.datasets.values()]
 CANDIDATE_NAMES = [algorithm.name for algorithm in STUDY.candidates.values()]
 PUBLISHED_NAMES = {
     "algorithms": [algorithm.name for algorithm in STUDY.algorithms.values()],
-    "readings": [reading.name for listed, reading in STUDY.readings.items() if listed == key(reading.name)],
+    "readings": [reading.name for listed, reading in STUDY.variants.items() if listed == key(reading.name)],
 }
 
 
@@ -61,7 +61,7 @@ def one_of(names):
 
 wildcard_constraints:
     dataset=one_of(DATASETS + SHUFFLED_DATASETS),
-    algorithm=f"(?:{one_of(ALGORITHMS + READINGS)})(?:{re.escape(REPLICATE)}[0-9]+)?",
+    algorithm=f"(?:{one_of(ALGORITHMS + VARIANTS)})(?:{re.escape(REPLICATE)}[0-9]+)?",
     candidate=one_of(CANDIDATES),
 
 
@@ -128,7 +128,7 @@ def cached_by_hand(step, file_of):
 
     def clock_of_cache(wildcards):
         status = Status.find(LAYOUT.status(step, wildcards.dataset)) or Status("unknown")
-        return clock(checksum(file_of(wildcards)) in (None, status.facts.get("sha256")))
+        return clock(checksum(file_of(wildcards)) in (None, status.metadata.get("sha256")))
 
     return clock_of_cache
 
@@ -158,9 +158,9 @@ def if_graph_method(name, method_of=algorithm_of):
     return lambda wildcards: WORK / wildcards.dataset / name if method_of(wildcards).method.needs_graph else []
 
 
-def slowest_first(demand):
+def slowest_first(estimate):
     """A priority, so that no long job is left running alone at the end."""
-    return lambda wildcards: 1 + min(800, round(demand(STUDY, **wildcards).cpu_seconds(TYPICAL_SHAPE)))
+    return lambda wildcards: 1 + min(800, round(estimate(STUDY, **wildcards).cpu_seconds(TYPICAL_SHAPE)))
 
 
 def for_each(pattern, datasets=DATASETS, algorithms=ALGORITHMS):
@@ -169,7 +169,7 @@ def for_each(pattern, datasets=DATASETS, algorithms=ALGORITHMS):
 
 
 def jobs_of_study(wildcards):
-    assessed = ALGORITHMS + STUDY.replicates + (READINGS if STUDY.config["review"] else [])
+    assessed = ALGORITHMS + STUDY.replicates + (VARIANTS if STUDY.config["review"] else [])
     steps = ["prepare", "scan_threshold", "build_graph"] if GRAPH["enabled"] else ["prepare"]
     return [
         *(LAYOUT.status(step, dataset) for dataset in DATASETS for step in steps),
@@ -193,14 +193,14 @@ def described_study(wildcards):
         "algorithms": [algorithm_row(algorithm) for algorithm in STUDY.algorithms.values()],
         **{option: STUDY.config[option] for option in ("seed", "baseline", "graph")},
         "replicates": STUDY.replicate_count,
-        "readings": described_readings(wildcards) if STUDY.config["review"] else {},
+        "variants": described_variants(wildcards) if STUDY.config["review"] else {},
     }
 
 
-def described_readings(wildcards):
+def described_variants(wildcards):
     return {
         listed: {"algorithm": reading.method_name, "reading": reading.name, "label": reading.label}
-        for listed, reading in STUDY.readings.items()
+        for listed, reading in STUDY.variants.items()
     }
 
 
@@ -278,7 +278,7 @@ def published_files(group):
     def files(wildcards):
         path = checkpoints.list_finished.get(group=group).output.status
         listed = Status.find(path) or Status("unknown")  # a damaged list is about to be made again
-        return [RESULTS / name for name in listed.facts.get("finished", [])]
+        return [RESULTS / name for name in listed.metadata.get("finished", [])]
 
     return files
 

@@ -9,8 +9,9 @@ rule download:
     params:
         accession=lambda wildcards: dataset_of(wildcards).accession,
         geo=untracked(STUDY.config["geo"]),
+        unreachable_file=untracked(str(LAYOUT.unreachable_file)),
     shell:
-        supervised("download.py", demands.download)
+        supervised("download.py", estimates.download)
 
 
 rule download_platform:
@@ -24,8 +25,9 @@ rule download_platform:
     params:
         accession=lambda wildcards: dataset_of(wildcards).platform,
         geo=untracked(STUDY.config["geo"]),
+        unreachable_file=untracked(str(LAYOUT.unreachable_file)),
     shell:
-        supervised("download.py", demands.download)
+        supervised("download.py", estimates.download)
 
 
 rule generate:
@@ -58,7 +60,7 @@ rule prepare:
         options=lambda wildcards: dataset_of(wildcards).preparation,
         origin=lambda wildcards: dataset_of(wildcards).origin,
     shell:
-        supervised("prepare.py", demands.prepare)
+        supervised("prepare.py", estimates.prepare)
 
 
 rule prepare_cells:
@@ -77,7 +79,7 @@ rule prepare_cells:
         options=lambda wildcards: dataset_of(wildcards).cell_options,
         origin=lambda wildcards: dataset_of(wildcards).origin,
     shell:
-        supervised("prepare_cells.py", demands.prepare_cells)
+        supervised("prepare_cells.py", estimates.prepare_cells)
 
 
 rule shuffle_rows:

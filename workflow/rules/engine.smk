@@ -22,20 +22,22 @@ from snakemake.settings.types import DeploymentMethod
 LIBRARY = workflow.current_basedir.join("../../scripts")
 sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
 
-from clustrobust.data.single_cell.files import files_behind
-from clustrobust.folder.freshness import has_same_sources, is_current
-from clustrobust.folder.status import FAILURES
-from clustrobust.hashes import digest
+from clustrobust.io.single_cell.files import files_behind
+from clustrobust.store.freshness import has_same_sources, is_current
+from clustrobust.store.status import FAILURES
+from clustrobust._utils.hashing import digest
 from clustrobust.installation import ONE_THREAD, SCRIPTS, library_alone
-from clustrobust.machine import usable_memory_mb
-from clustrobust.study import cluster, demands, startup
-from clustrobust.study.code import job_hash
+from clustrobust._utils.machine import usable_memory_mb
+from clustrobust.jobs import slurm
+from clustrobust.study import estimates
+from clustrobust.study import startup
+from clustrobust.jobs.code_hash import job_hash
 from clustrobust.study.config import as_flag
-from clustrobust.study.estimates import estimates
-from clustrobust.study.forkserver import serving
-from clustrobust.study.needs import needs_of
-from clustrobust.study.preview import preview
-from clustrobust.study.watchdog import WORKFLOW, end_with_parent, is_started_by_command
+from clustrobust.study.estimates import estimate_algorithms
+from clustrobust.jobs.forkserver import serving
+from clustrobust.jobs.resources import resources_for
+from clustrobust.study.messages import preview
+from clustrobust.jobs.watchdog import WORKFLOW, end_with_parent, is_started_by_command
 
 # Snakemake goes by files' ages and by its own records, which a copy or an archive loses. So each job also reads a
 # clock, a file that is new at every start. It is `ancient`, and so ignored, while the job's result is current.
@@ -78,14 +80,14 @@ class Supervised(str):
     """A shell command that carries its rule's declarations."""
 
 
-def supervised(script, demand=demands.light, *, algorithm=None, essential=False):
+def supervised(script, estimate=estimates.light, *, algorithm=None, essential=False):
     """The shell command of a rule whose `script` runs under the supervisor.
 
     `demand` sizes the job. `algorithm` is a function that gives the algorithm which the script imports by name. The
     failure of an `essential` job stops the study.
     """
     command = Supervised("{params.supervisor} --log={log:q} {params.script}")
-    vars(command).update(script=script, demand=demand, algorithm=algorithm, essential=essential, layout=LAYOUT)
+    vars(command).update(script=script, estimate=estimate, algorithm=algorithm, essential=essential, layout=LAYOUT)
     return command
 
 
@@ -155,25 +157,25 @@ class Step:
     def needs(self, wildcards, input):
         """They follow from what the jobs that it requires have found, such as the dataset's shape."""
         earlier = {LAYOUT.step_of(Path(file)): Status.find(file) for file in self.files(input, "requires")}
-        return needs_of(self.shell.demand(STUDY, **wildcards), earlier, STUDY.config["limits"])
+        return resources_for(self.shell.estimate(STUDY, **wildcards), earlier, STUDY.config["limits"])
 
     def resource(self, field):
         def value(wildcards, input, threads, attempt, rulename):
             needed, rule = self.needs(wildcards, input), workflow.get_rule(rulename)
-            request = cluster.Request(needed.memory_mb(threads), needed.expected_runtime)
+            request = slurm.Request(needed.memory_mb(threads), needed.expected_runtime)
             if workflow.remote_exec or not workflow.is_local(rule):
-                request = cluster.request(attempt, request.memory_mb, request.minutes, needed.most_runtime)
+                request = slurm.request(attempt, request.memory_mb, request.minutes, needed.most_runtime)
                 if workflow.executor_plugin.name == "slurm":
                     job = {"input": input, "threads": threads, "attempt": attempt, "rulename": rulename}
                     named = self.partition and self.partition.evaluate(wildcards, **job, async_run=workflow.async_run)
-                    request = cluster.on_slurm(request, str(named.value) if named and named.value else None)
+                    request = slurm.on_slurm(request, str(named.value) if named and named.value else None)
             return getattr(request, field)
 
         return value
 
     def go_to_cluster(self, submitted):
         """Neither can be a directive. A job that stops a local run, for one, must not start again."""
-        submitted.restart_times = cluster.RECORDING_ATTEMPT - 1
+        submitted.restart_times = slurm.RECORDING_ATTEMPT - 1
         if "slurm_partition" in submitted.resources:
             self.partition = submitted.resources["slurm_partition"]
         if workflow.executor_plugin.name == "slurm":
@@ -195,8 +197,8 @@ class Step:
             *(("reads", file) for file in input if file not in others),
             *(("writes", file) for file in output if file != output.status),
             ("fingerprint", self.fingerprint(wildcards)),
-            ("minutes", needed.minutes if needed.demand.timed else math.inf),
-            ("limit", "limits.minutes_by_algorithm" if needed.demand.minutes else None),
+            ("minutes", needed.minutes if needed.estimate.timed else math.inf),
+            ("limit", "limits.minutes_by_algorithm" if needed.estimate.minutes else None),
             ("threads", needed.threads_within(threads, resources.mem_mb)),
             ("memory-mb", resources.mem_mb),
             ("refusal", needed.refusal(resources.mem_mb)),
@@ -348,8 +350,8 @@ def show_once(dataset):
 
     status = Status.find(LAYOUT.status("prepare", dataset))
     if status and status.ok:
-        needs = estimates(STUDY, dataset, status.facts, choosing="choose" in TARGETS)
-        tqdm.write(preview(STUDY.dataset(dataset).name, status.facts, needs) + "\n", file=sys.stderr)
+        needs = estimate_algorithms(STUDY, dataset, status.metadata, choosing="choose" in TARGETS)
+        tqdm.write(preview(STUDY.dataset(dataset).name, status.metadata, needs) + "\n", file=sys.stderr)
 
 
 delete_output.is_running = False

@@ -10,7 +10,7 @@ rule count_edges:
         thresholds=counted_thresholds,
         signed=GRAPH["signed"],
     shell:
-        supervised("count_edges.py", demands.count_edges)
+        supervised("count_edges.py", estimates.count_edges)
 
 
 rule scan_threshold:
@@ -26,7 +26,7 @@ rule scan_threshold:
         thresholds=STUDY.scanned_thresholds,
         options={option: GRAPH[option] for option in ("signed", "window", "min_part", "centre")},
     shell:
-        supervised("scan_threshold.py", demands.scan_threshold)
+        supervised("scan_threshold.py", estimates.scan_threshold)
 
 
 rule build_graph:
@@ -44,4 +44,4 @@ rule build_graph:
         threshold=lambda wildcards: dataset_of(wildcards).threshold,
         signed=GRAPH["signed"],
     shell:
-        supervised("build_graph.py", demands.build_graph)
+        supervised("build_graph.py", estimates.build_graph)

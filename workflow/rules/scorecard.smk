@@ -13,7 +13,7 @@ rule measure_scorecard:
         plan=lambda wildcards: asdict(algorithm_of(wildcards).plan),
         options=scorecard_options,
     shell:
-        supervised("measure_scorecard.py", demands.measure_scorecard, algorithm=algorithm_of)
+        supervised("measure_scorecard.py", estimates.measure_scorecard, algorithm=algorithm_of)
 
 
 rule write_scorecard:
@@ -32,4 +32,4 @@ rule write_scorecard:
         weights=SCORECARD["weights"],
         metrics=SCORECARD["metrics"],
     shell:
-        supervised("write_scorecard.py", demands.summary, essential=True)
+        supervised("write_scorecard.py", estimates.summary, essential=True)

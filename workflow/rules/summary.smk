@@ -60,7 +60,7 @@ rule write_tables:
         published=checksum(PUBLISHED),
         run=untracked(described_run),
     shell:
-        supervised("write_tables.py", demands.summary, essential=True)
+        supervised("write_tables.py", estimates.summary, essential=True)
 
 
 rule draw_figures:
@@ -73,7 +73,7 @@ rule draw_figures:
         LAYOUT.figures(PAPER_FIGURES, ["pdf", "tsv"]),
         status=WORK / "draw_figures.status.json",
     shell:
-        supervised("draw_figures.py", demands.summary, essential=True)
+        supervised("draw_figures.py", estimates.summary, essential=True)
 
 
 rule write_report:
@@ -87,14 +87,14 @@ rule write_report:
     params:
         opening=lambda wildcards: "choice" if "choose" in TARGETS else "study",
     shell:
-        supervised("write_report.py", demands.write_report, essential=True)
+        supervised("write_report.py", estimates.write_report, essential=True)
 
 
 rule write_sensitivity:
     """Tabulate and plot how far each other reading moves R."""
     input:
         published_files("readings"),
-        jobs=gathered(for_each("{dataset}/assess/{algorithm}.json", algorithms=ALGORITHMS + READINGS)),
+        jobs=gathered(for_each("{dataset}/assess/{algorithm}.json", algorithms=ALGORITHMS + VARIANTS)),
         tabulated=required([rules.write_tables.output.status, LAYOUT.listing("readings")]),
     output:
         LAYOUT.figures(["sensitivity"]),
@@ -102,6 +102,6 @@ rule write_sensitivity:
         status=WORK / "write_sensitivity.status.json",
     params:
         datasets=DATASET_NAMES,
-        readings=described_readings,
+        variants=described_variants,
     shell:
-        supervised("write_sensitivity.py", demands.summary, essential=True)
+        supervised("write_sensitivity.py", estimates.summary, essential=True)

@@ -9,12 +9,12 @@ rule sweep:
         runs=WORK / "{dataset}/sweep/{algorithm}.npz",
         memberships=WORK / "{dataset}/sweep/{algorithm}.tsv.gz",
         status=WORK / "{dataset}/sweep/{algorithm}.json",
-    priority: slowest_first(demands.sweep)
+    priority: slowest_first(estimates.sweep)
     params:
         plan=lambda wildcards: asdict(algorithm_of(wildcards).plan),
         seed=seed_of,
     shell:
-        supervised("sweep.py", demands.sweep, algorithm=algorithm_of)
+        supervised("sweep.py", estimates.sweep, algorithm=algorithm_of)
 
 
 rule assess:
@@ -32,4 +32,4 @@ rule assess:
         nested=lambda wildcards: algorithm_of(wildcards).nested,
         seed=seed_of,
     shell:
-        supervised("assess.py", demands.assess)
+        supervised("assess.py", estimates.assess)

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from clustrobust._utils.schema import unknown
 from clustrobust.algorithms.definition import Algorithm, define
-from clustrobust.algorithms.fitting import magnitude, rescale
+from clustrobust.algorithms.plan import magnitude, rescale
 from clustrobust.algorithms.registry import EXTRAS, FOR_CELLS, MODULES
 from clustrobust.errors import InputError
-from clustrobust.schema import unknown
 
 ITEMS = ("genes", "samples", "cells")
 USUAL = {"samples": ("ward", "average", "complete"), "cells": (FOR_CELLS,)}
@@ -24,7 +24,9 @@ def define_all(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
     return {name: define(name, settings.get(name, {}), f"settings.{name}") for name in names}
 
 
-def contenders(settings: Mapping[str, Any], names: Sequence[str] | None, items: str = "genes") -> list[Algorithm]:
+def candidate_algorithms(
+    settings: Mapping[str, Any], names: Sequence[str] | None, items: str = "genes"
+) -> list[Algorithm]:
     """Those that are named, or else the usual ones. Only genes have a correlation graph."""
     known = define_all(settings)
     for name in names or ():

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
+from clustrobust._utils.schema import unknown, validated
 from clustrobust.algorithms.method import Method
 from clustrobust.algorithms.plan import Plan
-from clustrobust.algorithms.plugins.declaration import declare_plugin, plugin_kind
+from clustrobust.algorithms.plugins import declare_plugin, plugin_kind
 from clustrobust.algorithms.registry import MODULES, built_ins, declaration
 from clustrobust.errors import InputError
-from clustrobust.schema import unknown, validated
 
 MAX_RUNS = 1000  # of a grid
 SEED = {"type": "integer", "minimum": 0}

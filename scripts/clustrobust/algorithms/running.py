@@ -8,8 +8,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from clustrobust.algorithms.fitting import fit_values
-from clustrobust.algorithms.plan import Plan
+from clustrobust.algorithms.plan import Plan, fit_values
 from clustrobust.algorithms.task import Task
 from clustrobust.data.expression import Expression
 from clustrobust.graph.adjacency import Graph

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 from clustrobust.graph.adjacency import Graph
 
 

@@ -60,9 +60,9 @@ def choose(**options: Any) -> None:
     """
     # Imported here so that --help is instant.
     from clustrobust.cli.launch import finished
-    from clustrobust.study.closing import choice_facts, choice_message
+    from clustrobust.study.messages import choice_message, choice_metadata
 
     section = {key: value for key in OPTIONS if (value := options.pop(key)) is not None}
     with finished("choose", choose=section, **options) as layout:
         click.echo(choice_message(layout))
-        sys.exit(int(choice_facts(layout)["failed"]))
+        sys.exit(int(choice_metadata(layout)["failed"]))

@@ -8,13 +8,13 @@ from zipfile import BadZipFile
 
 import click
 
-from clustrobust.cli.overwriting import has_header, refuse_unless_own, rows_of
+from clustrobust.cli.options import has_header, refuse_unless_own, rows_of
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.publish import flaw_of_result
+from clustrobust.store.layout import Layout, key
+from clustrobust.store.publish import flaw_of_result
 
 if TYPE_CHECKING:
-    from clustrobust.api.loading import Results
+    from clustrobust.api.load import Results
     from clustrobust.data.expression import Expression
 
 
@@ -35,7 +35,7 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
     PREFIX.gmt             one gene set per cluster
     PREFIX.background.txt  every gene that took part in clustering
     """
-    from clustrobust.api.loading import open_results
+    from clustrobust.api.load import open_results
     from clustrobust.metrics.cores import find_cores
     from clustrobust.metrics.gene_lists import write_gene_lists
     from clustrobust.metrics.robustness import count_pairs

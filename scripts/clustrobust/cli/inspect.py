@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from clustrobust.cli.options import ALGORITHMS, CONFIG, READING, with_options
+from clustrobust.cli.options import ALGORITHMS, CONFIG, READ_OPTIONS, with_options
 from clustrobust.errors import InputError
 
 
 @click.command()
 @click.argument("source", metavar="INPUT")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every name in full.")
-@with_options([*READING, ALGORITHMS, CONFIG])
+@with_options([*READ_OPTIONS, ALGORITHMS, CONFIG])
 def inspect(source: str, as_json: bool, **asked: Any) -> None:
     """Show how a file will be read, and what each algorithm will need.
 
@@ -23,10 +23,10 @@ def inspect(source: str, as_json: bool, **asked: Any) -> None:
     # Imported here so that --help is instant.
     from clustrobust.cli.request import read_request
     from clustrobust.data.prepare import prepare
-    from clustrobust.folder.layout import Layout
     from clustrobust.installation import CACHE
-    from clustrobust.study.estimates import estimates
-    from clustrobust.study.preview import preview
+    from clustrobust.store.layout import Layout
+    from clustrobust.study.estimates import estimate_algorithms
+    from clustrobust.study.messages import preview
 
     request = read_request(Layout(CACHE), [source], **asked)
     study = request.study
@@ -36,13 +36,13 @@ def inspect(source: str, as_json: bool, **asked: Any) -> None:
     if file is None:
         raise InputError(f"{source} is made up when a study runs, so there is no file to inspect.")
     if study.is_of_cells(key):
-        from clustrobust.data.single_cell.prepare import prepare_cells
+        from clustrobust.data.prepare_cells import prepare_cells
 
         record = prepare_cells(file, dataset.cell_options).record
     else:
         symbols = _fetched(dataset.platform, geo) if dataset.platform else dataset.symbols_path
         _, record = prepare(file, symbols=symbols, **dataset.preparation)
-    needs = estimates(study, key, record)
+    needs = estimate_algorithms(study, key, record)
     if as_json:
         click.echo(json.dumps(record | {"needs": [need._asdict() for need in needs]}, indent=2))
     else:
@@ -50,7 +50,7 @@ def inspect(source: str, as_json: bool, **asked: Any) -> None:
 
 
 def _fetched(accession: str, geo: dict[str, Any]) -> Path:
-    from clustrobust.data.geo.download import fetch
+    from clustrobust.io.geo.download import fetch
 
     return fetch(
         accession,

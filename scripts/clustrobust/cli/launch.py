@@ -12,17 +12,17 @@ from typing import Any
 import click
 import yaml
 
-from clustrobust.choice.items import refuse_idle
+from clustrobust._utils.machine import usable_cores
 from clustrobust.cli.request import read_request
 from clustrobust.errors import ClustrobustError
-from clustrobust.folder.access import recorded_write_fault, write_fault
-from clustrobust.folder.layout import Layout
 from clustrobust.installation import ONE_THREAD, ROOT
-from clustrobust.machine import usable_cores
+from clustrobust.jobs.watchdog import COMMAND, SAFE_PATH
+from clustrobust.selection.constraints import refuse_idle
+from clustrobust.store.layout import Layout
+from clustrobust.store.lock import recorded_write_fault, write_fault
 from clustrobust.study.checks import check_files, check_options
 from clustrobust.study.config import as_flag
 from clustrobust.study.startup import REFUSED, occupied
-from clustrobust.study.watchdog import COMMAND, SAFE_PATH
 
 # Searching its imports for garbage would take a fifth of the time that Snakemake needs to start.
 SNAKEMAKE = "import gc; gc.disable(); from snakemake.cli import main; gc.freeze(); gc.enable(); main()"

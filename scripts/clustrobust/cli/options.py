@@ -1,9 +1,16 @@
-"""The options that several subcommands share."""
+"""What several subcommands share: their options, and the check before an output file is overwritten."""
 
+import csv
+import gzip
+import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import click
+
+from clustrobust.errors import InputError
 
 Command = Callable[..., None]
 Option = Callable[[Command], Command]
@@ -27,7 +34,7 @@ ENCODING: Option = click.option(
     "--encoding", metavar="NAME", help="The encoding of a text file, such as shift_jis.  [default: utf-8 or cp1252]"
 )
 # Each is a column of the dataset sheet.
-READING: list[Option] = [
+READ_OPTIONS: list[Option] = [
     click.option(
         "--samples",
         metavar="PATTERN",
@@ -73,7 +80,7 @@ STUDY_OPTIONS: list[Option] = [
     ALGORITHMS,
     click.option("--cores", type=click.IntRange(1), help="Cores to use.  [default: all that it may]"),
     CONFIG,
-    *READING,
+    *READ_OPTIONS,
     click.option(
         "--threshold",
         type=click.FloatRange(0, 1, min_open=True),
@@ -102,6 +109,9 @@ REPLICATES: Option = click.option(
 )
 
 
+# The options that several subcommands share.
+
+
 def with_options(options: Sequence[Option]) -> Option:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -109,3 +119,26 @@ def with_options(options: Sequence[Option]) -> Option:
         return command
 
     return decorate
+
+
+# `score` and `export` write over their own earlier output, and over nothing else.
+
+
+def rows_of(path: Path, most: int | None = None) -> list[list[str]] | None:
+    """None for what is no table of ours."""
+    opener = gzip.open if path.suffix == ".gz" else open
+    with suppress(OSError, EOFError, ValueError, csv.Error):
+        if path.is_file():
+            with opener(path, "rt", encoding="utf-8", newline="") as stream:
+                return list(islice(csv.reader(stream, delimiter="\t"), most))
+    return None
+
+
+def has_header(path: Path, header: Sequence[str]) -> bool:
+    """The first row comes first, since a user's file may be a large matrix."""
+    return rows_of(path, 1) == [list(header)] and rows_of(path) is not None
+
+
+def refuse_unless_own(path: Path, is_own: bool, flag: str) -> None:
+    if os.path.lexists(path) and not is_own:
+        raise InputError(f"{flag} would overwrite {path}, which this command did not write. Give it another name.")

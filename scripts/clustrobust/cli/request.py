@@ -12,18 +12,17 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from clustrobust.data.geo.accessions import is_accession, is_platform
-from clustrobust.data.labels import label_file
-from clustrobust.data.patterns import to_cell
-from clustrobust.data.single_cell.files import files_behind, only_triplet, triplets_in
 from clustrobust.errors import InputError
 from clustrobust.files import atomic, checksum, read_json, write_json, write_tsv
-from clustrobust.folder.freshness import is_current
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Status, checksums
+from clustrobust.io.geo.accessions import is_accession, is_platform
+from clustrobust.io.patterns import to_cell
+from clustrobust.io.sample_table import label_file
+from clustrobust.io.single_cell.files import files_behind, only_triplet, triplets_in
+from clustrobust.store.freshness import is_current
+from clustrobust.store.layout import Layout
+from clustrobust.store.status import Status, checksums
 from clustrobust.study.config import PAPER_SHEET, Study, as_flag, load_study, results_folder
-from clustrobust.study.datasets import ANNOTATIONS, GENERATED
-from clustrobust.study.names import claim_name
+from clustrobust.study.datasets import ANNOTATIONS, GENERATED, claim_name
 
 NO_TAKE = ("take", "best")  # undoes an earlier --take
 LABELS = ("labels", "batch")
@@ -67,7 +66,7 @@ class Request:
                 scratch.write_bytes(self.sheet)
         write_json(self.files.config, self.config)
         wrote = checksums([self.files.config, self.files.sheet], self.files.record)
-        Status("ok", facts={"root": str(self.study.layout.root)}, wrote=wrote).save(self.files.record)
+        Status("ok", metadata={"root": str(self.study.layout.root)}, wrote=wrote).save(self.files.record)
         return self.files.config
 
 
@@ -185,7 +184,7 @@ def _saved_config(layout: Layout, files: Files) -> tuple[dict[str, Any], Path]:
             config = read_json(files.config)
             sheet = Path(config["datasets"])  # formats 1 and 2 show the folder's place only in this path
             root = sheet.parents[1] if sheet.name == files.sheet.name else layout.root
-            return config, Path(record.facts.get("root", root) if record else root)
+            return config, Path(record.metadata.get("root", root) if record else root)
     raise InputError(
         f"the request saved in {files.config.parent} is damaged. Give the inputs and options again; "
         "what has finished is kept."

@@ -1,11 +1,43 @@
-"""`clustrobust run`, `clustrobust review` and `clustrobust scorecard`."""
+"""`clustrobust run`, `review` and `scorecard`, and the table that ends a run."""
 
 import sys
 from typing import Any
 
 import click
 
+from clustrobust._utils.text import aligned
 from clustrobust.cli.options import REPLICATES, STUDY_OPTIONS, with_options
+from clustrobust.files import read_tsv
+from clustrobust.store.layout import Layout
+
+HEADER = ("dataset", "algorithm", "status", "runs", "R", "adjusted", "silhouette", "recommended")
+
+
+# The table that ends a run.
+
+
+def closing_table(layout: Layout, scorecard: bool) -> str:
+    def by_sweep(table: str) -> dict[tuple[str, str], dict[str, str]]:
+        return {(row["dataset"], row["algorithm"]): row for row in read_tsv(layout.table(table))}
+
+    recommended, totals = by_sweep("recommendations"), by_sweep("scorecard_totals")
+    replicated = layout.table("replicates").exists()
+    rows = [[*HEADER, *["R over seeds"] * replicated, *["scorecard"] * scorecard, "caution"]]
+    for names, row in by_sweep("robustness").items():
+        advice = recommended.get(names, {})
+        scores = [row["robustness"], row["adjusted"], advice.get("silhouette")]
+        shown = [f"{float(score):.3f}" if score else "" for score in scores]
+        total = [totals.get(names, {}).get("total", "")] * scorecard
+        over_seeds = ["-".join(f"{float(row[end]):.3f}" for end in ("low", "high") if row[end])] * replicated
+        cautions = advice.get("cautions", "").replace(" | ", "; ")
+        cells = [*names, row["status"], row["runs"], *shown, advice.get("run", ""), *over_seeds, *total, cautions]
+        rows.append([cell or "-" for cell in cells])
+    return "\n".join(
+        ["", *aligned(rows), "", "Stable is not the same as good: read R beside the silhouette and the caution."]
+    )
+
+
+# `clustrobust run`, `clustrobust review` and `clustrobust scorecard`.
 
 
 @click.command()
@@ -52,8 +84,7 @@ def review(**options: Any) -> None:
 def _study(target: str, **options: Any) -> None:
     # Imported here so that --help is instant.
     from clustrobust.cli.launch import finished
-    from clustrobust.cli.table import closing_table
-    from clustrobust.study.closing import closing_message, has_failures
+    from clustrobust.study.messages import closing_message, has_failures
 
     with_scorecard = target == "scorecard"
     with finished(target, **options) as layout:

@@ -6,12 +6,11 @@ from typing import Any
 
 import click
 
-from clustrobust.api.summary import RUN_COLUMNS, headline, shown, summarise
-from clustrobust.cli.options import ENCODING, WORKSHEET
-from clustrobust.cli.overwriting import has_header, refuse_unless_own
-from clustrobust.data.notes import Notes
+from clustrobust._utils.text import aligned
+from clustrobust.api.robustness import RUN_COLUMNS, headline, shown, summarise
+from clustrobust.cli.options import ENCODING, WORKSHEET, has_header, refuse_unless_own
 from clustrobust.errors import InputError
-from clustrobust.terminal import aligned
+from clustrobust.io.notes import Notes
 
 
 @click.command()
@@ -57,7 +56,7 @@ def score(file: Path, as_json: bool, items_path: Path | None, usable: int | None
         geneB  1    2
         geneC  2    NA
     """
-    from clustrobust.memberships.read import read_memberships
+    from clustrobust.io.labels.read import read_memberships
     from clustrobust.metrics.assess import ITEM_COLUMNS, assess, write_items
     from clustrobust.metrics.robustness import check_usable, ever_clustered
 

@@ -1,1 +1,1 @@
-"""Fetching, reading and preparing expression data."""
+"""Preparing an expression matrix for clustering: normalising, filtering and filling in missing values."""

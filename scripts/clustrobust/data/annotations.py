@@ -5,10 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.data.expression import Expression
-from clustrobust.data.known import Known
-from clustrobust.data.labels import gather_labels
-from clustrobust.data.sample_table import conditions_of, read_sample_table
-from clustrobust.folder.status import Status
+from clustrobust.io.sample_table import Annotations, conditions_of, gather_labels, read_sample_table
+from clustrobust.store.status import Status
 
 
 def check_annotations(prepared: Path, annotations: Mapping[str, Any]) -> None:
@@ -16,14 +14,14 @@ def check_annotations(prepared: Path, annotations: Mapping[str, Any]) -> None:
     status = Status.load(prepared)
     if not status.ok or not any(annotations.values()):
         return
-    names, groups = status.facts["sample_names"], status.facts["sample_groups"]
+    names, groups = status.metadata["sample_names"], status.metadata["sample_groups"]
     if "table" in annotations:
         table = read_sample_table(Path(annotations["table"])) if annotations["table"] else None
         if table:
             table.of(names)
         conditions_of(names, groups, table, annotations["condition"])
         return
-    if "cells" in status.facts:
+    if "cells" in status.metadata:
         names = Expression.load(prepared.with_name("expression.npz")).items
-        groups = Known.load(prepared.with_name("known.txt")).traits
+        groups = Annotations.load(prepared.with_name("known.txt")).traits
     gather_labels(names, groups, annotations["labels"], annotations["batch"])

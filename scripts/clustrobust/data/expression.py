@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrobust.arrays import Floats, Ints
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.files import atomic
 
 
@@ -23,7 +23,7 @@ class Expression:
     min_samples: int
     set_aside: dict[str, list[int]] = field(default_factory=dict)  # the other items' positions, by their reason
 
-    def set_aside_reasons(self) -> NDArray[np.object_]:
+    def filter_reasons(self) -> NDArray[np.object_]:
         """One for each item, and blank for those that take part."""
         reasons = np.full(len(self.items), "", object)
         for reason, items in self.set_aside.items():

@@ -7,17 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from clustrobust.arrays import Bools, Floats, Ints
-from clustrobust.data.choice import choose_transform
+from clustrobust._utils.arrays import Bools, Floats, Ints, keep_rows
 from clustrobust.data.expression import Expression
-from clustrobust.data.notes import listing
-from clustrobust.data.patterns import Patterns, excepting, flags
-from clustrobust.data.read import read_source
-from clustrobust.data.rows import keep_rows, usable_rows
-from clustrobust.data.source import Reading, Source
-from clustrobust.data.symbols import with_symbols
-from clustrobust.data.transform import TRANSFORMS, column_sums, log2, log2p1, log_cpm
+from clustrobust.data.missing import usable_rows
+from clustrobust.data.normalize import TRANSFORMS, choose_transform, column_sums, log2, log2p1, log_cpm
 from clustrobust.errors import InputError
+from clustrobust.io.notes import listing
+from clustrobust.io.patterns import Patterns, excepting, flags
+from clustrobust.io.read import read_source
+from clustrobust.io.source import ReadOptions, Source
+from clustrobust.io.symbols import with_symbols
 
 SCALES = ("none", "rows")
 FEWEST = 3  # samples for a correlation to mean anything, and items for there to be a choice of clusters
@@ -49,7 +48,7 @@ def prepare(
     Each item counts once: as usable, filtered (by CPM or `top`), too sparse or constant.
     """
     _check_options(path, transform, min_samples, scale, top)
-    reading = Reading(
+    reading = ReadOptions(
         Patterns(samples), Patterns(drop_rows), id_column, worksheet, encoding, missing or (), transpose, decimal
     )
     source = read_source(path, reading)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clustrobust.arrays import Ints
+from clustrobust._utils.arrays import Ints
 from clustrobust.files import atomic
 
 

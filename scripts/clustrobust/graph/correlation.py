@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
-from clustrobust.kernels import kernel
+from clustrobust._numba.cache import kernel
+from clustrobust._utils.arrays import Floats, Ints
 
 TILE = 128  # columns worked on together, so that they stay in cache
 # Subtracting what gaps remove loses digits once little of a row's variance is left; such pairs are summed afresh.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
+from clustrobust._numba.cache import kernel
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.graph.adjacency import Graph
 from clustrobust.graph.correlation import Correlations
-from clustrobust.kernels import kernel
 from clustrobust.parallel import ordered_map
 
 BLOCK_ROWS = 64

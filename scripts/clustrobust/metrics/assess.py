@@ -1,32 +1,55 @@
-"""Everything that is said about one sweep, from its memberships and without reclustering."""
+"""Every score of one sweep, computed from its memberships."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from math import isnan
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
-from clustrobust.metrics.agreement import Agreement, compare_runs
-from clustrobust.metrics.cautions import run_cautions, sweep_cautions
-from clustrobust.metrics.cores import find_cores
-from clustrobust.metrics.order import by_setting
-from clustrobust.metrics.profiles import mean_profile
+from clustrobust.metrics.cores import find_cores, mean_profile
 from clustrobust.metrics.quality import Quality, measure_quality
-from clustrobust.metrics.recommendation import Recommendation, recommend
-from clustrobust.metrics.robustness import Score, count_pairs
+from clustrobust.metrics.recommendation import Recommendation, recommend, run_cautions, sweep_cautions
+from clustrobust.metrics.robustness import Agreement, Score, compare_runs, count_pairs
 from clustrobust.runs import Run
+
+# A hyphen is a minus only at the start or after =, since k-5 means k = 5.
+ENDS_IN_NUMBER = re.compile(r"(.*?)((?:(?<![^=])-)?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)")
 
 Row = dict[str, Any]
 
 SPREAD_BINS = 10
 PROFILED_CORES = 3
 ITEM_COLUMNS = ("item", "robustness", "core")
+
+
+# The order of runs along their setting's scale, whatever order they were listed in.
+
+
+def by_setting(runs: Sequence[Run]) -> list[int]:
+    """The runs' positions, from the lowest value to the highest. As listed, unless they differ in just one number."""
+    fields = [run.settings or _settings_in(run.name) for run in runs]
+    varied = {name for own in fields for name in own if any(other.get(name) != own[name] for other in fields)}
+    values = [own.get(name) for name in varied for own in fields]
+    if len(varied) != 1 or not all(isinstance(value, Real) for value in values):
+        return list(range(len(runs)))
+    return sorted(range(len(runs)), key=lambda position: fields[position][min(varied)])
+
+
+def _settings_in(name: str) -> dict[str, Any]:
+    """Another tool's run has only its name, such as k=20 or res.0.5."""
+    match = ENDS_IN_NUMBER.fullmatch(name)
+    return {match[1]: float(match[2])} if match else {}
+
+
+# Everything that is said about one sweep, from its memberships and without reclustering.
 
 
 @dataclass(frozen=True, eq=False)

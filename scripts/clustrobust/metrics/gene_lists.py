@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
-from clustrobust.metrics.profiles import leading_pattern
+from clustrobust.metrics.cores import leading_pattern
 from clustrobust.runs import Run
 
 MEMBER_COLUMNS = ("item", "symbol", "cluster", "sign", "robustness")

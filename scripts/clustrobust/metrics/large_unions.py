@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clustrobust.arrays import Ints
-from clustrobust.kernels import kernel
-from clustrobust.lanes import LANES, aligned_zeros, bits_set, either, load, zeros
+from clustrobust._numba.cache import kernel
+from clustrobust._numba.simd import VECTOR_WIDTH, aligned_zeros, bits_set, either, load, zeros
+from clustrobust._utils.arrays import Ints
 from clustrobust.metrics.unions import member_bits
 from clustrobust.runs import Run
 
@@ -33,8 +33,8 @@ def _by_visits(run: Run, clusters: Ints, ends: Ints) -> Ints:
 
 def _by_bits(run: Run, clusters: Ints, ends: Ints) -> Ints:
     sizes = np.zeros(len(ends), np.int64)
-    for bits, row_of in member_bits(run, LANES):
-        vectors = aligned_zeros((len(bits), LANES), np.uint64)
+    for bits, row_of in member_bits(run, VECTOR_WIDTH):
+        vectors = aligned_zeros((len(bits), VECTOR_WIDTH), np.uint64)
         vectors[:, : bits.shape[1]] = bits
         _join(clusters, ends, row_of, vectors, sizes)
     return sizes
@@ -60,6 +60,6 @@ def _join(clusters: Ints, ends: Ints, row_of: Ints, bits: Ints, sizes: Ints) -> 
     for item in range(len(ends)):
         union = zeros(bits)
         for entry in range(start, ends[item]):
-            union = either(union, load(bits, row_of[clusters[np.uint64(entry)]] * LANES))
+            union = either(union, load(bits, row_of[clusters[np.uint64(entry)]] * VECTOR_WIDTH))
         sizes[item] += bits_set(union)
         start = ends[item]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustrobust.arrays import Ints
+from clustrobust._utils.arrays import Ints
 from clustrobust.runs import Run
 
 WORTH_COMPILING = 4e10  # bits to join, which take numpy about as long as numba takes to start

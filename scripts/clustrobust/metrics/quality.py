@@ -6,9 +6,9 @@ from math import nan
 
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.expression import Expression
-from clustrobust.data.rows import fill_gaps, unit_rows
+from clustrobust.data.missing import fill_missing, unit_rows
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
 
@@ -35,7 +35,7 @@ def measure_quality(runs: Sequence[Run], expression: Expression, seed: int) -> l
     neither for joining mirror-image patterns nor for parting them. Both are means over a seeded sample of at most
     SAMPLE_ITEMS items, each compared with all the others: O(SAMPLE_ITEMS n m) a run.
     """
-    filled = fill_gaps(expression.matrix)
+    filled = fill_missing(expression.matrix)
     units = unit_rows(filled).astype(np.float32)
     # One order for all runs, so that they are judged on the same items as far as they cluster the same ones.
     priority = generator(seed, "quality").permutation(len(filled))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clustrobust.arrays import Ints
+from clustrobust._utils.arrays import Ints
 from clustrobust.runs import Run
 
 BLOCK_WORDS = 64  # of 64 partners each: a cluster's members among them are one row of bits

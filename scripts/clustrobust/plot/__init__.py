@@ -6,20 +6,20 @@ from typing import Any
 _MODULES = {
     "algorithm_table": "tables",
     "graph_table": "tables",
-    "worked_example": "example",
+    "worked_example": "tables",
     "robustness": "scores",
-    "mean_robustness": "averages",
-    "robustness_variation": "averages",
-    "sensitivity": "readings",
+    "mean_robustness": "scores",
+    "robustness_variation": "scores",
+    "sensitivity": "scores",
     "scorecard": "qualities",
     "perturbation": "qualities",
-    "agreement": "runs",
+    "agreement": "scores",
     "candidates": "modules",
     "module_heat_map": "modules",
     "module_profile": "modules",
-    "evidence": "groups",
-    "consensus": "groups",
-    "cluster_tree": "groups",
+    "evidence": "clusters",
+    "consensus": "clusters",
+    "cluster_tree": "clusters",
 }
 __all__ = list(_MODULES)
 

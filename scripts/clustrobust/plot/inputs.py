@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 from clustrobust.errors import InputError
-from clustrobust.folder.catalogue import TEXT_COLUMNS
+from clustrobust.store.columns import TEXT_COLUMNS
 
 Labels: TypeAlias = pd.DataFrame | Mapping[str, str] | None
 HIERARCHICAL = "hierarchical"  # the mean of the four linkages

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from clustrobust.choice.genes.modules import loadings
-from clustrobust.data.rows import unit_rows
+from clustrobust.data.missing import unit_rows
 from clustrobust.plot.inputs import checked, numbers_of
-from clustrobust.plot.look import BLUE, GREY, INK, MARKERS, PALE_BLUE, RULE, VERMILION, axes_for, literal, name_ticks
+from clustrobust.plot.style import BLUE, GREY, INK, MARKERS, PALE_BLUE, RULE, VERMILION, axes_for, literal, name_ticks
+from clustrobust.selection.genes.modules import loadings
 
 MOST_GENE_NAMES, MOST_SAMPLE_NAMES = 10, 25
 DEEPEST = 3  # standard deviations, at which a heat map's colour is full

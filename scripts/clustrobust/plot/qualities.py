@@ -7,10 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from clustrobust.errors import InputError
-from clustrobust.plot.bars import averaged, draw_bars, ticks_for
 from clustrobust.plot.inputs import Labels, checked, labeller
-from clustrobust.plot.look import BLUE, RULE, WASH, axes_for, literal
-from clustrobust.plot.wording import STATUS, span, whole
+from clustrobust.plot.style import BLUE, RULE, WASH, averaged, axes_for, draw_bars, literal, ticks_for
+from clustrobust.plot.text import STATUS, span, whole
 
 
 def scorecard(frame: pd.DataFrame, *, metric: str = "total", labels: Labels = None, ax: Axes | None = None) -> Axes:

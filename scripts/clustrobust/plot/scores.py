@@ -1,6 +1,7 @@
-"""R of each algorithm on each dataset."""
+"""Plots of robustness: by dataset, averaged, under each method variant, and the agreement between a sweep's runs."""
 
-from statistics import fmean
+import math
+from statistics import fmean, pstdev
 from typing import Literal
 
 import numpy as np
@@ -9,12 +10,21 @@ from matplotlib.axes import Axes
 
 from clustrobust.algorithms.hierarchical import LINKAGES
 from clustrobust.errors import InputError
-from clustrobust.folder.catalogue import COLUMNS
-from clustrobust.plot.bars import averaged, bar_text, draw_bars, out_of
 from clustrobust.plot.inputs import HIERARCHICAL, Labels, checked, labeller
+from clustrobust.plot.style import QUARTERS, RULE, averaged, axes_for, bar_text, draw_bars, out_of, ticks_for
+from clustrobust.plot.text import STATUS, decimal, failures, fields_of
+from clustrobust.store.columns import COLUMNS
 
 PUBLISHED = "published_digitised"
 IN_PAPER = COLUMNS["published"].partition(" edges ")[2].split()  # the columns that hold an R
+
+SHARED = COUNT, OURS, THEIRS = "shared_datasets", "ours_on_shared", "published_on_shared_digitised"
+STATISTICS = {"mean": fmean, "cv": lambda values: pstdev(values) / fmean(values) if len(values) > 1 else np.nan}
+
+MOST_TICKS = 12
+
+
+# R of each algorithm on each dataset.
 
 
 def robustness(
@@ -114,3 +124,220 @@ def _linkages_mean(scores: pd.DataFrame) -> pd.DataFrame:
     return means.assign(
         algorithm=HIERARCHICAL, single_run=means.single_run.where(means.robustness.notna(), "")
     ).reset_index()
+
+
+# The mean of R over datasets, and its coefficient of variation.
+
+
+def mean_robustness(
+    frame: pd.DataFrame,
+    *,
+    scores: pd.DataFrame | None = None,
+    published: pd.DataFrame | None = None,
+    shared: bool = False,
+    labels: Labels = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Bars of each algorithm's mean R over datasets, highest first, with its bootstrap interval (Figure 4).
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The ``summary`` table or ``figure4.tsv``. Needs the columns ``algorithm`` and ``mean``; uses ``datasets``,
+        ``ci_low`` and ``ci_high``.
+    scores : DataFrame, optional
+        The ``robustness`` table, from which failures and sweeps of one run are marked.
+    published : DataFrame, optional
+        The ``published`` table, to compare with. Needs `scores`.
+    shared : bool
+        Draw both sides over only the datasets on which both have an R, and not ours over the whole study.
+    labels : DataFrame or mapping, optional
+        The ``algorithms`` table, or the name to show for each algorithm.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+        Its marks are labelled for ``ax.legend()``.
+
+    Notes
+    -----
+    A published value is drawn only against ours over the same datasets. So where the study has others too, the
+    diamonds appear only with ``shared=True``. The time is linear in the rows.
+
+    References
+    ----------
+    Lu, Phillips & Langston (2019), BMC Bioinformatics 20(Suppl 15):503, Figure 4.
+    """
+    return _draw(ax, frame, "mean", scores, published, shared, labels)
+
+
+def robustness_variation(
+    frame: pd.DataFrame,
+    *,
+    scores: pd.DataFrame | None = None,
+    published: pd.DataFrame | None = None,
+    shared: bool = False,
+    labels: Labels = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Bars of the coefficient of variation (CV) of each algorithm's R between datasets (Figure 5).
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The ``summary`` table or ``figure5.tsv``. Needs the columns ``algorithm`` and ``cv``; uses ``datasets``.
+    scores, published, shared, labels, ax
+        As for `mean_robustness`.
+
+    Returns
+    -------
+    Axes
+
+    Notes
+    -----
+    The CV is the population standard deviation over the mean, and needs two datasets. Bars are in the order of
+    `mean_robustness`. The time is linear in the rows.
+
+    References
+    ----------
+    Lu, Phillips & Langston (2019), BMC Bioinformatics 20(Suppl 15):503, Figure 5.
+    """
+    return _draw(ax, frame, "cv", scores, published, shared, labels)
+
+
+def compared(summary: pd.DataFrame, scores: pd.DataFrame, statistic: str) -> pd.DataFrame:
+    """The summary, with both sides' statistic over the datasets on which both have an R."""
+    groups = scores.dropna(subset=["robustness", PUBLISHED]).groupby("algorithm")
+    sides = {OURS: "robustness", THEIRS: PUBLISHED}
+    columns = {name: summary.algorithm.map(groups[side].agg(STATISTICS[statistic])) for name, side in sides.items()}
+    return summary.assign(**{COUNT: summary.algorithm.map(groups.size()).fillna(0)}, **columns)
+
+
+def on_same_datasets(summary: pd.DataFrame) -> bool:
+    """Whether our summary covers the datasets of the published one and no others."""
+    return bool((summary[THEIRS].isna() | (summary[COUNT] == summary.datasets)).all())
+
+
+def _draw(
+    ax: Axes | None,
+    frame: pd.DataFrame,
+    statistic: str,
+    scores: pd.DataFrame | None,
+    published: pd.DataFrame | None,
+    shared: bool,
+    labels: Labels,
+) -> Axes:
+    required = ["algorithm", statistic, *(SHARED if shared and published is None else [])]
+    optional = dict.fromkeys(["datasets", "mean", "ci_low", "ci_high", *SHARED])
+    rows = checked(frame, "summary", " ".join(required), **optional)
+    rows = rows.sort_values("mean", ascending=False, kind="stable")
+    bars, total = (
+        pd.DataFrame({"name": rows.algorithm.map(labeller(labels))}),
+        rows[COUNT if shared else "datasets"].max(),
+    )
+    if scores is not None:
+        scores = scores_of(scores, published, pooled=True)
+        rows = rows if published is None else compared(rows, scores, statistic)
+        scores = scores.dropna(subset=PUBLISHED) if shared else scores
+        total, groups = scores.dataset.nunique(), scores.groupby("algorithm")
+        bars["trivial"] = rows.algorithm.isin(scores.algorithm[scores.single_run == "yes"])
+        lost = groups.status.agg(lambda statuses: failures(statuses[statuses.isin(STATUS)]))
+        bars["failure"] = rows.algorithm.map(lost).where(rows.datasets == 0, "").fillna("")
+    elif published is not None:
+        raise InputError("To compare with `published`, pass the robustness table as `scores` too.")
+    if shared:
+        bars = bars.assign(value=rows[OURS], published=rows[THEIRS], failure="", reason="nothing to compare")
+        bars["count"] = rows[COUNT].where(rows[OURS].notna())
+    else:
+        bars = bars.assign(value=rows[statistic], count=rows.datasets)
+        bars["published"] = rows[THEIRS] if on_same_datasets(rows) else np.nan
+        bars["reason"] = np.where(rows.datasets > 0, "a CV needs two datasets", "undefined")
+        bars = bars.assign(low=rows.ci_low, high=rows.ci_high) if statistic == "mean" else bars
+    bars["text"] = [bar_text(bar.value, bar.published, 3) + out_of(bar.count, total) for bar in bars.itertuples()]
+    if statistic == "mean":
+        return draw_bars(ax, bars, "mean R", QUARTERS)
+    return draw_bars(ax, bars, "CV of R", ticks_for(rows[["cv", OURS, THEIRS]].astype(float)))
+
+
+# How far each other reading of the paper's methods moves R.
+
+
+def sensitivity(frame: pd.DataFrame, *, labels: Labels = None, ax: Axes | None = None) -> Axes:
+    """Bars of the change in R when a method is read another way, such as with another distance.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The ``sensitivity`` table or ``sensitivity.tsv``. Needs the columns ``algorithm``, ``reading``, ``default``,
+        ``robustness`` and ``difference``; uses ``dataset``, ``label`` and ``status``.
+    labels : DataFrame or mapping, optional
+        The ``algorithms`` table, or the name to show for each algorithm.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Notes
+    -----
+    A bar is the mean over the datasets on which both readings have an R, with a dot for each. Beside it stand the
+    change, then R under the default and under the other reading. The time is linear in the rows.
+    """
+    required = "algorithm reading default robustness difference"
+    rows = checked(frame, "sensitivity", required, dataset="", label="", status="ok")
+    reading, label, total = ["algorithm", "reading"], labeller(labels), rows.dataset.nunique()
+    means = rows.dropna(subset="difference").groupby(reading)[["default", "robustness"]].mean()
+    bars = averaged(rows, reading, "difference").join([means, rows.groupby(reading).label.first()]).reset_index()
+    bars["name"] = [f"{label(bar.algorithm)}: {bar.label or bar.reading}" for bar in bars.itertuples()]
+    bars["text"] = [
+        f"{decimal(bar.value, 3, '+')}   {decimal(bar.default)} \N{RIGHTWARDS ARROW} {decimal(bar.robustness)}"
+        f"{out_of(bar.count, total)}"
+        if bar.count
+        else ""
+        for bar in bars.itertuples()
+    ]
+    legend = "change in R" if total == 1 else "mean change in R"
+    return draw_bars(ax, bars, "change in R", ticks_for(rows.difference, 6), legend)
+
+
+# How closely the runs of one sweep agree.
+
+
+def agreement(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """A heat map of the agreement between every two runs of one sweep.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        One sweep's rows of the ``agreement`` table, with the columns ``run_a``, ``run_b`` and ``jaccard``.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Notes
+    -----
+    Agreement is the Jaccard index of the pairs of items that two runs put together; it is grey where neither has a
+    pair. A dark block is a range of settings that agree. The time is quadratic in the runs.
+    """
+    rows = checked(frame, "agreement", "run_a run_b jaccard", dataset="", algorithm="")
+    if (sweeps := rows.groupby(["dataset", "algorithm"]).ngroups) > 1:
+        raise InputError(f"The table holds {sweeps} sweeps. Select the rows of one dataset and one algorithm.")
+    places, runs = pd.factorize(rows[["run_a", "run_b"]].to_numpy().ravel())
+    grid = np.where(np.eye(len(runs)), 1, np.nan)
+    grid[places[::2], places[1::2]] = grid[places[1::2], places[::2]] = rows.jaccard
+    ax = axes_for(ax, 5, 4)
+    image = ax.imshow(grid, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+    ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)), label="Jaccard")
+    ticks = range(0, len(runs), math.ceil(len(runs) / MOST_TICKS))
+    names = [", ".join(fields_of(runs[tick]).values()) for tick in ticks]
+    ax.set_xticks(ticks, names, rotation=90, parse_math=False)
+    ax.set_yticks(ticks, names, parse_math=False)
+    ax.set(xlabel=", ".join(fields_of(runs[0])), facecolor=RULE)
+    ax.grid(False)
+    return ax

@@ -1,15 +1,27 @@
-"""Typeset tables: the algorithms, and each dataset's correlation graph."""
+"""Typeset tables and diagrams: the algorithms, each dataset's graph, and the worked example of the metric."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from functools import cache
+from itertools import accumulate, combinations
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Circle, Rectangle
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 
-from clustrobust.plot.drawing import LINE, SMALL, WIDTH, Drawing, wrap
 from clustrobust.plot.inputs import checked, labeller
-from clustrobust.plot.look import INK, WASH
-from clustrobust.plot.wording import CROSS, STATUS, decimal, whole
+from clustrobust.plot.style import BLUE, GREY, INK, RULE, WASH, axes_for
+from clustrobust.plot.text import CROSS, STATUS, decimal, whole
+
+WIDTH = 6.96  # a journal's full page, less the margins
+SIZE, SMALL = 7.5, 6.5  # points
+LINE = 0.135  # height of a line of text
+FONT = "DejaVu Sans"  # comes with matplotlib, so that text has the same width everywhere
 
 GRAPH = ["threshold", "vertices", "edges"]
 PUBLISHED = [f"published_{name}" for name in GRAPH]
@@ -32,6 +44,85 @@ GRAPH_COLUMNS = {
     "published_vertices": ("Published vertices", 0.76),
     "published_edges": ("Published edges", 0.78),
 }
+
+CELL, ITEM, GAP, LEFT = 0.36, 0.27, 0.14, 0.58  # inches
+
+
+# Tables and diagrams: drawn from the top down in inches, and scaled, text and all, to fit their Axes.
+
+
+@cache
+def text_width(text: str, size: float = SIZE, bold: bool = False) -> float:
+    font = FontProperties(family=FONT, size=size, weight="bold" if bold else "normal")
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
+
+
+def wrap(text: str, width: float, size: float = SIZE, bold: bool = False) -> list[str]:
+    """Lines no wider than `width`. Nothing is cut off, so that two long names stay distinct."""
+    lines = [" ".join(text.split())]
+    while (widest := max(text_width(line, size, bold) for line in lines)) > width + 1e-6:
+        longest = max(map(len, lines))
+        if longest == 1:
+            break
+        lines = textwrap.wrap(text, max(1, min(longest - 1, int(longest * width / widest))))
+    return lines
+
+
+class _ScaledText(Text):
+    full_size: float  # in points, where a unit of the Axes is an inch long
+
+    def draw(self, renderer: RendererBase) -> None:
+        inch = self.get_transform().get_matrix()[0, 0] / renderer.points_to_pixels(72)
+        self.set_fontsize(max(1, round(self.full_size * inch, 2)))
+        super().draw(renderer)
+
+
+class Drawing:
+    """`y` is how far down the drawing has come."""
+
+    def __init__(self, ax: Axes | None) -> None:
+        self.ax, self._own_figure = axes_for(ax, WIDTH, 3), ax is None
+        self.ax.set(xticks=[], yticks=[])
+        self.ax.set_axis_off()
+        self.y = 0.0
+
+    def text(self, x: float, y: float, text: str, size: float = SIZE, bold: bool = False, **look: Any) -> None:
+        """Lines of text, the block centred on `y`."""
+        lines = text.splitlines()
+        look = {"color": INK, "family": FONT, "size": size, "weight": "bold" if bold else "normal", **look}
+        for number, line in enumerate(lines):
+            baseline = y + (number - (len(lines) - 1) / 2) * LINE + 0.36 * size / 72
+            artist = _ScaledText(x, baseline, line, parse_math=False, clip_on=False, in_layout=False, **look)
+            artist.full_size = size
+            self.ax.add_artist(artist)
+
+    def paragraph(self, text: str, size: float = SMALL, bold: bool = False, color: str = GREY) -> None:
+        for line in wrap(text, WIDTH, size, bold):
+            self.text(0, self.y + size / 100, line, size, bold, color=color)
+            self.y += size / 50
+
+    def notes(self, notes: Sequence[str]) -> None:
+        self.y += 0.06
+        for note in filter(None, notes):
+            self.paragraph(note)
+
+    def rule(self, color: str = RULE, width: float = WIDTH) -> None:
+        self.ax.plot([0, width], [self.y] * 2, color=color, linewidth=0.6, clip_on=False)
+
+    def box(
+        self, x: float, y: float, width: float, height: float, fill: str, linewidth: float = 0, **look: Any
+    ) -> None:
+        self.ax.add_artist(Rectangle((x, y), width, height, facecolor=fill, linewidth=linewidth, **look))
+
+    def finish(self, width: float = WIDTH) -> Axes:
+        self.box(0, 0, width, self.y, "white", zorder=0)  # the ink is dark under any style
+        self.ax.set(xlim=(0, width), ylim=(self.y, 0), aspect="equal", anchor="N")
+        if self._own_figure and (figure := self.ax.get_figure(root=True)):
+            figure.set_size_inches(1.3 * width, 1.3 * self.y + 0.1)
+        return self.ax
+
+
+# Typeset tables: the algorithms, and each dataset's correlation graph.
 
 
 def algorithm_table(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -141,3 +232,75 @@ def _typeset(
         if number in (0, len(rows)):
             drawing.rule(INK)
     return drawing
+
+
+# The metric, worked through on a few items.
+
+
+def worked_example(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """A diagram of how R is computed: each run's clusters, and the pairs that it puts together (Figure 1).
+
+    Parameters
+    ----------
+    frame : DataFrame
+        ``figure1.tsv``, or a row like it. The columns ``run_1``, ``run_2`` and so on each hold a run's clusters,
+        with a letter for each item: "AB CD EF".
+    ax : Axes, optional
+        Where to draw, scaled to fit. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Notes
+    -----
+    R = t / (d r), for t dots in a grid of r runs by d pairs. Every pair is drawn, so this suits a handful of items.
+
+    References
+    ----------
+    Lu, Phillips & Langston (2019), BMC Bioinformatics 20(Suppl 15):503, Figure 1.
+    """
+    checked(frame, "figure1", "run_1")
+    runs = [cell.split() for cell in frame.filter(regex=r"^run_\d+$").fillna("").astype(str).iloc[0]]
+    together = [{a + b for cluster in run for a, b in combinations(sorted(cluster), 2)} for run in runs]
+    pairs, total = sorted(set().union(*together)), sum(map(len, together))
+    left = LEFT + 0.36 + max(sum(ITEM * len(cluster) + GAP for cluster in run) for run in runs)
+    centres = {pair: left + (number + 0.5) * CELL for number, pair in enumerate(pairs)}
+    right = left + len(pairs) * CELL + 0.35
+    width = max(WIDTH, right + 0.3)
+
+    drawing = Drawing(ax)
+    drawing.text(LEFT, 0.12, "Clusters", bold=True)
+    drawing.text(left + 0.08, 0.12, f"Distinct pairs that ever share a cluster: d = {len(pairs)}", bold=True)
+    drawing.text(right, 0.35, "pairs", color=GREY, ha="center")
+    for pair, x in centres.items():
+        drawing.text(x, 0.35, pair, ha="center")
+    drawing.y = 0.45
+    drawing.rule(width=width)
+    for number, (run, found) in enumerate(zip(runs, together, strict=True), 1):
+        y = drawing.y + CELL / 2
+        drawing.text(0, y, f"Run {number}")
+        _draw_clusters(drawing, run, y)
+        for pair in sorted(found):
+            drawing.ax.add_artist(Circle((centres[pair], y), 0.046, color=BLUE, linewidth=0))
+        drawing.text(right, y, str(len(found)), ha="center")
+        drawing.y += CELL
+        drawing.rule(width=width)
+    drawing.text(0, drawing.y + 0.14, f"r = {len(runs)}", bold=True)
+    drawing.text(right, drawing.y + 0.14, f"t = {total}", bold=True, ha="center")
+    score = decimal(total / (len(pairs) * len(runs)), 3) if pairs else "undefined"
+    formula = f"R = t / (d {CROSS} r) = {total} / ({len(pairs)} {CROSS} {len(runs)}) = {score}"
+    drawing.text(width / 2, drawing.y + 0.4, formula, 10, bold=True, ha="center")
+    drawing.y += 0.55
+    drawing.notes(["A dot is a pair that shares a cluster in that run. R is the share of the grid that holds a dot."])
+    return drawing.finish(width)
+
+
+def _draw_clusters(drawing: Drawing, run: list[str], y: float) -> None:
+    x = LEFT
+    for cluster in run:
+        drawing.box(x, y - 0.11, ITEM * len(cluster), 0.22, WASH, edgecolor=BLUE, linewidth=0.8)
+        for item in cluster:
+            drawing.text(x + ITEM / 2, y, item, 9, ha="center")
+            x += ITEM
+        x += GAP

@@ -1,22 +1,61 @@
-"""Reads a results folder's tables for the figures and the page."""
+"""Reading a results folder's tables for the figures and the page, without the paths of the sender's folders."""
 
 import math
+import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
 
 from clustrobust.files import read_json
-from clustrobust.folder.catalogue import COLUMNS, OPTIONAL_TABLES, TEXT_COLUMNS
-from clustrobust.folder.frames import frame_of, read_frame
-from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.status import Status
 from clustrobust.plot.inputs import labels_of
-from clustrobust.plot.wording import share
-from clustrobust.report.privacy import PROSE, PathHider
+from clustrobust.plot.text import share
+from clustrobust.store.columns import COLUMNS, OPTIONAL_TABLES, TEXT_COLUMNS
+from clustrobust.store.dataframes import frame_of, read_frame
+from clustrobust.store.layout import Layout, key
+from clustrobust.store.status import Status
+
+PROSE = ("source", "reason", "warnings", "notes", "detail", "options", "implementation", "values")  # columns
+_FOLDERS = re.compile(r"(?<![\w:/.~<)\]}-])/(?:[^\s/'\"]+/)+")
 
 Row = dict[str, Any]
+
+
+# Keeping the sender's folders out of figures and pages, which get passed on.
+
+
+class PathHider:
+    """Cuts each absolute path down to its last name. One with a space is found only if `known` has its folder."""
+
+    def __init__(self, known: Iterable[object]) -> None:
+        paths = [Path.home() / "file", *(PurePath(text) for text in _texts(list(known)) if text.startswith("/"))]
+        folders = {f"{folder}/" for path in paths for folder in (path, *path.parents) if " " in str(folder)}
+        self._spaced = sorted(folders, key=len, reverse=True)
+
+    def __call__(self, content: Any) -> Any:
+        """Text, or lists and dicts that hold it."""
+        if isinstance(content, dict):
+            return {name: self(value) for name, value in content.items()}
+        if isinstance(content, list | tuple):
+            return list(map(self, content))
+        if not isinstance(content, str) or "/" not in content:
+            return content
+        for folder in self._spaced:
+            content = content.replace(folder, "/folder/")
+        return _FOLDERS.sub("", content)
+
+
+def _texts(content: Any) -> Iterator[str]:
+    if isinstance(content, dict | list):
+        for part in content.values() if isinstance(content, dict) else content:
+            yield from _texts(part)
+    else:
+        yield str(content)
+
+
+# Reads a results folder's tables for the figures and the page.
 
 
 def records(frame: pd.DataFrame) -> list[Row]:
@@ -94,7 +133,7 @@ class ReportTables:
         """The table of datasets, and each one's `top`, which only its job's status has."""
         statuses = (Status.find(Layout(self.root).status("prepare", key(name))) for name in self.datasets)
         return [
-            row | {"top": own and own.facts.get("top")}
+            row | {"top": own and own.metadata.get("top")}
             for row, own in zip(self.rows("datasets"), statuses, strict=True)
         ]
 

@@ -1,24 +1,27 @@
-"""Everything that the scorecard measures of one algorithm on one dataset. Points are given elsewhere."""
+"""Everything that the scorecard measures of one algorithm on one dataset, and which of its runs is measured."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+import math
+import pkgutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
-from clustrobust.data.rows import fill_gaps
+from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.algorithms.plan import Plan, cluster_count, rescale
+from clustrobust.algorithms.running import run_plan, task_for
+from clustrobust.algorithms.task import Task
+from clustrobust.data.expression import Expression
+from clustrobust.data.missing import fill_missing, usable_rows
+from clustrobust.errors import NotApplicableError
+from clustrobust.graph.edges import densest_graph
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
-from clustrobust.scorecard.covolume import covolume
-from clustrobust.scorecard.distance import intercluster_distance
-from clustrobust.scorecard.homogeneity import homogeneity
-from clustrobust.scorecard.noise import noise_sensitivity
-from clustrobust.scorecard.perturbation import perturbation
+from clustrobust.scorecard.compactness import covolume, homogeneity, intercluster_distance
 from clustrobust.scorecard.shape import shape
-from clustrobust.scorecard.stability import stability
 from clustrobust.scorecard.surface import surface
-from clustrobust.scorecard.trials import Recluster, Trials
+from clustrobust.scorecard.trials import Recluster, Trials, noise_sensitivity, perturbation, stability
 
 GEOMETRIC = {
     "homogeneity": homogeneity,
@@ -27,6 +30,44 @@ GEOMETRIC = {
     "shape": shape,
     "surface": surface,
 }
+
+
+# Running an algorithm at one setting on a trial's matrix.
+
+
+def reclusterer(
+    sweep: Callable[[Task], Iterator[Run]], task: Task, subset_items: int, *, counts_clusters: bool, signed: bool
+) -> Callable[[Floats], Run]:
+    """`task`, which has one value and the whole dataset, as a function of any matrix made from its subset.
+
+    A number of clusters shrinks with the subset. A graph keeps the original's density, and its first maximum clique
+    is the start. The share of the samples that an item needs stays the same.
+    """
+    items, samples = task.matrix.shape
+    (value,) = task.values
+    options = task.options
+    if counts_clusters and subset_items < items:
+        value = rescale(value, subset_items / items)
+    if task.graph is not None and "starts" in options:
+        value, options = 1, {**options, "starts": "first"}
+
+    def recluster(matrix: Floats) -> Run:
+        min_samples = max(min(task.min_samples, 3), math.ceil(task.min_samples * matrix.shape[1] / samples))
+        rows = np.flatnonzero(usable_rows(matrix, min_samples))
+        if len(rows) < max(3, cluster_count(value) if counts_clusters else 0):
+            raise NotApplicableError(f"Only {len(rows)} items are usable in a trial.")
+        usable, graph = np.ascontiguousarray(matrix[rows]), None
+        if task.graph is not None:
+            edges = round(task.graph.edge_count * math.comb(len(rows), 2) / math.comb(items, 2))
+            graph = densest_graph(usable, min_samples, edges, signed)
+        trial = replace(task, matrix=usable, values=[value], options=options, graph=graph, notes=[], facts={})
+        (run,) = sweep(replace(trial, min_samples=min_samples, set_aside=len(matrix) - len(rows)))
+        return run.within(rows, len(matrix))
+
+    return recluster
+
+
+# Everything that the scorecard measures of one algorithm on one dataset. Points are given elsewhere.
 
 
 def measure(
@@ -49,7 +90,7 @@ def measure(
     plan = Trials(trials, seed, progress)
     metrics = {"stability": stability(subset, recluster, plan), "noise": noise_sensitivity(subset, recluster, plan)}
     perturbed = perturbation(subset, recluster, plan)
-    points, clusters = fill_gaps(matrix), disjoint_clusters(run)
+    points, clusters = fill_missing(matrix), disjoint_clusters(run)
     for name, metric in GEOMETRIC.items():
         progress(f"{name} of {len(matrix):,} items")
         metrics[name] = metric(points, clusters)
@@ -65,3 +106,41 @@ def disjoint_clusters(run: Run) -> list[Ints]:
     """Each cluster's ascending rows, once every item is in its first cluster only. Emptied clusters are dropped."""
     first = Run.from_labels(run.name, run.labels)
     return np.split(first.items[np.argsort(first.clusters, kind="stable")], np.cumsum(first.sizes))[:-1]
+
+
+# Which of an algorithm's runs the scorecard judges, and its measurements.
+
+
+def measure_algorithm(
+    plan: Plan,
+    data: Expression,
+    runs: Sequence[Run],
+    recommended: str,
+    *,
+    chosen: Sequence[Any],
+    items: int,
+    trials: int,
+    signed: bool,
+    seed: int,
+    progress: Callable[[str], None],
+    **task_fields: Any,
+) -> dict[str, Any]:
+    """The name of the scored run, and what `measure` gives for it.
+
+    That run is the recommended one, but with the main setting at the value in `chosen`, if that holds one.
+    """
+    settings = dict(next(run.settings for run in runs if run.name == recommended))
+    if chosen:
+        settings[plan.setting] = chosen[0]
+    others = {name: settings[name] for name in plan.others}
+    single = replace(plan, values=[settings[plan.setting]], others={name: [value] for name, value in others.items()})
+    run = next((run for run in runs if run.settings == settings), None)
+    if run is None:
+        single = replace(single, scalable=False, varied=list(dict.fromkeys([plan.setting, *plan.varied])))
+        (run,) = run_plan(single, data, seed=seed, **task_fields).runs
+    task = task_for(single, data, others, seed=seed, **task_fields)
+    sweep = pkgutil.resolve_name(plan.sweep)
+    recluster = reclusterer(sweep, task, items, counts_clusters=plan.counts_clusters, signed=signed)
+    usable = Run(run.name, len(data.rows), np.searchsorted(data.rows, run.items), run.clusters)
+    result = measure(data.matrix, usable, recluster, subset_items=items, trials=trials, seed=seed, progress=progress)
+    return {"run": run.name, "result": result}

@@ -1,9 +1,18 @@
-"""What measuring one metric gives. It holds no weights, so that new weights need no new measurement."""
+"""What measuring one metric gives, and the low-dimensional views in which the geometric metrics are measured."""
 
 import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
+
+from clustrobust._utils.arrays import Floats
+
+FLATNESS = 1e-9  # width over length below which a set's volume is taken for rounding error
+
+
+# What measuring one metric gives. It holds no weights, so that new weights need no new measurement.
 
 
 @dataclass(frozen=True)
@@ -25,3 +34,20 @@ def mean_with_interval(values: Sequence[float]) -> tuple[float, float | None, fl
         return mean, None, None
     margin = 2 * statistics.stdev(values) / math.sqrt(len(values))
     return mean, mean - margin, mean + margin
+
+
+# The low-dimensional views in which hulls, outlines and surfaces are drawn.
+
+
+def principal_components(points: Floats, count: int) -> Floats:
+    """Coordinates along the first `count` of them."""
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, : -count - 1 : -1]
+    # Unlike BLAS, this rounds every row alike, so that equal points stay equal.
+    return np.einsum("ij,jk->ik", centred, axes)
+
+
+def is_flat(points: Floats) -> bool:
+    """Whether the points span fewer dimensions than they have coordinates, so that they enclose nothing."""
+    count, dimensions = points.shape
+    return count <= dimensions or bool(np.linalg.matrix_rank(points - points[0], rtol=FLATNESS) < dimensions)

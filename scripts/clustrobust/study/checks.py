@@ -7,20 +7,20 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from clustrobust._utils.hashing import digest
 from clustrobust.algorithms.candidates import check_take
-from clustrobust.choice.wishes import Wishes
-from clustrobust.data.gene_sets import read_gene_sets
-from clustrobust.data.sample_table import read_sample_table
 from clustrobust.errors import ClustrobustError, InputError
 from clustrobust.files import checksum, rows_if_readable
-from clustrobust.folder.status import Status
-from clustrobust.folder.steps import STEPS, steps_for
-from clustrobust.hashes import digest
+from clustrobust.io.gene_sets import read_gene_sets
+from clustrobust.io.sample_table import read_sample_table
+from clustrobust.selection.constraints import Constraints
+from clustrobust.store.layout import STEPS, steps_for
+from clustrobust.store.status import Status
 from clustrobust.study.config import Study
 
 
 def check_options(study: Study) -> None:
-    if take := Wishes(**study.wishes).take:
+    if take := Constraints(**study.constraints).take:
         folder = STEPS[steps_for(study.items)[0]].folder
         tables = (study.layout.work / dataset / folder / "candidates.tsv" for dataset in study.datasets)
         scored = {row.get("candidate", "") for table in tables for row in rows_if_readable(table)}
@@ -55,7 +55,7 @@ def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
         prepared = layout.status("prepare", dataset)
         if prepared not in to_run and Status.find(prepared):
             check_annotations(prepared, annotations_of(study, dataset))
-        if study.wishes and layout.status(steps_for(study.items)[0], dataset) in to_run:
+        if study.constraints and layout.status(steps_for(study.items)[0], dataset) in to_run:
             try:
                 _pick_from_earlier_scores(study, dataset, to_run)
             except InputError as error:
@@ -67,25 +67,24 @@ def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
 
 
 def _pick_from_earlier_scores(study: Study, dataset: str, to_run: Collection[Path]) -> None:
-    layout, wishes = study.layout.absolute(), Wishes(**study.wishes)
+    layout, constraints = study.layout.absolute(), Constraints(**study.constraints)
     names = [algorithm.name for algorithm in study.candidates.values()]
     matrix = layout.work / dataset / "expression.npz"
     if study.items == "genes":
         weighed = layout.status("weigh_evidence", dataset)
         if weighed not in to_run and Status.load(weighed).ok:
-            from clustrobust.choice.genes.picking import candidate_table, pick_levels
-            from clustrobust.choice.genes.stored import load_scores
-            from clustrobust.choice.genes.structure import Evidence
+            from clustrobust.selection.genes.steps import load_scores
+            from clustrobust.selection.genes.verdict import Evidence, candidate_table, pick_levels
 
-            planned, evidence = layout.status("plan_folds", dataset), Evidence(**Status.load(weighed).facts)
+            planned, evidence = layout.status("plan_folds", dataset), Evidence(**Status.load(weighed).metadata)
             scores = load_scores(matrix, planned, matrix.with_name("score_candidates"), names)
-            pick_levels(candidate_table(scores.candidates, wishes), wishes, evidence.verdict)
+            pick_levels(candidate_table(scores.candidates, constraints), constraints, evidence.verdict)
     elif not any(layout.status("resample_groups", dataset, name) in to_run for name in study.candidates):
-        from clustrobust.choice.groups.answer import pick
-        from clustrobust.choice.recipes import RECIPES
+        from clustrobust.selection.clusters import pick
+        from clustrobust.selection.steps import STEPS_BY_ITEMS
 
-        recipe = RECIPES[study.items]
-        pick(recipe.judge(recipe.load(matrix.with_name("resample_groups"), names)[0]), wishes)
+        recipe = STEPS_BY_ITEMS[study.items]
+        pick(recipe.judge(recipe.load(matrix.with_name("resample_groups"), names)[0]), constraints)
 
 
 def replicates_hash(study: Study, dataset: str) -> str | None:

@@ -1,27 +1,84 @@
-"""A study: its config and sheet, checked in full before any job starts."""
+"""A study: its config, datasets, algorithms and method variants, checked in full before any job starts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from clustrobust.algorithms.candidates import contenders
-from clustrobust.algorithms.definition import Algorithm
-from clustrobust.choice.items import idle_options
-from clustrobust.data.geo.accessions import cached_file
-from clustrobust.data.labels import label_file
+import yaml
+
+from clustrobust._utils.schema import load_schema, unknown, validated
+from clustrobust.algorithms.candidates import candidate_algorithms, define_all
+from clustrobust.algorithms.definition import Algorithm, define
+from clustrobust.algorithms.plan import Plan
+from clustrobust.algorithms.registry import FOR_CELLS, MODULES, built_ins
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import REPLICATE, SHUFFLED, Layout, has_braces, key, replicate_key
 from clustrobust.installation import ROOT
-from clustrobust.schema import load_schema, unknown, validated
-from clustrobust.study.datasets import ANNOTATIONS, Dataset, read_datasets
-from clustrobust.study.listing import choose_algorithms, define_algorithms, list_readings
+from clustrobust.io.geo.accessions import cached_file
+from clustrobust.io.sample_table import label_file
+from clustrobust.selection.constraints import idle_options
+from clustrobust.store.layout import REPLICATE, SHUFFLED, Layout, has_braces, key, replicate_key
+from clustrobust.study.datasets import ANNOTATIONS, Dataset, claim_name, read_datasets
+
+DISPLACED = ".reading"  # ends the key of a reading whose name the user has given to an algorithm
 
 PAPER_SHEET = ROOT / "config" / "paper.tsv"
 REVIEW_REPLICATES = 5
-WISHES = ("take", "min_modules", "max_modules", "min_size", "max_size")
+CONSTRAINTS = ("take", "min_modules", "max_modules", "min_size", "max_size")
+
+
+# Which algorithms a study runs, and which other readings of them.
+
+
+def define_algorithms(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
+    """The built-in algorithms and those that `settings` adds, by name."""
+    taken = {"hierarchical": "hierarchical"}  # the linkages' mean
+    known = define_all(settings)
+    for name in known:
+        claim_name(name, taken, "settings")
+    return known
+
+
+def choose_algorithms(
+    names: Sequence[str] | None, known: Mapping[str, Algorithm], graph: bool, of_cells: bool
+) -> dict[str, Algorithm]:
+    """Those that are named; or else the paper's, or the cells' own, and the user's that can run. By key."""
+    taken: dict[str, str] = {}
+    for name in names or ():
+        claim_name(name, taken, "algorithms")
+        if name not in known:
+            raise InputError(f"algorithms: {unknown('algorithm', name, known)}")
+        if known[name].method.needs_graph and not graph:
+            raise InputError(
+                f"algorithms: {name} needs the graph. Leave it out, or give --graph (graph.enabled: true)."
+            )
+    standard = [FOR_CELLS] if of_cells else MODULES
+    usual = [name for name in known if name in standard or name not in built_ins() or known[name].method_name != name]
+    return {key(name): known[name] for name in names or usual if graph or not known[name].method.needs_graph}
+
+
+def list_variants(algorithms: Iterable[Algorithm], settings: Mapping[str, Any]) -> dict[str, Algorithm]:
+    """The other readings of the study's built-in algorithms, by key. Each is that algorithm, listed again."""
+    listed = yaml.safe_load((ROOT / "config" / "sensitivity.yaml").read_text(encoding="utf-8"))["settings"]
+    plans = {algorithm.name: algorithm.plan for algorithm in algorithms if algorithm.name in MODULES}
+    taken = {name.casefold() for name in settings}
+    variants = {}
+    for name, reading in listed.items():
+        method = reading["method"]
+        if method in plans and _applies(reading, plans[method]):
+            algorithm = define(name, {**settings.get(method, {}), **reading}, "config/sensitivity.yaml")
+            variants[key(name) + DISPLACED * (name.casefold() in taken)] = algorithm
+    return variants
+
+
+def _applies(reading: Mapping[str, Any], plan: Plan) -> bool:
+    """Not if it sets an option that the study varies, or gives values for a setting that is not all that varies."""
+    return reading.keys().isdisjoint(plan.varied) and ("values" not in reading or plan.varied == [plan.setting])
+
+
+# A study: its config and sheet, checked in full before any job starts.
 
 
 @dataclass(frozen=True)
@@ -33,7 +90,7 @@ class Study:
     sheet: Path
     datasets: dict[str, Dataset]
     algorithms: dict[str, Algorithm]
-    readings: dict[str, Algorithm]  # for the sensitivity target
+    variants: dict[str, Algorithm]  # for the sensitivity target
     candidates: dict[str, Algorithm]  # for the choose target
 
     def dataset(self, key: str) -> Dataset:
@@ -43,7 +100,7 @@ class Study:
     def algorithm(self, key: str) -> Algorithm:
         """For a further replicate, the algorithm that it repeats."""
         key = key.partition(REPLICATE)[0]
-        return self.algorithms.get(key) or self.readings[key]
+        return self.algorithms.get(key) or self.variants[key]
 
     def seed(self, algorithm_key: str) -> int:
         """Each further replicate takes the next one."""
@@ -115,8 +172,8 @@ class Study:
         return [*map(as_flag, idle_options(self.items, self.config["choose"])), *unfit]
 
     @property
-    def wishes(self) -> dict[str, Any]:
-        return {name: value for name, value in self.config["choose"].items() if name in WISHES}
+    def constraints(self) -> dict[str, Any]:
+        return {name: value for name, value in self.config["choose"].items() if name in CONSTRAINTS}
 
     @property
     def geo_cache(self) -> Path:
@@ -164,9 +221,11 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
         config["graph"]["enabled"] = given.get("graph", {}).get("enabled", False)
     with _placed(origin):
         algorithms = choose_algorithms(names, known, config["graph"]["enabled"], of_cells)
-    readings = list_readings(algorithms.values(), config["settings"])
-    candidates = {key(own.name): own for own in contenders(config["settings"], names, config["choose"]["items"])}
-    return Study(config, Layout(results), sheet, datasets, algorithms, readings, candidates)
+    variants = list_variants(algorithms.values(), config["settings"])
+    candidates = {
+        key(own.name): own for own in candidate_algorithms(config["settings"], names, config["choose"]["items"])
+    }
+    return Study(config, Layout(results), sheet, datasets, algorithms, variants, candidates)
 
 
 @contextmanager

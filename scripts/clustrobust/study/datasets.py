@@ -1,24 +1,141 @@
-"""The datasets of a study, from its sheet."""
+"""The datasets of a study, from its sheet, and the rules for names that become file names."""
 
-from collections.abc import Mapping
+import math
+import unicodedata
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from clustrobust.data.geo.accessions import is_accession, is_platform
-from clustrobust.data.sheet import read_sheet
-from clustrobust.data.single_cell.files import holds_cells
+from clustrobust._utils.schema import load_schema, validated
 from clustrobust.errors import InputError
-from clustrobust.folder.layout import key
-from clustrobust.schema import load_schema, validated
-from clustrobust.study.names import claim_name
+from clustrobust.io.delimited import Grid, read_grid
+from clustrobust.io.geo.accessions import is_accession, is_platform
+from clustrobust.io.notes import Notes
+from clustrobust.io.patterns import from_cell
+from clustrobust.io.single_cell.files import holds_cells
+from clustrobust.io.spreadsheet_cells import is_missing
+from clustrobust.store.layout import key
+
+MAX_BYTES = 150
+
+_REQUIRED = ("dataset", "source")
+_LISTS = ("samples", "drop_rows", "missing")
+_TRUTH = dict.fromkeys(["yes", "y", "true", "t", "on", "1", "1.0"], True) | dict.fromkeys(
+    ["no", "n", "false", "f", "off", "0", "0.0"], False
+)
 
 GENERATED = "generated:separated"
-READING = ("samples", "drop_rows", "id_column", "worksheet", "encoding", "decimal", "missing", "transpose")
-PREPARATION = (*READING, "transform", "min_samples", "scale", "top")
+READ_OPTIONS = ("samples", "drop_rows", "id_column", "worksheet", "encoding", "decimal", "missing", "transpose")
+PREPARATION = (*READ_OPTIONS, "transform", "min_samples", "scale", "top")
 STARTS = ("layer", "embedding")  # for files of single cells
 ANNOTATIONS = ("gene_sets", "sample_table")
+
+
+# Dataset and algorithm names, which become file names.
+
+
+def claim_name(name: str, taken: dict[str, str], place: str) -> None:
+    """Refuse a name that cannot be a file name, or that a file system could confuse with one already `taken`."""
+    if "/" in name or "\\" in name:
+        raise InputError(f"{place}: the name {name!r} holds a path separator. Choose one without / or \\.")
+    if not name.strip(". ") or any(unicodedata.category(letter) == "Cc" for letter in name):
+        raise InputError(f"{place}: {name!r} cannot be a file name. Choose another.")
+    if len(name.encode()) > MAX_BYTES:
+        raise InputError(f"{place}: the name {name[:30]!r}... is longer than {MAX_BYTES} bytes. Shorten it.")
+    folded = unicodedata.normalize("NFC", name).casefold()
+    if folded in taken:
+        raise InputError(f"{place}: the name {name!r} collides with {taken[folded]!r}. Rename one of them.")
+    taken[folded] = name
+
+
+# Reading a dataset sheet into typed rows. The Snakefile uses it, so it imports no numpy.
+
+
+def _number(cell: str) -> float:
+    value = float(cell.replace(",", "."))
+    if not math.isfinite(value):
+        raise ValueError(cell)
+    return value
+
+
+def _whole_number(cell: str) -> int:
+    value = _number(cell)
+    # pandas writes 2 as 2.0 in a column with blanks, but 2.000 and 2,000 may mean two thousand.
+    if not value.is_integer() or cell[-4:-3] in (".", ","):
+        raise ValueError(cell)
+    return int(value)
+
+
+_TYPED: dict[str, tuple[Callable[[str], Any], str]] = {
+    "threshold": (_number, "a number such as 0.85"),
+    "min_samples": (_whole_number, "a whole number such as 3"),
+    "top": (_whole_number, "a whole number such as 2000, with no separator"),
+    "transpose": (lambda cell: _TRUTH[cell.lower()], "yes or no"),
+    "transform": (str.lower, "text"),
+    "scale": (str.lower, "text"),
+}
+
+
+def read_sheet(path: Path) -> list[tuple[int, dict[str, Any]]]:
+    """Each dataset's line number, and its non-blank cells by lower-cased column name. Unknown columns stay text."""
+    grid = read_grid(path, Notes())
+    start = _header_position(path, grid)
+    columns = [cell.lower().lstrip("# ") for cell in grid.rows[start]]
+    if repeated := [name for name in columns if name and columns.count(name) > 1]:
+        raise InputError(f"{path}, line {grid.lines[start]}: column {repeated[0]!r} appears twice. Delete one.")
+    body = [
+        (line, row)
+        for line, row in zip(grid.lines[start + 1 :], grid.rows[start + 1 :], strict=True)
+        if not row[0].startswith("#")
+    ]
+    if not body:
+        raise InputError(f"{path}: no datasets below the header. Add a row for each.")
+    if _has_row_numbers(columns, [row for _, row in body]):
+        columns = columns if columns[0] else columns[1:]
+        body = [(line, row[1:]) for line, row in body]
+    return [(line, _typed_row(f"{path}, line {line}", columns, row)) for line, row in body]
+
+
+def _header_position(path: Path, grid: Grid) -> int:
+    """The first row that names the required columns; rows above it are titles."""
+    found = [len({cell.lower().lstrip("# ") for cell in row} & set(_REQUIRED)) for row in grid.rows]
+    if len(_REQUIRED) in found:
+        return found.index(len(_REQUIRED))
+    nearest = found.index(max(found))
+    raise InputError(
+        f"{path}, line {grid.lines[nearest]}: the header needs the columns 'dataset' and 'source', "
+        f"but has {', '.join(repr(cell[:40]) for cell in grid.rows[nearest][:8])}."
+    )
+
+
+def _has_row_numbers(columns: list[str], rows: list[list[str]]) -> bool:
+    """R and pandas write row numbers under a blank heading, or under none."""
+    unnamed = not columns[0] or all(len(row) == len(columns) + 1 for row in rows)
+    return unnamed and all(row[0].isdigit() for row in rows) and (not columns[0] or any(row[-1] for row in rows))
+
+
+def _typed_row(place: str, columns: list[str], row: list[str]) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for position, cell in enumerate(row):
+        if not cell:
+            continue
+        name = columns[position] if position < len(columns) else ""
+        if not name:
+            raise InputError(f"{place}: {cell!r} is in column {position + 1}, which has no name. Name or clear it.")
+        if name not in _TYPED:
+            cells[name] = from_cell(cell) if name in _LISTS else cell
+        elif not is_missing(cell) or (name in ("transform", "scale") and cell.lower() == "none"):
+            convert, expected = _TYPED[name]
+            try:
+                cells[name] = convert(cell)
+            except (ValueError, KeyError):
+                raise InputError(f"{place}: {name} is {cell!r}. Write {expected}, or leave it blank.") from None
+    return cells
+
+
+# The datasets of a study, from its sheet.
 
 
 @dataclass(frozen=True)

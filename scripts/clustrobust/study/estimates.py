@@ -1,38 +1,266 @@
-"""The time and memory that each algorithm will need on a dataset that has been read."""
+"""Estimates of the memory and time of each rule's job, from its dataset. Planning imports it, so it uses no numpy."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study import demands
+from clustrobust.algorithms.definition import Algorithm
+from clustrobust.algorithms.method import Shape
+from clustrobust.algorithms.registry import FOR_CELLS
+from clustrobust.io import limits
+from clustrobust.io.single_cell.files import files_behind
+from clustrobust.jobs.resources import Estimate, resources_for
+from clustrobust.store.status import Metadata, Status
 from clustrobust.study.config import Study
-from clustrobust.study.needs import Demand, needs_of
+
+_PACKING = 5  # gzip's usual ratio for a table
+_BYTES_PER_ROW = 450
+_BYTES_PER_CELL = 10
+_SHORTEST_ROW = 16
+_SHORTEST_CELL = 2
+
+NOISE_CLUSTERS = 100  # a generous count for a trial, whose noise is half a point per cluster and sample
+FITS = 4  # of a candidate: on all samples, and in each fold
+RESAMPLED_FITS = 40  # 20 resamples, for levels that mostly come from one or two algorithms
+CELL_FITS, SAMPLE_FITS = 15, 10_000  # 10 or 20 resamples; and 100, of the data and of each of 99 nulls
+PAIR_MB = 60e-6  # for each two samples: distances, counts and consensus
+COPIES_MB = 48e-6  # for each value: the matrix of a fold, and its parts for the prediction
 
 WITH_EDGES = "at least; a graph with many edges takes far longer"
 UNKNOWN = "a plug-in, whose needs are not known"
 LEFT_OUT = "left out for speed, unless --algorithms names it"
 
 
-class Estimate(NamedTuple):
+# What preparing a file needs, judged before it is read. The Snakefile uses it, so it imports no numpy.
+
+
+def prepare_memory_mb(file_bytes: int, name: str) -> float:
+    """Peak use beyond what it takes to start Python: the text, and as many rows and cells as it could hold."""
+    text = min(file_bytes * (_PACKING if name.lower().endswith((".gz", ".xlsx")) else 1), limits.MAX_BYTES)
+    rows, cells = min(text / _SHORTEST_ROW, limits.MAX_ROWS), min(text / _SHORTEST_CELL, limits.MAX_CELLS)
+    return (text + _BYTES_PER_ROW * rows + _BYTES_PER_CELL * cells) / 2**20
+
+
+def cells_memory_mb(file_bytes: int) -> float:
+    """A few blocks of cells, and the values that are not zero, which may have to be held and may have been packed."""
+    return 500 + max(file_bytes, _PACKING * min(file_bytes, 2**30)) / 2**20
+
+
+# What the graph's steps need, beyond starting Python and holding the matrix.
+#
+# The Snakefile uses this module, so it imports nothing. `edges` is the count at the lowest threshold that is used.
+
+
+def graph_memory_mb(items: int, samples: int, edges: int, threads: int = 1) -> float:
+    """Peak use of `build_graph`; with no edges, of `count_edges`."""
+    return (items * (48 * samples + 1300 * threads) + 16 * edges) / 2**20
+
+
+def scan_memory_mb(items: int, samples: int, edges: int, threads: int = 1) -> float:
+    """Peak use of `scan`, in which each thread holds a copy of a component."""
+    return graph_memory_mb(items, samples, edges, threads) + edges * (1 + 8 * threads) / 2**20
+
+
+def scan_cpu_seconds(items: int, samples: int, edges: int, threads: int = 1) -> float:
+    """Rough one-core time to count the edges and scan 16 thresholds; the same whatever `threads` is."""
+    correlations = items**2 * (1.5e-9 + 7e-11 * samples)
+    return 3 + 2 * correlations + items * (1e-4 + 1.6e-10 * edges)
+
+
+# How each rule's memory and time follow from its dataset. Each function takes the study and the rule's wildcards.
+
+
+def light(study: Study, **wildcards: str) -> Estimate:
+    """For a step that holds little more than the matrix."""
+    return Estimate()
+
+
+def download(study: Study, **wildcards: str) -> Estimate:
+    """It ends itself when nothing arrives, and on a slow line may take any time."""
+    return Estimate(timed=False)
+
+
+def summary(study: Study, **wildcards: str) -> Estimate:
+    return Estimate(memory_mb=lambda shape: 200 + 5 * len(study.datasets))
+
+
+def prepare(study: Study, dataset: str) -> Estimate:
+    files = [file for file in (study.source_file(dataset), study.symbols_file(dataset)) if file and file.is_file()]
+    return Estimate(lambda shape: sum(prepare_memory_mb(file.stat().st_size, file.name) for file in files))
+
+
+def prepare_cells(study: Study, dataset: str) -> Estimate:
+    source = study.source_file(dataset)
+    size = sum(file.stat().st_size for file in files_behind(source) if file.is_file())
+    as_table = 0 if study.dataset(dataset).holds_cells else prepare_memory_mb(size, source.name)
+    return Estimate(lambda shape: as_table + cells_memory_mb(size), lambda shape: size / 1e7)
+
+
+def count_edges(study: Study, dataset: str) -> Estimate:
+    return Estimate(memory_mb=lambda shape: graph_memory_mb(*shape[:4]))
+
+
+def scan_threshold(study: Study, dataset: str) -> Estimate:
+    return Estimate(
+        memory_mb=lambda shape: scan_memory_mb(*shape[:4]),
+        cpu_seconds=lambda shape: scan_cpu_seconds(*shape[:4]),
+        edges=lambda metadata: metadata["count_edges"]["edges"].get(str(study.scanned_thresholds[0]), 0),
+        strict=True,
+    )
+
+
+def build_graph(study: Study, dataset: str) -> Estimate:
+    def edges(metadata: Mapping[str, Metadata]) -> int:
+        threshold = study.dataset(dataset).threshold or metadata["scan_threshold"]["pick"]
+        return metadata["count_edges"]["edges"].get(str(threshold), 0)
+
+    return Estimate(memory_mb=lambda shape: graph_memory_mb(*shape[:4]), edges=edges, strict=True)
+
+
+def sweep(study: Study, dataset: str, algorithm: str) -> Estimate:
+    return _sweeps(study, study.algorithm(algorithm))
+
+
+def _sweeps(study: Study, listed: Algorithm, count: int = 1) -> Estimate:
+    method, plan = listed.method, listed.plan
+    # A declared time is that of the default values, and each combination of the other options is a sweep of its own.
+    sweeps = count * max(1, len(plan.values) / len(method.values)) * listed.run_count / len(plan.values)
+    choices = [plan.options, *(plan.options | {name: value} for name in plan.others for value in plan.others[name])]
+    return Estimate(
+        memory_mb=lambda shape: max(method.memory_mb(shape._replace(options=options)) for options in choices),
+        cpu_seconds=lambda shape: sweeps * method.cpu_seconds(shape._replace(options=plan.options)),
+        edges=lambda metadata: metadata.get("build_graph", {}).get("edges", 0),
+        max_threads=method.max_threads,
+        strict=True,
+        minutes=study.config["limits"]["minutes_by_algorithm"].get(listed.name),
+    )
+
+
+def assess(study: Study, dataset: str, algorithm: str) -> Estimate:
+    return Estimate(memory_mb=lambda shape: 0.003 * shape.items)
+
+
+def measure_scorecard(study: Study, dataset: str, algorithm: str) -> Estimate:
+    listed, scorecard = study.algorithm(algorithm), study.config["scorecard"]
+    whole = sweep(study, dataset, algorithm)
+    # A setting that the config names may not be among the sweep's runs, and is then run on all items.
+    on_all_items = listed.name in scorecard["settings"]
+
+    def subset(shape: Shape) -> Shape:
+        return shape._replace(items=min(shape.items, scorecard["items"]))
+
+    def memory_mb(shape: Shape) -> float:
+        with_noise = subset(shape).items + min(10_000, NOISE_CLUSTERS * shape.samples // 2)
+        return 0.003 * shape.items + whole.memory_mb(shape._replace(items=max(with_noise, shape.items * on_all_items)))
+
+    def cpu_seconds(shape: Shape) -> float:
+        trials = (3 * scorecard["trials"] + 11) * listed.method.cpu_seconds(subset(shape))
+        return trials + on_all_items * listed.method.cpu_seconds(shape)
+
+    return Estimate(memory_mb, cpu_seconds, minutes=whole.minutes)
+
+
+def score_candidates(study: Study, dataset: str, candidate: str) -> Estimate:
+    fits = _sweeps(study, study.candidates[candidate], FITS)
+    return replace(fits, memory_mb=lambda shape: fits.memory_mb(shape) + COPIES_MB * shape.items * shape.samples)
+
+
+def weigh_evidence(study: Study, dataset: str) -> Estimate:
+    """Any candidate that was scored may turn out to be the best."""
+    statuses = {key: Status.find(study.layout.status("score_candidates", dataset, key)) for key in study.candidates}
+    scored = [score_candidates(study, dataset, key) for key, status in statuses.items() if status and status.ok]
+    return Estimate(
+        memory_mb=lambda shape: max((own.memory_mb(shape) for own in scored), default=0),
+        cpu_seconds=lambda shape: max((own.cpu_seconds(shape) for own in scored), default=0),
+        max_threads=4,
+    )
+
+
+def pick_levels(study: Study, dataset: str) -> Estimate:
+    """Each thread clusters a resample of its own."""
+    worst = weigh_evidence(study, dataset)
+    return Estimate(
+        memory_mb=lambda shape: shape.threads * worst.memory_mb(shape._replace(threads=1)),
+        cpu_seconds=lambda shape: RESAMPLED_FITS / FITS * worst.cpu_seconds(shape),
+        max_threads=8,
+    )
+
+
+def enrich_modules(study: Study, dataset: str) -> Estimate:
+    """Enough for 450 modules against 30,000 sets."""
+    return Estimate(memory_mb=lambda shape: 1000)
+
+
+def compare_modules(study: Study, dataset: str) -> Estimate:
+    """The other datasets may be larger."""
+    return Estimate(lambda shape: 500, lambda shape: len(study.datasets) * shape.items * shape.samples / 1e5)
+
+
+def resample_groups(study: Study, dataset: str, candidate: str) -> Estimate:
+    """Each thread clusters a resample or a null of its own. For samples, the shape is still genes x samples."""
+    listed = study.candidates[candidate]
+    sweep = _sweeps(study, listed)
+
+    def of_cells(shape: Shape) -> float:
+        threads = 1 if listed.method_name == FOR_CELLS else shape.threads  # its own figure allows for them
+        return 0.002 * shape.items + threads * sweep.memory_mb(shape)
+
+    def of_samples(shape: Shape) -> float:
+        slowness = 1 if listed.nested else 100  # a linkage computes its distances once
+        return SAMPLE_FITS * slowness * (3e-4 + 1.5e-8 * shape.samples**2)
+
+    if study.items == "cells":
+        return replace(
+            sweep, memory_mb=of_cells, cpu_seconds=lambda shape: CELL_FITS * sweep.cpu_seconds(shape), max_threads=8
+        )
+    return Estimate(
+        lambda shape: shape.threads * (50 + PAIR_MB * shape.samples**2),
+        of_samples,
+        max_threads=8,
+        minutes=sweep.minutes,
+    )
+
+
+def pick_groups(study: Study, dataset: str) -> Estimate:
+    """Also for the jobs after it. Its tables have a cell for each two samples, or a few for each item."""
+    return Estimate(lambda shape: 100 + 0.005 * shape.items + 3 * PAIR_MB * shape.samples**2)
+
+
+def find_markers(study: Study, dataset: str) -> Estimate:
+    return prepare_cells(study, dataset) if study.is_of_cells(dataset) else Estimate(lambda shape: 100)
+
+
+def write_report(study: Study) -> Estimate:
+    """It holds one dataset's matrix at a time, and the page."""
+    return Estimate(lambda shape: 700 + 5 * len(study.datasets))
+
+
+# The time and memory that each algorithm will need on a dataset that has been read.
+
+
+class AlgorithmEstimate(NamedTuple):
     algorithm: str  # or "graph", for the threshold scan
     seconds: int | None  # on one core
     memory_mb: int | None
     note: str
 
 
-def estimates(study: Study, dataset: str, prepared: Facts, choosing: bool = False) -> list[Estimate]:
+def estimate_algorithms(
+    study: Study, dataset: str, prepared: Metadata, choosing: bool = False
+) -> list[AlgorithmEstimate]:
     """They are those by which the jobs ask for resources."""
 
-    def estimate(name: str, demand: Demand, note: str) -> Estimate:
-        earlier = {"prepare": Status("ok", facts=prepared), "count_edges": Status("ok", facts={"edges": {}})}
-        needed = needs_of(demand, earlier, study.config["limits"])
+    def for_algorithm(name: str, estimate: Estimate, note: str) -> AlgorithmEstimate:
+        earlier = {"prepare": Status("ok", metadata=prepared), "count_edges": Status("ok", metadata={"edges": {}})}
+        needed = resources_for(estimate, earlier, study.config["limits"])
         if needed.over_limit or note in (UNKNOWN, LEFT_OUT):
-            return Estimate(name, None, None, needed.over_limit or note)
-        return Estimate(name, math.ceil(demand.cpu_seconds(needed.shape)), needed.memory_mb(1), note)
+            return AlgorithmEstimate(name, None, None, needed.over_limit or note)
+        return AlgorithmEstimate(name, math.ceil(estimate.cpu_seconds(needed.shape)), needed.memory_mb(1), note)
 
     found = []
-    choice = demands.score_candidates if study.items == "genes" else demands.resample_groups
-    listed, demand_of = (study.candidates, choice) if choosing else (study.algorithms, demands.sweep)
+    choice = score_candidates if study.items == "genes" else resample_groups
+    listed, estimate_of = (study.candidates, choice) if choosing else (study.algorithms, sweep)
     for key, algorithm in listed.items():
         note = UNKNOWN if algorithm.plan.plugin else WITH_EDGES if algorithm.method.needs_graph else ""
         if (
@@ -41,7 +269,7 @@ def estimates(study: Study, dataset: str, prepared: Facts, choosing: bool = Fals
             and prepared["usable"] ** 2 * prepared["samples"] > (algorithm.method.most_work or math.inf)
         ):
             note = LEFT_OUT
-        found.append(estimate(algorithm.name, demand_of(study, dataset, key), note))
+        found.append(for_algorithm(algorithm.name, estimate_of(study, dataset, key), note))
     if study.config["graph"]["enabled"] and not choosing:
-        found.append(estimate("graph", demands.scan_threshold(study, dataset), WITH_EDGES))
+        found.append(for_algorithm("graph", scan_threshold(study, dataset), WITH_EDGES))
     return found

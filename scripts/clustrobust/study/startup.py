@@ -6,18 +6,18 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from clustrobust.data.geo.accessions import unreachable_advice
-from clustrobust.data.geo.outages import lasting_fault
 from clustrobust.errors import ClustrobustError, InputError
 from clustrobust.files import checksum
-from clustrobust.folder.access import busy, locked, recorded_write_fault, write_fault
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.protect import Record, reserved_paths
-from clustrobust.folder.publish import drop_replaced, outdated_results, withdraw
-from clustrobust.folder.status import Status
+from clustrobust.io.geo.accessions import unreachable_advice
+from clustrobust.io.geo.transfer import lasting_fault
+from clustrobust.jobs.watchdog import is_started_by_command
+from clustrobust.store.layout import Layout
+from clustrobust.store.lock import busy, locked, recorded_write_fault, write_fault
+from clustrobust.store.protect import Record, reserved_paths
+from clustrobust.store.publish import drop_replaced, outdated_results, withdraw
+from clustrobust.store.status import Status
 from clustrobust.study.checks import check_against_earlier_work, check_options
 from clustrobust.study.config import Study
-from clustrobust.study.watchdog import is_started_by_command
 
 REFUSED = 2  # the workflow's exit code if it stops before any job
 RUNNING: set[Layout] = set()  # a Snakefile that takes rules from this module twice starts it twice
@@ -26,7 +26,7 @@ RUNNING: set[Layout] = set()  # a Snakefile that takes rules from this module tw
 def check_folder(study: Study, inputs: Sequence[Path], also: Sequence[Path] = ()) -> Record:
     """It raises if a path that the study may write or delete, or one of `also`, is a user's."""
     layout = study.layout.absolute()
-    algorithms = [algorithm.name for algorithm in (*study.algorithms.values(), *study.readings.values())]
+    algorithms = [algorithm.name for algorithm in (*study.algorithms.values(), *study.variants.values())]
     wanted = reserved_paths(layout, [dataset.name for dataset in study.datasets.values()], algorithms)
     wanted += (path for path in also if path.is_relative_to(layout.root))
     record = Record(layout, wanted)

@@ -5,28 +5,20 @@ import inspect
 import json
 import os
 import platform
-import runpy
-import signal
 import sys
-import tempfile
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
-from importlib import metadata
+from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any, NoReturn
-
-import psutil
+from typing import Any
 
 from clustrobust.errors import ClustrobustError, outcome_of
-from clustrobust.folder.access import cannot_write, lack_of_room
-from clustrobust.folder.status import Facts, Status
-from clustrobust.study.watchdog import end_with_parent, kill_family
+from clustrobust.jobs.supervisor import ANSWER, NOTICE, UNWRITABLE
+from clustrobust.jobs.watchdog import end_with_parent
+from clustrobust.store.lock import cannot_write, lack_of_room
+from clustrobust.store.status import Metadata, Status
 
-ANSWER = "CLUSTROBUST_ANSWER"  # the environment variable in which the supervisor says where to save the outcome
-NOTICE = "Notice: "  # begins a line of the log that the supervisor shows at once
-UNWRITABLE = "unwritable"  # an outcome that is never recorded, since the job is not at fault
 PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "graspologic-native")
 
 
@@ -39,42 +31,7 @@ def announce(text: str) -> None:
     progress(NOTICE + text)
 
 
-def run_script(
-    script: Path, arguments: Sequence[str], environment: dict[str, str], lifeline: int, log: int
-) -> NoReturn:
-    """In a process that was just forked, with what a new Python would have read from its environment."""
-    code = 1
-    try:
-        for number, stream in enumerate([lifeline, log, log]):
-            os.dup2(stream, number)
-        sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, encoding="utf-8", errors="backslashreplace")
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        os.environ.clear()
-        os.environ.update(environment)
-        tempfile.tempdir = None
-        if "numpy.random" in sys.modules:  # or a plug-in that sets no seed would draw the same numbers in every job
-            sys.modules["numpy.random"].seed()
-        if "numba" in sys.modules:
-            sys.modules["numba"].config.reload_config()
-        sys.argv, sys.path[:0] = [str(script), *arguments], [str(script.parent)]
-        runpy.run_path(str(script), run_name="__main__")
-        code = 0
-    except SystemExit as stop:
-        if isinstance(stop.code, int):
-            code = stop.code
-        else:
-            print(stop.code)
-    except Exception:
-        traceback.print_exc()
-    finally:
-        with suppress(OSError):
-            sys.stdout.flush()
-        for helper in psutil.Process().children():  # such as a plug-in's pool of processes
-            kill_family(helper.pid)
-        os._exit(code)
-
-
-def serve(step: Callable[..., Facts | None]) -> None:
+def serve(step: Callable[..., Metadata | None]) -> None:
     """Call `step` with the command line's arguments, and give the supervisor its facts or the reason that it failed."""
     arguments = _parse(step)
     answer = os.environ.pop(ANSWER, None)
@@ -83,10 +40,10 @@ def serve(step: Callable[..., Facts | None]) -> None:
         return
     end_with_parent()
     try:
-        status = Status("ok", facts=step(**arguments) or {})
+        status = Status("ok", metadata=step(**arguments) or {})
     except Exception as error:
         status = _failure(error)
-    versions = {name: found.version for name in PACKAGES for found in list(metadata.distributions(name=name))[:1]}
+    versions = {name: found.version for name in PACKAGES for found in list(distributions(name=name))[:1]}
     replace(status, versions={"python": platform.python_version(), **versions}).save(Path(answer))
 
 

@@ -8,11 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from clustrobust.files import atomic
-from clustrobust.folder.frames import frame_of
-from clustrobust.folder.layout import Layout, key
-from clustrobust.folder.status import FAILURES, Status
-from clustrobust.folder.steps import STEPS, SUMMARY
-from clustrobust.tables.statuses import outcome
+from clustrobust.store.dataframes import frame_of
+from clustrobust.store.layout import STEPS, SUMMARY, Layout, key
+from clustrobust.store.status import FAILURES, Status
+from clustrobust.tables.gather import outcome
 
 WIDTH, INDENT = 110, 13  # characters
 
@@ -39,7 +38,7 @@ class Outcome:
         if not self.picked.ok:
             return [(STEPS[next(iter(self.steps))].subject, self.picked.status, self.picked.reason)]
         failed = [(STEPS[step].subject, own.status, own.reason) for step, own in self.steps.items() if not own.ok]
-        return [*self.picked.facts["unscored"], *failed]
+        return [*self.picked.metadata["unscored"], *failed]
 
     @property
     def has_failures(self) -> bool:
@@ -48,22 +47,22 @@ class Outcome:
     def lines(self, public: bool = False) -> list[tuple[str, str]]:
         """Each a heading and its sentences. A step may have others for the report, which people pass on."""
         lines = []
-        for facts in (status.facts for status in self.steps.values()):
-            lines += facts["public_lines"] if public and "public_lines" in facts else facts.get("lines", [])
+        for metadata in (status.metadata for status in self.steps.values()):
+            lines += metadata["public_lines"] if public and "public_lines" in metadata else metadata.get("lines", [])
         return lines + [("Not used", f"{', '.join(self.idle)}, as other items were clustered.")] * bool(self.idle)
 
     def summary(self) -> str:
         lines = self.lines() + [("No result", f"{name} [{status}] {reason}") for name, status, reason in self.missing]
-        return "\n".join([f"{self.dataset}: {self.picked.facts.get('headline', 'no result')}", *_wrapped(lines)])
+        return "\n".join([f"{self.dataset}: {self.picked.metadata.get('headline', 'no result')}", *_wrapped(lines)])
 
     def remarks(self) -> Iterator[str]:
         """What is too long for the terminal, or has been shown there already."""
-        yield from _wrapped([("Warning", text) for text in self.prepared.facts.get("warnings", [])])
-        yield from _wrapped([("Note", text) for text in self.picked.facts.get("notes", [])])
+        yield from _wrapped([("Warning", text) for text in self.prepared.metadata.get("warnings", [])])
+        yield from _wrapped([("Note", text) for text in self.picked.metadata.get("notes", [])])
 
 
 def choice_table(outcomes: Sequence[Outcome], items: str) -> pd.DataFrame:
-    rows = ({"dataset": own.dataset, **own.picked.facts.get("row", {}), **outcome(own.picked)} for own in outcomes)
+    rows = ({"dataset": own.dataset, **own.picked.metadata.get("row", {}), **outcome(own.picked)} for own in outcomes)
     return frame_of("choice", rows).assign(clustered=items)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from clustrobust.algorithms.definition import Algorithm, define
 from clustrobust.algorithms.registry import MODULES
-from clustrobust.folder.catalogue import PAPER_TABLES, STUDY_TABLES
+from clustrobust.store.columns import PAPER_TABLES, STUDY_TABLES
 from clustrobust.tables.published import published_rows
 
 

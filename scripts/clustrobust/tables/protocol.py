@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from clustrobust.algorithms.fitting import FITTED
+from clustrobust._utils.schema import load_schema
 from clustrobust.algorithms.hierarchical import LINKAGES
-from clustrobust.data.choice import CONTRADICTED
-from clustrobust.folder.catalogue import CELL_TRANSFORMS
-from clustrobust.schema import load_schema
+from clustrobust.algorithms.plan import FITTED
+from clustrobust.data.normalize import CONTRADICTED
+from clustrobust.store.columns import CELL_TRANSFORMS
 from clustrobust.tables.published import SCORED, published_rows, published_value
 
 Row = Mapping[str, Any]

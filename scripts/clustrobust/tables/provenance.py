@@ -9,9 +9,9 @@ import pandas as pd
 
 from clustrobust import __version__
 from clustrobust.files import write_json
-from clustrobust.folder.frames import write_frame
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Status
+from clustrobust.store.dataframes import write_frame
+from clustrobust.store.layout import Layout
+from clustrobust.store.status import Status
 
 USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
 

@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 
 from clustrobust.files import write_json
-from clustrobust.folder.catalogue import COLUMNS
-from clustrobust.folder.frames import frame_of, write_frame
-from clustrobust.folder.layout import Layout
+from clustrobust.store.columns import COLUMNS
+from clustrobust.store.dataframes import frame_of, write_frame
+from clustrobust.store.layout import Layout
 
 LINKAGES = ["average", "complete", "mcquitty", "ward"]
 ELEVEN = [*LINKAGES, "kmeans", "som", "qt", "wgcna", "paraclique", "nnn", "click"]

@@ -6,10 +6,10 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from clustrobust.folder.frames import read_frame
-from clustrobust.report.figures import paper, scorecard, sensitivity
-from clustrobust.report.figures.sheet import STYLE
+from clustrobust.report.figures import paper, scorecard
+from clustrobust.report.figures.layout import STYLE
 from clustrobust.report.tables import ReportTables, records
+from clustrobust.store.dataframes import read_frame
 from report.figures.made_up import LINKAGES, NO_GRAPH, make_results, skip_graphs, write_table
 
 
@@ -125,8 +125,8 @@ def test_table_2_marks_a_graph_that_failed(tmp_path, drawn):
 
 def test_a_study_in_which_every_sweep_failed_is_still_drawn(tmp_path, drawn):
     make_results(tmp_path, ["a"], ["ward"], outcomes={("a", "ward"): "too_large"})
-    for module in (paper, sensitivity, scorecard):
-        module.render(tmp_path)
+    for render in (paper.render, paper.render_sensitivity, scorecard.render):
+        render(tmp_path)
     for name in ("figure2", "figure3", "figure4", "sensitivity"):
         assert "too large" in words(drawn[name])
     assert "No scorecard for a" in words(drawn["scorecard"])
@@ -144,8 +144,8 @@ def test_long_and_odd_names_neither_collide_nor_leave_the_page(tmp_path, drawn, 
     names = [r"$\oops$ <b> été " + "W" * 40, *(f"GDS{number}" for number in range(1, datasets))]
     algorithms = ["ward", *(f"plug-in {number} " + "with a long name " * (number % 3) for number in range(8))]
     make_results(tmp_path, names, algorithms, in_paper=names[:1], outcomes={(names[0], "ward"): "too_large"}, samples=1)
-    for module in (paper, sensitivity, scorecard):
-        module.render(tmp_path)
+    for render in (paper.render, paper.render_sensitivity, scorecard.render):
+        render(tmp_path)
     assert r"$\oops$" in words(drawn["figure3"])
     for name, boxes in drawn.items():
         assert not [text for text, box in boxes if min(box) < 0 or box[2] > 7.2], name

@@ -5,12 +5,12 @@ from PIL import Image
 
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
-from clustrobust.folder.catalogue import PAPER_FIGURES, SCORECARD_FIGURES
-from clustrobust.folder.layout import Layout, key
-from clustrobust.memberships.stored import save_runs
+from clustrobust.io.memberships import save_runs
 from clustrobust.report.page import build
 from clustrobust.report.tables import ReportTables
 from clustrobust.runs import Run
+from clustrobust.store.columns import PAPER_FIGURES, SCORECARD_FIGURES
+from clustrobust.store.layout import Layout, key
 from report.figures.made_up import make_results
 
 

@@ -6,10 +6,9 @@ import sys
 import pytest
 
 from clustrobust.cli.export import export
-from clustrobust.plot.wording import STATUS
+from clustrobust.plot.text import STATUS
 from clustrobust.report.page import build, commands, methods
-from clustrobust.report.privacy import PathHider
-from clustrobust.report.tables import ReportTables
+from clustrobust.report.tables import PathHider, ReportTables
 from report.figures.made_up import CAUTION, ELEVEN, NO_GRAPH, make_results, skip_graphs, write_table
 from report.page.pages import make_page
 

@@ -3,7 +3,7 @@ import pandas as pd
 from sklearn.neighbors import KNeighborsClassifier
 
 from clustrobust.data.expression import Expression
-from clustrobust.data.known import Known
+from clustrobust.io.sample_table import Annotations
 from clustrobust.report.page import projection
 
 TYPES = np.repeat(np.arange(4), [600, 300, 200, 12])
@@ -14,12 +14,12 @@ CLUSTERS = pd.Series([np.nan, *TYPES])
 
 def test_types_lie_apart_even_if_rare_and_the_view_says_that_it_was_made_of_few(monkeypatch):
     monkeypatch.setattr(projection, "LANDMARKS", 80)
-    name, places = projection.of_cells(CELLS, Known(), CLUSTERS)
+    name, places = projection.of_cells(CELLS, Annotations(), CLUSTERS)
     assert KNeighborsClassifier().fit(places, TYPES).score(places, TYPES) == 1
     assert "of them, with each other cell placed" in name
 
 
 def test_the_files_own_picture_comes_first():
-    own = Known(picture_name="X_umap", picture=[[row, 0] for row in range(len(CLUSTERS))])
+    own = Annotations(picture_name="X_umap", picture=[[row, 0] for row in range(len(CLUSTERS))])
     name, places = projection.of_cells(CELLS, own, CLUSTERS)
     assert (name, places[:2].tolist()) == ("the file's own X_umap", [[1, 0], [2, 0]])

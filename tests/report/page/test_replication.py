@@ -2,15 +2,15 @@
 
 import pytest
 
-from clustrobust.folder.frames import frame_of, write_frame
-from clustrobust.folder.layout import Layout
 from clustrobust.report.page.replication import replication_of
 from clustrobust.report.tables import ReportTables
+from clustrobust.store.dataframes import frame_of, write_frame
+from clustrobust.store.layout import Layout
 
 
-def replication(root, difference, *readings, runs=10):
+def replication(root, difference, *variants, runs=10):
     default = {"algorithm": "ward", "datasets": 2, "mean": 0.5 + difference, "difference": difference}
-    others = [default | {"reading": "other", "label": "another way"} | reading for reading in readings]
+    others = [default | {"reading": "other", "label": "another way"} | reading for reading in variants]
     tables = {
         "replication": [default, *others],
         "algorithms": [{"algorithm": "ward", "label": "Ward"}],
@@ -23,7 +23,7 @@ def replication(root, difference, *readings, runs=10):
 
 
 @pytest.mark.parametrize(
-    ("readings", "ending"),
+    ("variants", "ending"),
     [
         ([{"difference": 0.09}, {"difference": -0.03}], "0.03, and so could account for it."),
         ([{"difference": 0.07}, {"difference": -0.13}], "0.13, so the paper's mean lies between the two."),
@@ -31,8 +31,8 @@ def replication(root, difference, *readings, runs=10):
         ([{"difference": 0.07}, {"difference": 0, "datasets": 1}], "No other reading closes half of that."),
     ],
 )
-def test_a_gap_is_held_against_the_other_readings(tmp_path, readings, ending):
-    (sentence,) = replication(tmp_path, 0.1, *readings).gaps
+def test_a_gap_is_held_against_the_other_readings(tmp_path, variants, ending):
+    (sentence,) = replication(tmp_path, 0.1, *variants).gaps
     assert sentence.startswith("Ward is 0.10 above the paper's mean.")
     assert sentence.endswith(ending)
 

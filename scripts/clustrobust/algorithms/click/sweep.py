@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.click import METHOD
 from clustrobust.algorithms.click.kernels import find_kernels
-from clustrobust.algorithms.click.model import fit, pair_similarities
-from clustrobust.algorithms.click.weights import Weights
+from clustrobust.algorithms.click.weights import Weights, fit, pair_similarities
 from clustrobust.algorithms.task import Task
-from clustrobust.arrays import Floats, Ints
-from clustrobust.data.rows import unit_rows
+from clustrobust.data.missing import unit_rows
 from clustrobust.errors import NotApplicableError
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import UNCLUSTERED, Run

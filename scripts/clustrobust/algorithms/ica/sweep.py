@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from clustrobust.algorithms.ica import METHOD
 from clustrobust.algorithms.task import Task
-from clustrobust.data.rows import fill_gaps
+from clustrobust.data.missing import fill_missing
 from clustrobust.errors import NotApplicableError
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
@@ -22,7 +22,7 @@ def sweep(task: Task) -> Iterator[Run]:
 
     Both tails of a component make one module. An iteration costs O(items x components^2).
     """
-    matrix = fill_gaps(task.matrix)
+    matrix = fill_missing(task.matrix)
     rank = np.linalg.matrix_rank(matrix - matrix.mean(axis=0))
     if skipped := [str(value) for value in task.values if value > rank]:
         task.notes.append(f"Skipped components = {', '.join(skipped)}: the data have only {rank} dimensions.")

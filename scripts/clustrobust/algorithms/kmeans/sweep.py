@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clustrobust._numba.cache import kernel
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.task import Task
-from clustrobust.arrays import Floats, Ints
-from clustrobust.data.rows import fill_gaps
-from clustrobust.kernels import kernel
+from clustrobust.data.missing import fill_missing
 from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import Run
 
@@ -16,7 +16,7 @@ BLOCK = 1024  # rows of double-precision distances held at once
 
 
 def sweep(task: Task) -> Iterator[Run]:
-    matrix = fill_gaps(task.matrix)
+    matrix = fill_missing(task.matrix)
     distinct = distinct_rows(matrix)
     limit = int(task.options["max_iterations"])
 

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
+from clustrobust._utils.arrays import Ints
 from clustrobust.algorithms.leiden import METHOD
-from clustrobust.algorithms.leiden.neighbours import nearest, neighbour_graph
 from clustrobust.algorithms.task import Task
-from clustrobust.arrays import Ints
-from clustrobust.data.rows import fill_gaps
-from clustrobust.extras import cells_extra
+from clustrobust.data.missing import fill_missing
+from clustrobust.graph.neighbours import nearest, neighbour_graph
+from clustrobust.installation import cells_extra
 from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import Run, largest_first
 
 
 def sweep(task: Task) -> Iterator[Run]:
-    graph = neighbour_graph(nearest(fill_gaps(task.matrix), task.options["neighbours"], task.threads))
+    graph = neighbour_graph(nearest(fill_missing(task.matrix), task.options["neighbours"], task.threads))
 
     def run_at(resolution: float) -> Run:
         labels = communities(graph, resolution, task.options["iterations"], task.seed)

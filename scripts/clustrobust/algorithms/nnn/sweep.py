@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import networkx as nx
 import numpy as np
 
+from clustrobust._numba.cache import kernel
+from clustrobust._utils.arrays import Bools, Floats, Ints
 from clustrobust.algorithms.nnn import METHOD
 from clustrobust.algorithms.task import Task
-from clustrobust.arrays import Bools, Floats, Ints
 from clustrobust.graph.correlation import Correlations
-from clustrobust.kernels import kernel
 from clustrobust.runs import Run
 
 TILE = 256

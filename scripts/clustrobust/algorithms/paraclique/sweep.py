@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from clustrobust._utils.arrays import Bools, Ints
 from clustrobust.algorithms.paraclique import METHOD
 from clustrobust.algorithms.task import Task
-from clustrobust.arrays import Bools, Ints
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.adjacency import Graph
-from clustrobust.graph.cliques.draw import draw_cliques
-from clustrobust.graph.cliques.solver import CliqueSolver, Remainder
+from clustrobust.graph.cliques import CliqueSolver, Remainder, draw_cliques
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
-from clustrobust.data.rows import unit_rows
+from clustrobust._numba.cache import kernel
+from clustrobust._numba.simd import VECTOR_WIDTH, aligned_zeros, load, smallest, store
+from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.data.missing import unit_rows
 from clustrobust.graph.correlation import Correlations
-from clustrobust.kernels import kernel
-from clustrobust.lanes import LANES, aligned_zeros, load, smallest, store
 from clustrobust.parallel import ordered_map
 
 FAR = 65535  # the level of a pair past every diameter or without a correlation, and of an item with itself
-TILE = 8 * LANES
+TILE = 8 * VECTOR_WIDTH
 
 
 class Distances:
@@ -31,8 +31,8 @@ class Distances:
         self._diameters = np.unique(np.array(diameters, dtype=np.float64))
         self._scale = (FAR - len(self._diameters) - 1) / self._diameters[-1]
         items = len(matrix)
-        blocks = -(-items // LANES)
-        self.levels = aligned_zeros((blocks, items, LANES), np.uint16)
+        blocks = -(-items // VECTOR_WIDTH)
+        self.levels = aligned_zeros((blocks, items, VECTOR_WIDTH), np.uint16)
         self.nearest = np.empty((items, blocks), np.uint16)
         list(ordered_map(self._fill_band, range(0, items, TILE), threads))
 
@@ -80,11 +80,11 @@ def _to_levels(tile: Floats, diameters: Floats, scale: float, codes: Ints) -> No
 @kernel
 def _place(codes: Ints, top: int, left: int, levels: Ints, nearest: Ints) -> None:
     items = len(nearest)
-    for first in range(0, min(TILE, items - left), LANES):
-        block = (left + first) // LANES
+    for first in range(0, min(TILE, items - left), VECTOR_WIDTH):
+        block = (left + first) // VECTOR_WIDTH
         for i in range(min(TILE, items - top)):
             lanes = load(codes, i * TILE + first)
-            store(levels, (block * items + top + i) * LANES, lanes)
+            store(levels, (block * items + top + i) * VECTOR_WIDTH, lanes)
             nearest[top + i, block] = smallest(lanes)
 
 
@@ -95,7 +95,7 @@ def _farthest_members(levels: Ints, items: Ints, members: Ints, farthest: Ints) 
     for member in members:
         level = 0
         for item in items:
-            level = max(level, levels[item // LANES, member, item % LANES])
+            level = max(level, levels[item // VECTOR_WIDTH, member, item % VECTOR_WIDTH])
         if level > highest:
             highest, count = level, 0
         if level == highest:
@@ -113,13 +113,15 @@ def _similar_together(profiles: Floats, absolute: bool) -> Ints:
     parts = [order]
     while parts:
         part = parts.pop()
-        if len(part) <= LANES:
+        if len(part) <= VECTOR_WIDTH:
             continue
         centred = profiles[part] - profiles[part].mean(axis=0)
         along = centred @ centred[np.argmax(np.square(centred).sum(axis=1))]
         for _ in range(8):
             along = centred @ (np.sign(along) @ centred)
         part[:] = part[np.argsort(along)]
-        cut = LANES * min(max(round(np.count_nonzero(along < 0) / LANES), 1), (len(part) - 1) // LANES)
+        cut = VECTOR_WIDTH * min(
+            max(round(np.count_nonzero(along < 0) / VECTOR_WIDTH), 1), (len(part) - 1) // VECTOR_WIDTH
+        )
         parts += [part[:cut], part[cut:]]
     return order

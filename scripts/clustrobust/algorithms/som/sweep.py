@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustrobust._numba.cache import kernel
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.task import Task
-from clustrobust.arrays import Floats, Ints
-from clustrobust.data.rows import fill_gaps
-from clustrobust.kernels import kernel
+from clustrobust.data.missing import fill_missing
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import Run
 
@@ -31,7 +31,7 @@ class Grid(NamedTuple):
 
 
 def sweep(task: Task) -> Iterator[Run]:
-    matrix = fill_gaps(task.matrix)
+    matrix = fill_missing(task.matrix)
     axes = principal_axes(matrix)
 
     def cluster(value: str) -> Run:

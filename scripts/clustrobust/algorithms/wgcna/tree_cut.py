@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clustrobust.arrays import Floats, Ints
-from clustrobust.kernels import kernel
+from clustrobust._numba.cache import kernel
+from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.runs import UNCLUSTERED
 
 # For each deep split, the loosest core allowed, as a share of the way from the base height to the cut.

@@ -1,18 +1,20 @@
-"""The figures of `choose`."""
+"""The figures of `choose`, for genes, samples and cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from matplotlib import style
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from clustrobust import plot
 from clustrobust.files import atomic
-from clustrobust.plot.look import GREY
-from clustrobust.report.figures.sheet import STYLE
+from clustrobust.plot.style import GREY
+from clustrobust.report.figures.layout import STYLE
 
 A4 = (8.27, 11.69)  # inches
 PER_PAGE = 8
@@ -22,6 +24,9 @@ KEY = (
     "and grey is a gap.\nIn a profile, the dark line is the eigengene; genes that rise with it are pale blue, and "
     "those that fall are orange."
 )
+
+
+# The figures of `choose`.
 
 
 def draw_candidates(path: Path, candidates: pd.DataFrame, dataset: str) -> None:
@@ -58,3 +63,31 @@ def _page(modules: Sequence[tuple[dict[Any, Any], pd.DataFrame]], dataset: str) 
                 axis.set_label_coords(0, 0)
             ax.xaxis.set_visible(place == len(modules) - 1)
     return figure
+
+
+# The figures of `choose` for samples and for cells.
+
+
+def draw_evidence(path: Path, candidates: pd.DataFrame, dataset: str) -> None:
+    with _picture(path, 7.2, 4) as ax:
+        plot.evidence(candidates, ax=ax).set_title(f"{dataset}: the evidence for each number of clusters")
+
+
+def draw_consensus(path: Path, consensus: pd.DataFrame, clusters: pd.Series, title: str) -> None:
+    with _picture(path, 7.2, 6.4) as ax:
+        plot.consensus(consensus, clusters, ax=ax).set_title(title)
+        key = "Share of resamples in which two samples were together"
+        ax.figure.colorbar(ax.images[0], ax=ax, shrink=0.6, label=key)
+
+
+def draw_tree(path: Path, tree: pd.DataFrame, dataset: str) -> None:
+    with _picture(path, 7.2, 1 + 0.48 * tree["run"].nunique()) as ax:
+        plot.cluster_tree(tree, ax=ax).set_title(f"{dataset}: how the clusters split. A circle's area shows its size.")
+
+
+@contextmanager
+def _picture(path: Path, width: float, height: float) -> Iterator[Axes]:
+    with style.context([*STYLE, {"ytick.major.pad": 3}]), atomic(path) as scratch:
+        figure = Figure((width, height), layout="constrained")
+        yield figure.subplots()
+        figure.savefig(scratch, dpi=200)

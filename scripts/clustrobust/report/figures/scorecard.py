@@ -5,11 +5,12 @@ from pathlib import Path
 import pandas as pd
 from matplotlib import style
 
-from clustrobust.plot.drawing import LINE, SMALL, WIDTH, wrap
-from clustrobust.plot.look import GREY, INK
+from clustrobust._utils.text import counted, listed
 from clustrobust.plot.qualities import perturbation, scorecard
-from clustrobust.plot.wording import CROSS, counted, decimal, failures, listed, share, span
-from clustrobust.report.figures.sheet import STYLE, Sheet, fit_title
+from clustrobust.plot.style import GREY, INK
+from clustrobust.plot.tables import LINE, SMALL, WIDTH, wrap
+from clustrobust.plot.text import CROSS, decimal, failures, share, span
+from clustrobust.report.figures.layout import STYLE, Sheet, fit_title
 from clustrobust.report.tables import ReportTables
 
 POINTS = ["dataset", "algorithm", "run", "metric", "value", "low", "high", "points", "items", "in_total", "reason"]

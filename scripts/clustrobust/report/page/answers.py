@@ -8,12 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust.choice.verdicts import CLUSTERS
-from clustrobust.folder.frames import read_frame
-from clustrobust.folder.layout import Layout
-from clustrobust.folder.status import Status
-from clustrobust.folder.steps import LEVELS
 from clustrobust.report.tables import ReportTables, Row, records
+from clustrobust.selection.verdicts import CLUSTERS
+from clustrobust.store.dataframes import read_frame
+from clustrobust.store.layout import LEVELS, Layout
+from clustrobust.store.status import Status
 from clustrobust.tables.choice import Outcome
 
 FIGURES = {"genes": "candidates.png", "samples": "evidence.png", "cells": "tree.png"}
@@ -84,7 +83,7 @@ class Answer:
 
 def load_answers(results: ReportTables) -> Iterator[Answer]:
     layout = Layout(results.root)
-    facts: dict[str, Any] = Status.load(layout.study_status("write_choice")).facts
+    metadata: dict[str, Any] = Status.load(layout.study_status("write_choice")).metadata
     for row in results.rows("choice"):
-        outcome = Outcome.load(layout, row["dataset"], facts["steps"][row["dataset"]], facts["idle"])
+        outcome = Outcome.load(layout, row["dataset"], metadata["steps"][row["dataset"]], metadata["idle"])
         yield Answer(row, outcome, layout.choices / row["dataset"], results.hide_paths(outcome.lines(public=True)))

@@ -1,4 +1,4 @@
-"""report.html: one file that holds its own figures, numbers, style and scripts."""
+"""report.html: one file that holds its own figures, numbers, styles and scripts."""
 
 import base64
 import json
@@ -10,22 +10,49 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from clustrobust._utils.text import counted
+from clustrobust.algorithms.hierarchical import LINKAGES
 from clustrobust.files import atomic, read_json
-from clustrobust.folder.catalogue import CELL_TRANSFORMS, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
-from clustrobust.folder.frames import read_frame
-from clustrobust.folder.layout import Layout
-from clustrobust.plot import wording
-from clustrobust.report.page import choice_methods, commands, findings, methods, sweeps, troubles
+from clustrobust.plot import text
+from clustrobust.report.page import commands, findings, methods
 from clustrobust.report.page.answers import Answer, load_answers
-from clustrobust.report.page.figures import telling_figures
-from clustrobust.report.page.packing import Source, grouped_table, packet
+from clustrobust.report.page.data import Source, grouped_table, packet, study_sources
 from clustrobust.report.page.replication import replication_of
-from clustrobust.report.page.study_source import study_sources
 from clustrobust.report.tables import ReportTables, records
+from clustrobust.store.columns import CELL_TRANSFORMS, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
+from clustrobust.store.dataframes import read_frame
+from clustrobust.store.layout import Layout
+
+DESCRIPTIONS = {
+    "figure1": "How robustness is computed",
+    "figure2": "Robustness of the hierarchical linkages",
+    "figure3": "Robustness of each algorithm on each dataset",
+    "figure4": "Mean robustness of each algorithm",
+    "figure5": "Variation of robustness between datasets",
+    "table1": "The algorithms",
+    "table2": "The datasets and their correlation graphs",
+}
 
 HERE = Path(__file__).parent
 STYLES = ("base", "tables", "study", "explore", "plots", "print")
 TABLES = (*STUDY_TABLES, "baseline", "replicates", "replication", "comparison", "claims")
+
+
+# Which of the paper's figures say something about this study.
+
+
+def telling_figures(results: ReportTables) -> dict[str, str]:
+    """In the paper's order, each with its description. The others would be empty, or repeat Figure 3."""
+    tells = {
+        "figure2": set(LINKAGES) <= set(results.algorithms),  # Figure 3 then has only their mean
+        "figure4": len(results.usable_datasets) > 1,
+        "figure5": any(row["cv"] is not None for row in results.rows("summary")),
+        "table2": bool(results.rows("graphs", status="ok")),
+    }
+    return {name: description for name, description in DESCRIPTIONS.items() if tells.get(name, True)}
+
+
+# report.html: one file that holds its own figures, numbers, style and scripts.
 
 
 def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = False, review: bool = False) -> None:
@@ -34,8 +61,8 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
     answers = list(load_answers(results)) if "choice" in parts else []
     study = _study(results, scorecard, review) if "study" in parts else {}
     sources = {"study": study_sources(results), "choice": _choice_sources(layout, answers)}
-    failures = [*troubles.choice_failures(results, answers)]
-    failures += troubles.study_failures(results, scorecard=scorecard, review=review) if study else ()
+    failures = [*findings.choice_failures(results, answers)]
+    failures += findings.study_failures(results, scorecard=scorecard, review=review) if study else ()
     provenances = {
         part: read_json(layout.provenance if part == "study" else layout.choice_provenance) for part in parts
     }
@@ -50,7 +77,7 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
             review=review,
             answers=answers,
             failures=failures,
-            warnings=troubles.warnings_of(results, answers, study=bool(study)),
+            warnings=findings.warnings_of(results, answers, study=bool(study)),
             methods=[_methods(results, answers, part, provenances[part], scorecard) for part in parts],
             data={
                 "tables": packet(study.get("numbers", {})),
@@ -65,11 +92,11 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
 
 
 def _study(results: ReportTables, scorecard: bool, review: bool) -> dict[str, Any]:
-    figures, by_dataset = telling_figures(results), sweeps.by_dataset(results)
+    figures, by_dataset = telling_figures(results), findings.by_dataset(results)
     tables = {name: results.rows(name) for name in TABLES + SCORECARD_TABLES * scorecard}
     for name in (*figures, *SCORECARD_FIGURES * scorecard, *["sensitivity"] * review):
         tables[f"figure-{name}"] = records(results.without_paths(read_frame(results.figure(name, "tsv"))))
-    overview, replication = sweeps.overview(results, by_dataset), replication_of(results)
+    overview, replication = findings.overview(results, by_dataset), replication_of(results)
     return {
         "sweeps": by_dataset,
         "overview": overview,
@@ -83,7 +110,7 @@ def _study(results: ReportTables, scorecard: bool, review: bool) -> dict[str, An
 def _choice_sources(layout: Layout, answers: Sequence[Answer]) -> list[Source]:
     if not answers:
         return []
-    from clustrobust.report.page.choice_source import choice_source  # slow to import, and no study needs it
+    from clustrobust.report.page.choice_data import choice_source  # slow to import, and no study needs it
 
     return [choice_source(layout, answer, 1 / len(answers)) for answer in answers if answer.ok]
 
@@ -102,9 +129,9 @@ def _methods(
     }
     if part == "choice":
         return described | {
-            "inputs": [(own.dataset, own.outcome.prepared.facts.get("sha256")) for own in answers],
-            "paragraph": choice_methods.paragraph(answers, provenance),
-            "citations": choice_methods.citations(answers),
+            "inputs": [(own.dataset, own.outcome.prepared.metadata.get("sha256")) for own in answers],
+            "paragraph": methods.choice_paragraph(answers, provenance),
+            "citations": methods.choice_citations(answers),
         }
     return described | {
         "inputs": [(f"{row['dataset']} ({row['source']})", row["sha256"]) for row in results.rows("datasets")],
@@ -122,11 +149,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    for function in (wording.decimal, wording.whole, wording.counted, wording.share, wording.span, sweeps.parts):
+    for function in (text.decimal, text.whole, counted, text.share, text.span, findings.parts):
         environment.filters[function.__name__] = function
     environment.filters["address"] = _address
     environment.globals |= {
-        "STATUS": wording.STATUS,
+        "STATUS": text.STATUS,
         "CELL_TRANSFORMS": CELL_TRANSFORMS,
         "commands": commands,
         "link": _link,

@@ -2,7 +2,7 @@
 
 import shlex
 
-from clustrobust.folder.layout import key
+from clustrobust.store.layout import key
 
 
 def choose() -> str:

@@ -1,14 +1,18 @@
-"""The sentences that open the page. They describe; none recommends an algorithm."""
+"""What the page says of a study: its opening sentences, each sweep's summary, and every failure and warning."""
 
 from collections import Counter
-from statistics import median
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean, median
 from typing import NamedTuple
 
-from clustrobust.metrics.cautions import FOLLOWS_LEVEL
-from clustrobust.plot.wording import STATUS, counted, decimal, listed, share
+from clustrobust._utils.text import counted, listed
+from clustrobust.metrics.recommendation import FOLLOWS_LEVEL
+from clustrobust.plot.text import STATUS, decimal, share
+from clustrobust.report.page.answers import Answer
 from clustrobust.report.page.replication import Replication
-from clustrobust.report.page.sweeps import parts
 from clustrobust.report.tables import ReportTables, Row
+from clustrobust.store.layout import key
+from clustrobust.store.status import FAILURES
 
 NEAR_SHUFFLED = 0.05  # an R that exceeds the shuffled data's by less than this is called about the same
 
@@ -19,6 +23,79 @@ PLACES = {
     "outside seeds": "outside our range over seeds",
     "outside readings": "outside our range over readings",
 }
+
+
+# What the page shows of each sweep, and of each algorithm over all datasets.
+
+
+def parts(cell: str | None) -> list[str]:
+    """The warnings, notes or cautions that share one cell."""
+    return cell.split(" | ") if cell else []
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    """The mean of the values that are defined."""
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def by_dataset(results: ReportTables) -> dict[str, list[Row]]:
+    """Each dataset's rows of the robustness table, joined with what the other tables say of the same sweep."""
+    return {dataset: [_sweep(results, dataset, name) for name in results.algorithms] for dataset in results.datasets}
+
+
+def _sweep(results: ReportTables, dataset: str, algorithm: str) -> Row:
+    where = {"dataset": dataset, "algorithm": algorithm}
+    runs = results.rows("runs", **where)
+    advice = results.row("recommendations", **where)
+    usable = results.row("datasets", dataset=dataset)["usable"]
+    return results.row("robustness", **where) | {
+        "fold": f"sweep/{dataset}/{algorithm}",
+        "label": results.label(algorithm),
+        "within_correlation": _mean(run["within_correlation"] for run in runs),
+        "silhouette": _mean(run["silhouette"] for run in runs),
+        "clustered": _mean(1 - run["unclustered"] / usable for run in runs),
+        "shuffled": results.row("baseline", **where).get("robustness"),
+        "baseline": results.row("baseline", **where),
+        "advice": advice,
+        "cautions": parts(advice.get("cautions")),
+        "cautioned_runs": sum(bool(run["cautions"]) for run in runs),
+        "run_cautions": [caution for run in runs for caution in parts(run["cautions"])],
+    }
+
+
+def overview(results: ReportTables, sweeps: dict[str, list[Row]]) -> list[Row]:
+    """One row per algorithm, the highest mean R first. Its means are over the datasets on which it has an R."""
+    rows = []
+    for number, algorithm in enumerate(results.algorithms):
+        scored = [row[number] for row in sweeps.values() if row[number]["robustness"] is not None]
+        paired = [sweep for sweep in scored if sweep["shuffled"] is not None and sweep["runs"] > 1]
+        summary = results.row("summary", algorithm=algorithm)
+        rows.append(
+            {name: summary.get(name) for name in ("mean", "ci_low", "ci_high", "shuffled_share")}
+            | {
+                name: _mean(sweep[name] for sweep in scored)
+                for name in ("adjusted", "within_correlation", "silhouette", "clustered", "shuffled")
+            }
+            | {
+                "label": results.label(algorithm),
+                "datasets": len(scored),
+                "mean_rank": results.row("ranking", algorithm=algorithm).get("mean_rank"),
+                "gain_over_shuffled": _mean(sweep["robustness"] - sweep["shuffled"] for sweep in paired),
+                "lost_baselines": [
+                    status for sweep in scored if (status := sweep["baseline"].get("status", "ok")) != "ok"
+                ],
+                "varied_mean": _mean(sweep["robustness"] for sweep in scored if sweep["runs"] > 1),
+                "single_runs": sum(sweep["runs"] == 1 for sweep in scored),
+                "cautions": Counter(caution for sweep in scored for caution in sweep["run_cautions"]),
+                "runs": sum(sweep["runs"] for sweep in scored),
+                "cautioned_runs": sum(sweep["cautioned_runs"] for sweep in scored),
+            }
+        )
+    return sorted(rows, key=lambda row: -(row["mean"] or 0))
+
+
+# The sentences that open the page. They describe; none recommends an algorithm.
 
 
 class Finding(NamedTuple):
@@ -227,3 +304,59 @@ def _completion(results: ReportTables) -> str:
     if undefined := sum(row["status"] == "ok" and row["robustness"] is None for row in sweeps):
         text += f" R is undefined for {counted(undefined, 'sweep')} in which no run put two items together."
     return text
+
+
+# All that failed and every warning, which stand at the top of the page.
+
+
+class Failure(NamedTuple):
+    subject: str
+    status: str
+    reason: str
+    logs: str  # the folder
+    target: str  # the command that would retry it
+
+    @property
+    def can_be_retried(self) -> bool:
+        return self.status in FAILURES
+
+
+def study_failures(results: ReportTables, *, scorecard: bool, review: bool) -> Iterator[Failure]:
+    for row in failures(results):
+        subject = f"{results.label(row['algorithm'])} on " * bool(row["algorithm"]) + row["dataset"]
+        logs = key(row["dataset"]) + ".shuffled" * row["baseline"]
+        yield Failure(subject + ", shuffled" * row["baseline"], row["status"], row["reason"], logs, "run")
+    for row in results.rows("graphs"):
+        if row["status"] in FAILURES and row["dataset"] in results.usable_datasets:
+            yield Failure(f"The graph of {row['dataset']}", row["status"], row["reason"], key(row["dataset"]), "run")
+    for table, which in (("replicates", "seed {seed}"), ("sensitivity", "{label}"))[: 1 + review]:
+        for row in results.rows(table):
+            swept = results.row("robustness", dataset=row["dataset"], algorithm=row["algorithm"])
+            if row["status"] != "ok" and swept["status"] == "ok":
+                subject = f"{results.label(row['algorithm'])} on {row['dataset']}, {which.format_map(row)}"
+                yield Failure(subject, row["status"], row["reason"], key(row["dataset"]), "run")
+    for row in results.rows("perturbation") if scorecard else ():
+        swept = results.row("robustness", dataset=row["dataset"], algorithm=row["algorithm"])
+        if row["status"] in FAILURES and swept["status"] == "ok":
+            subject = f"The scorecard of {results.label(row['algorithm'])} on {row['dataset']}"
+            yield Failure(subject, row["status"], row["reason"], key(row["dataset"]), "scorecard")
+
+
+def choice_failures(results: ReportTables, answers: Sequence[Answer]) -> Iterator[Failure]:
+    for answer in answers:
+        for name, status, reason in answer.outcome.missing:
+            subject = f"Choosing for {answer.dataset}: {name}"
+            yield Failure(subject, status, results.hide_paths(reason), key(answer.dataset), "choose")
+
+
+def warnings_of(results: ReportTables, answers: Sequence[Answer], *, study: bool) -> list[tuple[str, str]]:
+    """Each dataset's, from its preparation and on its clusters."""
+    found = [
+        (row["dataset"], text) for row in (results.rows("datasets") if study else ()) for text in parts(row["warnings"])
+    ]
+    for answer in answers:
+        found += (
+            (answer.dataset, text) for text in results.hide_paths(answer.outcome.prepared.metadata.get("warnings", []))
+        )
+        found += ((answer.dataset, text) for heading, text in answer.lines if heading == "Warning")
+    return list(dict.fromkeys(found))

@@ -6,9 +6,9 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import KNeighborsRegressor
 
-from clustrobust.arrays import Floats
+from clustrobust._utils.arrays import Floats
 from clustrobust.data.expression import Expression
-from clustrobust.data.known import Known
+from clustrobust.io.sample_table import Annotations
 
 LANDMARKS, LANDMARKS_OF_CLUSTER = 1500, 15
 NEIGHBOURS = 5
@@ -18,7 +18,7 @@ def of_samples(data: Expression) -> tuple[str, Floats]:
     return "the first two principal components", PCA(2, random_state=0).fit_transform(data.matrix)
 
 
-def of_cells(data: Expression, known: Known, clusters: pd.Series) -> tuple[str, Floats]:
+def of_cells(data: Expression, known: Annotations, clusters: pd.Series) -> tuple[str, Floats]:
     """The file's own picture, or else a t-SNE. On two principal components, most of a dozen types would overlap."""
     if known.picture:
         return f"the file's own {known.picture_name}", np.array(known.picture)[data.rows]

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from clustrobust._utils.text import counted
 from clustrobust.plot.inputs import HIERARCHICAL
-from clustrobust.plot.wording import counted, decimal
+from clustrobust.plot.text import decimal
 from clustrobust.report.tables import ReportTables, Row
 
 GAP = 0.05  # a mean that is this far from the paper's gets a sentence

@@ -1,0 +1,1 @@
+"""The cache of compiled kernels, and the SIMD instructions that they use."""

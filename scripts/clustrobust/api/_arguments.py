@@ -1,0 +1,127 @@
+"""From a caller's arguments to the plain values, gene sets, sample tables and labels that the library works on."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrobust._utils.schema import load_schema, validated
+from clustrobust.algorithms.candidates import ITEMS
+from clustrobust.data.expression import Expression
+from clustrobust.errors import InputError
+from clustrobust.io.gene_sets import GeneSet, read_gene_sets
+from clustrobust.io.sample_table import Named, SampleTable, Traits, read_sample_table
+from clustrobust.selection.constraints import Constraints
+
+SCHEMAS = {
+    "seed": {"type": "integer", "minimum": 0},
+    "threads": {"type": "integer", "minimum": 1},
+    "top": {"type": "integer"},
+    "min_samples": {"type": "integer", "minimum": 2},
+    "threshold": {"type": "number", "exclusiveMinimum": 0, "maximum": 1},
+    "signed": {"type": "boolean"},
+    "transpose": {"type": "boolean"},
+    "id_column": {"type": "string"},
+    "worksheet": {"type": "string"},
+    "encoding": {"type": "string"},
+    "decimal": {"enum": ["point", "comma"]},
+    "items": {"enum": list(ITEMS)},
+    "layer": {"type": "string"},
+    "embedding": {"type": "string"},
+    "algorithms": {"type": "array", "minItems": 1, "items": {"type": "string"}},
+    "settings": {"type": "object", "propertyNames": {"type": "string"}, "additionalProperties": {"type": "object"}},
+}
+
+
+# From a caller's arguments to the plain values that a config would hold.
+
+
+def checked(place: str, **arguments: Any) -> dict[str, Any]:
+    """The arguments that are not None, as plain values that fit their schemas."""
+    given = {name: plain(value) for name, value in arguments.items() if value is not None}
+    return validated(given, {"properties": SCHEMAS}, place)
+
+
+def listed(values: Any) -> Any:
+    """A range, array or the like as a list, and a grid as a dict of lists. Anything else is for a schema to refuse."""
+    if isinstance(values, Mapping):
+        return {name: listed(inner) for name, inner in values.items()}
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return plain(values)
+    return [value.tolist() if isinstance(value, np.ndarray) else plain(value) for value in values]
+
+
+def texts(given: object) -> list[str] | None:
+    """One value or several, as a list."""
+    if given is None:
+        return None
+    return list(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else [str(given)]
+
+
+def plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def refuse_nan(place: str, settings: Mapping[str, Any]) -> None:
+    """NaN passes every bound of a schema."""
+    for name, given in settings.items():
+        if any(isinstance(value, float) and isnan(value) for value in (given if isinstance(given, list) else [given])):
+            raise InputError(f"{place}: {name} is NaN. Give a number.")
+
+
+def as_constraints(given: Mapping[str, Any]) -> Constraints:
+    keys = load_schema("config")["properties"]["choose"]["properties"]
+    schema = {"additionalProperties": False, "properties": {name: keys[name] for name in Constraints.__annotations__}}
+    return Constraints(
+        **validated({name: plain(own) for name, own in given.items() if own is not None}, schema, "choose")
+    )
+
+
+def item_limit(limits: Mapping[str, Any] | None) -> int:
+    items = load_schema("config")["properties"]["limits"]["properties"]["items"]
+    return validated(limits or {}, {"additionalProperties": False, "properties": {"items": items}}, "limits")["items"]
+
+
+# Gene sets, sample tables and labels, from a file or from the objects that a caller has.
+
+
+def as_gene_sets(given: Any) -> tuple[list[GeneSet], str]:
+    """The sets, and what to call them in a message."""
+    if isinstance(given, str | os.PathLike):
+        return read_gene_sets(Path(given).expanduser()), str(given)
+    if not isinstance(given, Mapping) or not given:
+        raise InputError("gene_sets: give the name of a GMT file, or a dict of each set's name and its genes.")
+    return [GeneSet(str(name), "", frozenset(texts(genes) or ())) for name, genes in given.items()], "gene_sets"
+
+
+def as_sample_table(given: Any) -> SampleTable:
+    if isinstance(given, str | os.PathLike):
+        return read_sample_table(Path(given).expanduser())
+    if not isinstance(given, pd.DataFrame | pd.Series):
+        raise InputError("sample_table: give a file's name, or a DataFrame with a row for each sample.")
+    frame = pd.DataFrame(given).reset_index(allow_duplicates=True)
+    cells = frame.astype(object).where(frame.notna(), "").map(str)
+    if cells.columns.has_duplicates:
+        cells = cells.iloc[:, 1:]  # the index was made from a column that is still there
+    return SampleTable("sample_table", {str(name): column.tolist() for name, column in cells.items()})
+
+
+def as_labels(given: Any, items: list[str]) -> list[Named]:
+    """Names of files or columns; a Series or DataFrame, matched by its index; or one label for each item, in order."""
+    if isinstance(given, pd.DataFrame | pd.Series):
+        return [replace(as_sample_table(given), place="labels")]
+    names = texts(given) or []
+    return [SampleTable("labels", {"item": items, "labels": names})] if len(names) == len(items) else list(names)
+
+
+def own_groups(data: Expression, record: Mapping[str, Any]) -> Traits:
+    """A DataSet's factors. The caller may have dropped or reordered samples since they were read."""
+    names, groups = record.get("sample_names", []), record.get("sample_groups", {})
+    if not set(data.samples) <= set(names):
+        return {}
+    return {factor: [levels[names.index(sample)] for sample in data.samples] for factor, levels in groups.items()}

@@ -1,0 +1,132 @@
+"""What `clustrobust.choose` returns for genes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from clustrobust.api._arguments import as_constraints, as_gene_sets, as_sample_table
+from clustrobust.api._clustering import one_thread
+from clustrobust.api._display import Display
+from clustrobust.data.dataframe import as_expression, as_frame
+from clustrobust.data.expression import Expression
+from clustrobust.errors import InputError
+from clustrobust.io.sample_table import Traits
+from clustrobust.runs import UNCLUSTERED
+from clustrobust.selection.constraints import Constraints
+from clustrobust.selection.genes.answer import Answer, module_profiles
+from clustrobust.selection.genes.enrichment import Enrichment
+from clustrobust.selection.genes.preservation import FEWEST_SHARED, preservation
+from clustrobust.selection.genes.steps import Scores
+from clustrobust.selection.genes.summary import explanation, headline
+from clustrobust.selection.genes.traits import associate
+from clustrobust.selection.genes.verdict import Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredCandidates:
+    """All that was computed before anything was picked."""
+
+    index: pd.Index
+    data: Expression
+    traits: Traits
+    scores: Scores
+    evidence: Evidence
+
+    def choice(self, constraints: Constraints) -> "Choice":
+        with one_thread():
+            return Choice(self, self.scores.answer(self.evidence, constraints))
+
+
+class Choice:
+    """Gene modules, from `choose`. Modules count from 1, the largest first, as in the workflow's files.
+
+    Attributes
+    ----------
+    verdict : {"clusters", "no structure"}
+    algorithm, run : str or None
+        Where the modules come from; None if there are none.
+    labels : Series
+        Each gene's module, or -1. A gene in several has the one whose eigengene it follows most closely.
+    members, clusters, eigengenes, candidates : DataFrame
+        The tables of those names in docs/reference/choose.md.
+    coarser, finer : Choice or None
+        The levels beside the chosen one.
+    folds : Series
+        Each sample's fold, from 1; empty if none could be held out.
+    notes : list of str
+        What the algorithms remarked.
+    """
+
+    def __init__(self, contest: ScoredCandidates, found: Answer, level: str = "chosen") -> None:
+        self._scored, self._answer, self._level = contest, found, level
+        own, row, genes = found.levels[level], found.row(level), len(contest.index)
+        self._modules = own.modules
+        self.verdict, self.algorithm, self.run = found.evidence.verdict, row.get("algorithm"), row.get("run")
+        members = own.members[own.members.index < genes]  # not the nameless items that `read` set aside
+        labels = members["cluster"][~members.index.duplicated()].to_numpy(int, na_value=UNCLUSTERED)
+        self.labels = pd.Series(labels, contest.index, name="cluster")
+        self.members = members.assign(item=contest.index[members.index].to_numpy()).reset_index(drop=True)
+        self.clusters, self.eigengenes = own.clusters, own.eigengenes.set_index("sample")
+        scores = contest.scores
+        self.candidates = found.candidates
+        self.notes = [f"{name} has no result: {reason}" for name, _, reason in scores.unscored] + scores.notes
+        self.folds = pd.Series(dict(zip(contest.data.samples, scores.folds.folds, strict=False)), dtype=int) + 1
+        self.coarser, self.finer = (
+            Choice(contest, found, other) if level == "chosen" and other in found.levels else None
+            for other in ("coarser", "finer")
+        )
+
+    def take(self, candidate: str | None = None, **limits: int) -> "Choice":
+        """Pick again among the same candidates. Only the resamples of what is picked are clustered.
+
+        `candidate` is "algorithm:run", as in `candidates`, or an algorithm alone. `min_modules` and `max_modules`
+        rule candidates out. `min_size` and `max_size` drop modules, and their part of each candidate's score.
+        """
+        return self._scored.choice(as_constraints({"take": candidate, **limits}))
+
+    def enrichment(self, gene_sets: Any) -> pd.DataFrame:
+        """Test each module against each set of a GMT file or a dict. `attrs["note"]` says how many genes matched."""
+        tester = Enrichment(self._scored.data, *as_gene_sets(gene_sets))
+        table = tester.of(self._modules)
+        table.attrs["note"] = tester.note
+        return table
+
+    def traits(self, sample_table: Any = None) -> pd.DataFrame:
+        """Test each eigengene against each column of a table; by default, that which `choose` had."""
+        samples = self._scored.data.samples
+        traits = self._scored.traits if sample_table is None else as_sample_table(sample_table).of(samples)
+        if not traits:
+            raise InputError("traits: nothing is known of the samples. Give a table with a row for each.")
+        table, notes = associate(self.eigengenes.to_numpy().T, traits)
+        table.attrs["note"] = " ".join(notes)
+        return table
+
+    def preservation(self, other: Any) -> pd.DataFrame:
+        """Test whether each module holds together in another matrix, whose index has the same genes."""
+        data, seed = self._scored.data, next(iter(self._scored.scores.clusterers.values())).seed
+        with one_thread():
+            table = preservation(self._modules, data, as_expression(as_frame(other)), seed)
+        if table is None:
+            raise InputError(f"preservation: the two matrices share fewer than {FEWEST_SHARED} genes. Check their ids.")
+        return table
+
+    def profiles(self, cluster: int) -> pd.DataFrame:
+        """One module's standardised genes, for `plot.module_heat_map` and `plot.module_profile`."""
+        if cluster not in self.clusters["cluster"].tolist():
+            raise InputError(f"profiles: there is no module {cluster!r}. They count from 1 to {len(self.clusters)}.")
+        return module_profiles(self._modules, self._scored.data)[cluster - 1]
+
+    def __repr__(self) -> str:
+        return self._display().text()
+
+    def _repr_html_(self) -> str:
+        return self._display().html()
+
+    def _display(self) -> Display:
+        footer = "See .labels, .members, .clusters, .eigengenes and .candidates; and .enrichment(gene_sets)."
+        table = self.clusters[["cluster", "size", "stability", "hubs"]]
+        if self._level != "chosen":
+            return Display(f"The {self._level} level, from {self.algorithm}:{self.run}", [], table, footer)
+        lines = list(explanation(self._answer, self._scored.scores.folds))
+        return Display(f"Choice: {headline(self._answer)}", lines, table, footer)

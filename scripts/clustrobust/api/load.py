@@ -1,0 +1,266 @@
+"""`clustrobust.load`: a results folder, from Python."""
+
+import os
+import warnings
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import NoReturn
+
+import pandas as pd
+
+from clustrobust._utils.schema import unknown
+from clustrobust.api._display import Display, label_frame, membership_frame, settings_frame
+from clustrobust.errors import InputError
+from clustrobust.files import read_json
+from clustrobust.io.labels.values import parse_run
+from clustrobust.io.memberships import load_runs
+from clustrobust.runs import Run
+from clustrobust.store.columns import COLUMNS
+from clustrobust.store.dataframes import read_frame
+from clustrobust.store.freshness import changed_sources
+from clustrobust.store.layout import LEVELS, STEPS, Layout, key, steps_for
+from clustrobust.store.publish import flaw_of_copy, flaw_of_result, writers
+from clustrobust.store.status import Status, located
+
+AGAIN = "Run the study again, which redoes only what it must."
+EARLIER_CONTENT = "The results are of its earlier content."
+
+
+def load(folder: str | os.PathLike[str]) -> "Results":
+    """Open the results folder of a study.
+
+    Parameters
+    ----------
+    folder : str or path
+        The folder that holds `tables/` and `memberships/`: the `--out` of `clustrobust run`.
+
+    Returns
+    -------
+    Results
+
+    Warns
+    -----
+    UserWarning
+        If a table is left out as damaged or outdated, or one of a dataset's files has changed since it was read.
+
+    Notes
+    -----
+    The tables are read at once, and memberships when they are asked for. Nothing is written or clustered.
+    docs/reference/outputs.md describes the folder.
+    """
+    results = open_results(Path(folder).expanduser())
+    if results.tables.flaws:
+        left_out = ", ".join(results.tables.flaws)
+        warnings.warn(f"Damaged or outdated tables are left out: {left_out}. {AGAIN}", stacklevel=2)
+    for message in results.changed.values():
+        warnings.warn(message, stacklevel=2)
+    return results
+
+
+def open_results(root: Path) -> "Results":
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. Give the results folder of a study.")
+    results = Results(root)
+    if not Layout(root).published_sweeps() and not any(map(Path.exists, Layout(root).tables(["robustness", "choice"]))):
+        if Layout(root).outdated.exists():
+            raise InputError(
+                f"{root} has no current results, as its last run did not finish. {AGAIN} The earlier ones are in "
+                f"{Layout(root).outdated}."
+            )
+        near = [table.parents[1] for top in (root, root.parent) for table in top.glob("tables/robustness.tsv")]
+        near += sorted(table.parents[1] for table in root.glob("*/tables/robustness.tsv"))
+        remedy = f"Did you mean {near[0]}?" if near else "Give the results folder of a finished study."
+        raise InputError(f"{root} holds no tables or memberships. {remedy}")
+    return results
+
+
+class Tables(dict[str, pd.DataFrame]):
+    """The tables that are whole and current. `flaws` says what is wrong with each of the others."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.flaws: dict[str, str] = {}
+        jobs = writers(layout)
+        for name in sorted(name for name in COLUMNS if layout.table(name).exists()):
+            path = layout.table(name)
+            try:
+                if path in jobs and (flaw := flaw_of_result(jobs[path], path)):
+                    self.flaws[name] = f"{path} {flaw}. {AGAIN}"
+                else:
+                    self[name] = read_frame(path)
+            except (OSError, ValueError) as error:
+                self.flaws[name] = f"{path} cannot be read ({error}). {AGAIN}"
+
+    def __missing__(self, name: str) -> NoReturn:
+        if name in self.flaws:
+            raise InputError(self.flaws[name])
+        raise KeyError(unknown("table", name, self) if self else "The study has no tables yet. Let it finish.")
+
+    def __repr__(self) -> str:
+        return f"Tables: {', '.join(self)}"
+
+
+class Results:
+    """A study's results, from `load`.
+
+    Attributes
+    ----------
+    folder : Path
+    tables : dict of DataFrames
+        Each of the study's files in `tables/`, by its name without ".tsv". A blank is NaN among numbers, and ""
+        among text.
+    sweeps : list of (str, str)
+        Each dataset and algorithm of the study that has current memberships.
+    unlisted : set of (str, str)
+        Those whose memberships are in an older folder, but not in its tables. They open with a warning.
+    changed : dict of str
+        A warning for each dataset whose data, gene sets, sample table or labels have changed since they were read.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        layout = self._layout = Layout(folder).absolute()
+        self.folder = layout.root
+        self.tables = Tables(layout)
+        stored = layout.published_sweeps()
+        recorded = [names for names in stored if self._has_records(*names)]
+        self._flaws = {names: flaw for names in recorded if (flaw := flaw_of_copy(layout, layout.memberships(*names)))}
+        # Without records, only the tables can tell what belongs to the study.
+        self.unlisted = set(stored) - set(recorded) - self._listed() if "robustness" in self.tables else set()
+        self.sweeps = [names for names in stored if names not in self._flaws and names not in self.unlisted]
+        self.changed = self._changed([dataset for dataset, _ in stored])
+
+    def _has_records(self, dataset: str, algorithm: str | None = None) -> bool:
+        """False in a folder of format 1, and in one without its work/."""
+        jobs = [self._layout.status("prepare", key(dataset))]
+        jobs += [self._layout.status("sweep", key(dataset), key(algorithm))] if algorithm else []
+        return any(status.wrote for status in map(Status.find, jobs) if status)
+
+    def _changed(self, swept: list[str]) -> dict[str, str]:
+        steps = {dataset: ["prepare"] for dataset in swept}
+        if "choice" in self.tables:
+            chosen = Status.find(self._layout.study_status("write_choice"))
+            steps |= chosen.metadata["steps"] if chosen else {}
+        messages = {}
+        for dataset, listed in steps.items():
+            files = (file for step in listed for file in changed_sources(self._layout.status(step, key(dataset))))
+            if names := " and ".join(map(str, dict.fromkeys(files))):
+                messages[dataset] = f"{names} has changed since it was clustered. {EARLIER_CONTENT}"
+        return messages
+
+    def _listed(self) -> set[tuple[str, str]]:
+        columns = {"robustness": "algorithm", "sensitivity": "reading"}
+        frames = [self.tables[name][["dataset", column]] for name, column in columns.items() if name in self.tables]
+        return {names for frame in frames for names in frame.itertuples(index=False, name=None)}
+
+    def memberships(self, dataset: str, algorithm: str) -> pd.DataFrame:
+        """Every input item x runs, as in `SweepResult.memberships`.
+
+        Clusters count from 0, which is one less than in the file. -1 is unclustered or set aside, and an item in two
+        clusters has both, as "3|7".
+        """
+        return membership_frame(*self.runs(dataset, algorithm))
+
+    def labels(self, dataset: str, algorithm: str) -> pd.DataFrame:
+        """The memberships as integers, as in `SweepResult.labels`: an item in two clusters has the first."""
+        return label_frame(*self.runs(dataset, algorithm))
+
+    def choice(self, dataset: str, level: str = "chosen") -> dict[str, pd.DataFrame]:
+        """The tables that `choose` wrote for a dataset, such as "members". `level` may be "coarser" or "finer"."""
+        if not self._layout.table("choice").exists():
+            raise InputError(f"{self.folder} holds no choice. Run `clustrobust choose --out {self.folder}`.")
+        rows = self.tables["choice"].set_index("dataset")
+        _check_known("dataset", dataset, rows.index.tolist())
+        _check_known("level", level, LEVELS)
+        items = rows.get("clustered", {}).get(dataset, "genes")
+        if (status := rows["status"][dataset]) != "ok":
+            kind = "modules" if items == "genes" else "clusters"
+            raise InputError(f"{dataset} has no {kind} ({status}): {rows['reason'][dataset]}")
+        folder = self._layout.choices / dataset
+        files = [file for step in steps_for(items) for file in STEPS[step].files(folder)]
+        tables = [file for file in files if file.parent == folder / LEVELS[level] and file.suffix == ".tsv"]
+        if job := Status.find(path := self._layout.study_status("write_choice")):
+            # A file of the user's own may stand where this answer has none.
+            recorded = located(job.read | job.wrote, path) | writers(self._layout)
+            tables = [file for file in tables if file in recorded]
+            for file in tables if self._has_records(dataset) else ():
+                if flaw := flaw_of_copy(self._layout, file, items):
+                    raise InputError(f"{file} {flaw}. {AGAIN}")
+        return {file.stem: read_frame(file) for file in tables if file.exists()}
+
+    def settings(self, dataset: str, algorithm: str) -> pd.DataFrame:
+        """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""
+        self._check(dataset, algorithm)
+        stored = self._layout.status("sweep", key(dataset), key(algorithm)).with_suffix(".npz")
+        if not stored.exists() or flaw_of_result(stored.with_suffix(".json"), stored):
+            raise InputError(
+                f"{stored} is missing or damaged. Run the study again, or read the settings from the runs' names."
+            )
+        return settings_frame([run if run.settings else self._with_fields(run, stored) for run in load_runs(stored)])
+
+    def _with_fields(self, run: Run, stored: Path) -> Run:
+        """An older folder has the values in the sweep's status, where paraclique's may stand under the wrong names."""
+        setting, _, text = run.name.partition("=")
+        values = {str(value): value for value in read_json(stored.with_suffix(".json"))["facts"]["values"].values()}
+        provenance = self._layout.provenance
+        seed = read_json(provenance)["seed"] if provenance.exists() else None
+        return replace(run, settings={setting: values[text] if text in values else int(text)}, seed=seed)
+
+    def runs(self, dataset: str, algorithm: str) -> tuple[list[Run], pd.Index]:
+        """The memberships in the library's own form, and the items' ids."""
+        self._check(dataset, algorithm)
+        path = self._layout.memberships(dataset, algorithm)
+        try:
+            cells = pd.read_csv(path, sep="\t", header=None, dtype=str, na_filter=False)
+        except (OSError, EOFError, ValueError) as error:
+            raise InputError(f"{path} cannot be read ({error}). {AGAIN}") from None
+        (_, *items), *columns = cells.T.to_numpy().tolist()
+        return [parse_run(name, labels) for name, *labels in columns], pd.Index(items, name="item")
+
+    def _check(self, dataset: str, algorithm: str) -> None:
+        rows = self.tables["robustness"].itertuples() if "robustness" in self.tables else ()
+        failed = {(row.dataset, row.algorithm): row for row in rows if row.status != "ok"}
+        if row := failed.get((dataset, algorithm)):
+            raise InputError(f"{algorithm} has no result on {dataset} ({row.status}): {row.reason}")
+        if flaw := self._flaws.get((dataset, algorithm)):
+            raise InputError(f"{self._layout.memberships(dataset, algorithm)} {flaw}. {AGAIN}")
+        if (dataset, algorithm) in self.unlisted:
+            warnings.warn(
+                f"{algorithm} on {dataset} is not in the study's tables, and may be of other data.", stacklevel=4
+            )
+            return
+        was_swept = self._layout.status("sweep", key(dataset), key(algorithm)).exists()
+        if was_swept and (dataset, algorithm) not in self.sweeps:
+            raise InputError(f"{algorithm} on {dataset} is no longer part of the study, or has not finished. {AGAIN}")
+        known = sorted({*self.sweeps, *failed})
+        _check_known("dataset", dataset, dict.fromkeys(name for name, _ in known))
+        _check_known("algorithm", algorithm, [name for on, name in known if on == dataset])
+
+    def __repr__(self) -> str:
+        return self._display().text()
+
+    def _repr_html_(self) -> str:
+        return self._display().html()
+
+    def _display(self) -> Display:
+        facts = [("Tables", ", ".join(self.tables) or "none yet")]
+        if "robustness" in self.tables:
+            scores = self.tables["robustness"]
+            facts.insert(0, ("Sweeps", ", ".join(f"{n} {word}" for word, n in scores["status"].value_counts().items())))
+            cells = scores.assign(
+                cell=scores["robustness"].astype(object).where(scores["status"] == "ok", scores.status)
+            )
+            table = cells.pivot(index="dataset", columns="algorithm", values="cell").rename_axis(columns=None)
+            table = table.loc[scores["dataset"].unique(), scores["algorithm"].unique()].reset_index(
+                names="R on dataset"
+            )
+        elif "choice" in self.tables:
+            table = self.tables["choice"][["dataset", "verdict", "algorithm", "run", "clusters"]]
+        else:
+            table = pd.DataFrame(self.sweeps, columns=["dataset", "algorithm"])
+        footer = "See .tables[name], .choice(dataset), and .memberships, .labels and .settings(dataset, algorithm)."
+        return Display(f"Results in {self.folder}", facts, table, footer)
+
+
+def _check_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(unknown(kind, name, known))

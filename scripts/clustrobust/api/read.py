@@ -1,0 +1,134 @@
+"""`clustrobust.read`: from a file to the matrix that the workflow would cluster."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from clustrobust.api._arguments import checked, texts
+from clustrobust.data.dataframe import prepared_frame
+from clustrobust.data.prepare import prepare
+from clustrobust.errors import InputError
+from clustrobust.io.geo.accessions import is_platform
+from clustrobust.io.single_cell.files import holds_cells
+from clustrobust.io.single_cell.h5ad import is_anndata
+
+Strings = str | Iterable[str] | None
+
+
+def read(
+    path: Any,
+    transform: str = "auto",
+    scale: str = "none",
+    top: int | None = None,
+    min_samples: int | None = None,
+    transpose: bool = False,
+    *,
+    samples: Strings = None,
+    drop_rows: Strings = None,
+    id_column: str | None = None,
+    worksheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    missing: str | float | Iterable[str | float] | None = None,
+    symbols: str | os.PathLike[str] | None = None,
+    layer: str | None = None,
+    embedding: str | None = None,
+) -> pd.DataFrame:
+    """Read an expression file, and prepare it as the workflow does.
+
+    A message that names a flag, such as `--id-column`, means the argument of that name, `id_column`.
+
+    Parameters
+    ----------
+    path : str, path or AnnData
+        A table (TSV, CSV, xlsx, GCT, PCL or CDT), or a SOFT file or series matrix from GEO, gzipped or not. Or single
+        cells: an h5ad file, Cell Ranger's folder or h5 file, or an AnnData object, which is left unchanged.
+    transform : {"auto", "log2", "log2p1", "logcpm", "none"}
+        How to put the values on a log scale. "auto" goes by what the file declares, or else by its values.
+    scale : {"none", "rows"}
+        "rows" gives each item mean 0 and standard deviation 1.
+    top : int, optional
+        Keep only this many items, those of highest variance.
+    min_samples : int, optional
+        The fewest values that an item needs, and that two must share to have a correlation. By default half the
+        samples, and at least 3.
+    transpose : bool
+        Cluster the file's columns instead of its rows.
+    samples : str or list of str, optional
+        Shell-style patterns that pick the samples, such as "LFQ intensity *". One that starts with ! excepts.
+    drop_rows : str or list of str, optional
+        Patterns for the ids of items to leave out, such as "ERCC-*".
+    id_column : str, optional
+        The heading of the column of ids.
+    worksheet : str, optional
+        The name of the workbook's sheet to read.
+    encoding : str, optional
+        The encoding of a text file, such as "shift_jis".
+    decimal : {"point", "comma"}, optional
+        The decimal mark, for a file whose numbers all look like 1,234 or 1.234.
+    missing : str, number or list of them, optional
+        Further values that mean a gap, such as 0 or "Filtered".
+    symbols : str or path, optional
+        A GEO platform's file, or a table of ids and gene symbols.
+    layer, embedding : str, optional
+        For single cells, the matrix to start from, or the entry of `obsm` to take. By default the counts.
+
+    Returns
+    -------
+    DataFrame
+        Usable items x samples, in the file's order and under its ids, with NaN for a gap. `attrs["preparation"]` says
+        what was done and what was left out, and `attrs["symbols"]` maps ids to gene symbols. For single cells, it is
+        cells x principal components.
+
+    Warns
+    -----
+    UserWarning
+        For each doubt about the file, such as values that look linear and were left unlogged.
+
+    Notes
+    -----
+    The file is read and transformed; items that are constant, too sparse or filtered are set aside; the rest are
+    scaled. Time and memory grow with items x samples. docs/how-to/data.md gives each rule.
+    """
+    if not isinstance(path, str | os.PathLike) and not is_anndata(path):
+        raise InputError(f"read takes a file's name, not a {type(path).__name__}. A matrix can go straight to sweep.")
+    options = checked(
+        "read",
+        top=top,
+        min_samples=min_samples,
+        transpose=transpose,
+        samples=texts(samples),
+        drop_rows=texts(drop_rows),
+        id_column=id_column,
+        worksheet=worksheet,
+        encoding=encoding,
+        decimal=decimal,
+        missing=texts(missing),
+    )
+    options |= {"transform": transform, "scale": scale, "symbols": _symbols_file(symbols)}
+    starts, source = (
+        checked("read", layer=layer, embedding=embedding),
+        path if is_anndata(path) else Path(path).expanduser(),
+    )
+    if not isinstance(source, Path) or holds_cells(source):
+        from clustrobust.data.prepare_cells import prepare_cells  # slow to import, and no table needs it
+
+        expression, record, _ = prepare_cells(source, options | starts)
+    elif starts:
+        raise InputError(f"{path} is no h5ad file, so it has no {next(iter(starts))}. Leave that out.")
+    else:
+        expression, record = prepare(source, **options)
+    for warning in record["warnings"]:
+        warnings.warn(f"{path}: {warning}" if isinstance(source, Path) else warning, stacklevel=2)
+    return prepared_frame(expression, record)
+
+
+def _symbols_file(given: str | os.PathLike[str] | None) -> Path | None:
+    file = Path(given).expanduser() if given else None
+    if file and is_platform(str(file)) and not file.exists():
+        raise InputError(f"read downloads nothing. Give symbols the file of {file}, such as {file}.annot.gz from GEO.")
+    return file

@@ -1,1 +1,0 @@
-"""Choosing clusters of cells: the finest that are all stable, and lie apart from each other."""

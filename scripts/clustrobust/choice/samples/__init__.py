@@ -1,1 +1,0 @@
-"""Choosing clusters of samples: consensus over resamples, against Gaussian data of the same covariance."""

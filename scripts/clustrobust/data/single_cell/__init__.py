@@ -1,1 +1,0 @@
-"""Single cells: from an h5ad file or Cell Ranger's output to a row of coordinates for each cell."""

@@ -1,1 +1,0 @@
-"""Exact maximum cliques."""

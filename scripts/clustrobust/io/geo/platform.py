@@ -1,0 +1,128 @@
+"""The platforms, samples and subsets of a SOFT file, and the gene symbols of a platform's probes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+from GEOparse.GEOparse import parse_entry_name, parse_metadata, parse_table_data
+
+from clustrobust.errors import InputError
+from clustrobust.io.geo.accessions import is_platform
+from clustrobust.io.geo.soft import AGAIN
+from clustrobust.io.notes import Notes
+from clustrobust.io.spreadsheet_cells import is_missing
+from clustrobust.io.table.headings import plain, symbol_rank
+
+_GUARD = "x"
+
+
+# The entities of a SOFT file, such as its platform, samples and subsets, as GEOparse reads them.
+#
+# GEOparse accepts a table that is cut off, reads the ids NA and 007 as a gap and as 7, and takes a stray quote to join
+# rows. So it is given whole tables only, without quotes, and with a letter before each id.
+
+
+@dataclass(frozen=True)
+class Entity:
+    kind: str  # in lower case
+    name: str
+    line: int
+    lines: Sequence[str]
+
+    @cached_property
+    def metadata(self) -> dict[str, list[str]]:
+        """By key, less the entity's own prefix: !Sample_title is under "title"."""
+        return {key.lower(): values for key, values in parse_metadata(self.lines).items()}
+
+    def first(self, key: str) -> str:
+        return self.metadata.get(key, [""])[0]
+
+    def table(self, path: Path) -> pd.DataFrame:
+        """Under its ids, as written. It is empty if the entity has none."""
+        marks = [line.rstrip().lower().partition("_table_")[2] if line[:1] == "!" else "" for line in self.lines]
+        if "begin" not in marks:
+            return pd.DataFrame()
+        place = f"{path}, line {self.line}: the table of {self.name}"
+        if "end" not in marks:
+            raise InputError(f"{place} is cut off. {AGAIN}")
+        rows = [line.replace('"', "") for line in self.lines[marks.index("begin") + 1 : marks.index("end")]]
+        try:
+            table = parse_table_data([_GUARD + row.lstrip(" ") for row in rows if row.strip()])
+        except pd.errors.ParserError:
+            table = None
+        if table is None or not isinstance(table.index, pd.RangeIndex):
+            raise InputError(f"{place} has a row with more cells than its header. {AGAIN}")
+        if table.empty:
+            return table
+        ids = [cell.removeprefix(_GUARD).strip() for cell in table.iloc[:, 0]]
+        return table.iloc[:, 1:].set_axis(ids).rename(columns=str.strip)
+
+
+def entities(lines: Sequence[str]) -> list[Entity]:
+    starts = [at for at, line in enumerate(lines) if line.startswith("^")]
+    return [
+        Entity(
+            lines[at][1:].partition("=")[0].strip().lower(), parse_entry_name(lines[at]), at + 1, lines[at + 1 : end]
+        )
+        for at, end in zip(starts, [*starts[1:], len(lines)], strict=False)
+    ]
+
+
+def sample_groups(found: Sequence[Entity], samples: Sequence[str]) -> dict[str, list[str]]:
+    """A DataSet's subsets: for each factor, such as time, each sample's level. It is blank where there is none."""
+    levels: dict[str, dict[str, str]] = {}
+    for subset in (entity for entity in found if entity.kind == "subset"):
+        members = (name.strip() for name in subset.first("sample_id").split(","))
+        levels.setdefault(subset.first("type"), {}).update(dict.fromkeys(members, subset.first("description")))
+    return {factor: [level.get(sample, "") for sample in samples] for factor, level in levels.items()}
+
+
+# The gene symbols of a GEO platform's probes.
+
+
+class Platform(NamedTuple):
+    accession: str  # blank if the file does not say
+    symbols: dict[str, str]  # by probe
+
+
+def parse_platform(path: Path, lines: Sequence[str], notes: Notes) -> Platform:
+    """From a platform's SOFT or annotation file, or from a family file that holds it."""
+    found = [entity for entity in entities(lines) if entity.kind in ("platform", "annotation")]
+    if len(found) != 1:
+        raise InputError(f"{path}: it has {len(found)} platforms. Give --symbols the file of one, or its accession.")
+    return platform_of(path, found[0], notes)
+
+
+def platform_of(path: Path, entity: Entity, notes: Notes) -> Platform:
+    table, declared = entity.table(path), entity.first("data_row_count")
+    if declared.isdecimal() and int(declared) > len(table):
+        notes.warn(
+            f"The platform in {path.name} declares {int(declared):,} probes but lists {len(table):,}, so the others "
+            "get no symbol. Give --symbols its full table."
+        )
+    accession = next(filter(is_platform, [entity.name, entity.first("platform")]), "")
+    return Platform(accession.upper(), symbols_in(table))
+
+
+def symbols_in(table: pd.DataFrame) -> dict[str, str]:
+    """Each id's symbols. Gene names are more often long descriptions, and yeast's open reading frames a last resort."""
+    by_heading = {plain(str(name)): table.iloc[:, at] for at, name in enumerate(table.columns)}
+    headings = sorted((name for name in by_heading if symbol_rank(name) == 0), key=lambda name: "sym" not in name)
+    columns = [by_heading[name] for name in headings[:1]]
+    if "geneassignment" in by_heading:  # Affymetrix's "transcript // symbol // title /// transcript // ..."
+        columns.append(by_heading["geneassignment"].dropna().map(_assigned))
+    columns += [by_heading[name] for name in ("orf", "platformorf") if name in by_heading]
+    symbols: dict[str, str] = {}
+    for column in reversed(columns):
+        symbols |= {
+            str(probe): str(cell).strip() for probe, cell in column.dropna().items() if not is_missing(str(cell))
+        }
+    return symbols
+
+
+def _assigned(cell: object) -> str:
+    fields = (assignment.split("//") for assignment in str(cell).split("///"))
+    return "///".join(dict.fromkeys(field[1].strip() for field in fields if len(field) > 1))

@@ -1,0 +1,1 @@
+"""Reading tables of cluster labels, whether clustrobust or another tool wrote them."""

@@ -1,1 +1,0 @@
-"""Runs as tables of cluster labels: ours, and those of other tools."""

@@ -1,0 +1,65 @@
+"""What counts as a module, and the pattern that its genes share."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.data.missing import unit_rows
+from clustrobust.runs import Run
+from clustrobust.selection.constraints import LEAST_SIZE
+
+
+class Patterns(NamedTuple):
+    eigengenes: Floats  # modules x samples, each of mean 0 and standard deviation 1
+    correlations: Floats  # of each entry of the run with its module's eigengene
+
+    @property
+    def signs(self) -> Ints:
+        return np.where(self.correlations < 0, -1, 1)
+
+
+def members_of(run: Run) -> list[Ints]:
+    """Each cluster's ascending items."""
+    return np.split(run.items[np.argsort(run.clusters, kind="stable")], np.cumsum(run.sizes))[:-1]
+
+
+def incidence(run: Run) -> sparse.csr_array:
+    """Clusters x items."""
+    return sparse.csr_array((np.ones(len(run.items)), (run.clusters, run.items)), (len(run.sizes), run.item_count))
+
+
+def modules_of(run: Run, min_size: int = LEAST_SIZE, max_size: float = np.inf) -> Run:
+    """The clusters of those sizes, largest first."""
+    sizes = np.where((run.sizes >= min_size) & (run.sizes <= max_size), run.sizes, 0)
+    ranks = np.argsort(np.argsort(-sizes, kind="stable"))
+    kept = sizes[run.clusters] > 0
+    items, clusters = run.items[kept], ranks[run.clusters[kept]]
+    order = np.lexsort((clusters, items))
+    return replace(run, items=items[order], clusters=clusters[order])
+
+
+def standardised(matrix: Floats) -> Floats:
+    """Rows of mean 0 and standard deviation 1. Gaps stay."""
+    centred = matrix - np.nanmean(matrix, axis=1, keepdims=True)
+    return centred / np.nanstd(centred, axis=1, ddof=1, keepdims=True)
+
+
+def loadings(centred: Floats) -> Floats:
+    """Each row's projection on the rows' first principal component, up to a factor. Most are positive."""
+    if len(centred) <= centred.shape[1]:
+        found = np.linalg.eigh(centred @ centred.T)[1][:, -1]
+    else:
+        found = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    return -found if (np.sign(found).sum() or found[0]) < 0 else found
+
+
+def patterns_of(modules: Run, matrix: Floats) -> Patterns:
+    """An eigengene is the first principal component of the module's standardised genes, with gaps at their mean."""
+    rows = unit_rows(matrix)
+    directions = np.reshape([loadings(rows[genes]) @ rows[genes] for genes in members_of(modules)], (-1, rows.shape[1]))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    correlations = np.einsum("ij,ij->i", rows[modules.items], directions[modules.clusters])
+    return Patterns(directions * np.sqrt(rows.shape[1] - 1), correlations)

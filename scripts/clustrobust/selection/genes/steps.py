@@ -1,0 +1,108 @@
+"""The steps from a matrix to gene modules, which the workflow and `clustrobust.choose` share, and their working files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from clustrobust.algorithms.plan import Plan
+from clustrobust.data.expression import Expression
+from clustrobust.files import atomic
+from clustrobust.io.memberships import load_runs, save_runs
+from clustrobust.runs import Run
+from clustrobust.selection.constraints import Constraints
+from clustrobust.selection.genes.answer import Answer, Level, answer
+from clustrobust.selection.genes.candidates import Candidate, Clusterer, Progress, score_candidates, skip_if_slow
+from clustrobust.selection.genes.folds import FOLDS, Folds
+from clustrobust.selection.genes.verdict import Evidence, weigh_evidence
+from clustrobust.selection.stored import Unscored, with_results
+from clustrobust.store.layout import key
+from clustrobust.store.status import Status
+
+# The steps from a matrix to gene modules. The workflow runs each as a job, and `clustrobust.choose` runs them in turn.
+#
+# Once the samples are in folds, `score` runs one algorithm, and `Scores` gives the verdict and the answer.
+
+
+class Scored(NamedTuple):
+    """One algorithm's candidates, and the means to run it again."""
+
+    clusterer: Clusterer
+    candidates: list[Candidate]
+    notes: list[str]
+
+
+def score(
+    algorithm: str, clusterer: Clusterer, folds: Folds, most_work: float | None, progress: Progress = lambda text: None
+) -> Scored:
+    skip_if_slow(algorithm, clusterer.data, most_work)
+    return Scored(clusterer, *score_candidates(algorithm, clusterer, folds, progress))
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    folds: Folds
+    scored: Mapping[str, Scored]  # by algorithm
+    unscored: Unscored
+
+    @property
+    def candidates(self) -> Sequence[Candidate]:
+        return [candidate for scored in self.scored.values() for candidate in scored.candidates]
+
+    @property
+    def clusterers(self) -> dict[str, Clusterer]:
+        return {name: scored.clusterer for name, scored in self.scored.items()}
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{name}: {note}" for name, scored in self.scored.items() for note in scored.notes]
+
+    def evidence(self) -> Evidence:
+        return weigh_evidence(self.candidates, self.clusterers, self.folds)
+
+    def answer(self, evidence: Evidence, constraints: Constraints, progress: Progress = lambda text: None) -> Answer:
+        return answer(self.candidates, self.clusterers, self.folds, evidence, constraints, progress)
+
+
+# What one job of `choose` keeps for the next.
+
+
+def load_folds(status: Path) -> Folds:
+    return Folds(**Status.load(status).metadata)
+
+
+def save_candidates(candidates: Sequence[Candidate], runs: Path, gains: Path) -> None:
+    save_runs(runs, [candidate.run for candidate in candidates])
+    with atomic(gains) as scratch:
+        np.savez(scratch, *(in_fold for candidate in candidates for in_fold in candidate.gains))
+
+
+def load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]:
+    with np.load(gains) as stored:
+        arrays = list(stored.values())
+    return [Candidate(algorithm, run, arrays[FOLDS * at : FOLDS * (at + 1)]) for at, run in enumerate(load_runs(runs))]
+
+
+def load_scores(
+    matrix: Path, planned: Path, folder: Path, algorithms: Sequence[str], threads: int = 1, plugin_folder: Path = Path()
+) -> Scores:
+    """`folder` has the files of each algorithm's job."""
+    data = Expression.load(matrix)
+    finished, unscored = with_results(folder, algorithms)
+    scored = {}
+    for name, status in finished.items():
+        runs, gains = (folder / f"{key(name)}.{ending}.npz" for ending in ("runs", "gains"))
+        plan, seed, threshold, signed = (status.metadata[field] for field in ("plan", "seed", "threshold", "signed"))
+        clusterer = Clusterer(Plan(**plan), data, seed, threads, threshold, signed, plugin_folder)
+        scored[name] = Scored(clusterer, load_candidates(name, runs, gains), status.metadata["notes"])
+    return Scores(load_folds(planned), scored, unscored)
+
+
+def save_levels(path: Path, levels: Mapping[str, Level]) -> None:
+    save_runs(path, [replace(level.modules, name=name) for name, level in levels.items()])
+
+
+def load_levels(path: Path) -> dict[str, Run]:
+    return {modules.name: modules for modules in load_runs(path)}

@@ -1,0 +1,39 @@
+"""Tables as DataFrames, to and from their files."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from clustrobust.files import FORMULA, write_tsv
+from clustrobust.store.columns import COLUMNS, TEXT_COLUMNS
+
+
+def frame_of(table: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """One of the catalogue's tables. A column that a row lacks is blank, and a list of sentences shares one cell."""
+    columns = COLUMNS[table].split()
+    cells = ({key: row[key] for key in columns if key in row} for row in rows)
+    joined = [{key: " | ".join(cell) if isinstance(cell, list) else cell for key, cell in row.items()} for row in cells]
+    # As objects, since a blank would turn a column of counts into floats.
+    return pd.DataFrame(joined, columns=columns, dtype=object)
+
+
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
+    write_tsv(path, list(frame), frame.astype(object).where(frame.notna(), None).to_numpy().tolist())
+
+
+def read_frame(path: Path) -> pd.DataFrame:
+    """A table from `write_frame`. A blank is "" in a column of text, and NaN in a column of numbers."""
+    columns = pd.read_csv(path, sep="\t", nrows=0).columns
+    text = [column for column in columns if column in TEXT_COLUMNS]
+    frame = pd.read_csv(
+        path,
+        sep="\t",
+        dtype=dict.fromkeys(text, str),
+        keep_default_na=False,
+        na_values={column: ["", "NA"] for column in columns if column not in text},
+    )
+    for column in text:
+        frame[column] = frame[column].str.replace(f"^'(?={FORMULA.pattern})", "", regex=True)
+    return frame

@@ -1,0 +1,152 @@
+"""`clustrobust.choose` for samples and for cells."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
+
+import clustrobust
+from cell_files import made_up_cells, write_h5ad
+from clustrobust.errors import InputError, TooLargeError
+from clustrobust.selection import samples
+from support import shared_file
+
+CELLS = made_up_cells()
+
+
+@pytest.fixture(autouse=True)
+def quicker(monkeypatch):
+    monkeypatch.setattr(samples, "DRAWS", 25)
+    monkeypatch.setattr(samples, "NULLS", 29)
+
+
+def cohort(sizes, shift=1, seed=0, genes=150):
+    rng, classes = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    noise = (
+        rng.normal(size=(genes, len(classes))) + rng.normal(size=(genes, 2)) @ rng.normal(size=(2, len(classes))) / 4
+    )
+    matrix = shift * rng.normal(size=(genes, len(sizes)))[:, classes] + noise + rng.normal(8, 3, (genes, 1))
+    return pd.DataFrame(matrix).rename(index="g{}".format, columns="s{}".format), classes
+
+
+@pytest.mark.parametrize("sizes", [(8, 8), (14, 10, 8, 6)])
+def test_planted_classes_of_samples_are_found_despite_gaps(sizes):
+    data, classes = cohort(sizes)
+    choice = clustrobust.choose(data.mask(np.random.default_rng(0).random(data.shape) < 0.02), "samples")
+    assert (choice.verdict, choice.labels.tolist()) == ("clusters", (classes + 1).tolist())
+    assert choice.labels.index.equals(data.columns)
+    assert choice.clusters["stability"].min() > 0.9
+    first = choice.markers.iloc[0]
+    assert data.loc[first["gene"]].groupby(classes).mean().idxmax() == first["cluster"] - 1
+    assert choice.consensus.loc["s0", ["s1", data.columns[-1]]].tolist() == [1, 0]
+
+
+def test_gaussian_samples_have_no_structure_even_with_an_outlier():
+    for seed in range(3):
+        data, _ = cohort([30], seed=seed)
+        data["s0"] += 4 * np.random.default_rng(seed).normal(size=len(data))
+        choice = clustrobust.choose(data, "samples")
+        assert (choice.verdict, set(choice.labels), len(choice.clusters)) == ("no structure", {-1}, 0)
+        assert choice.markers.empty and choice.algorithm is None and choice.consensus.shape == (30, 30)
+    taken = choice.take("complete:k=2")
+    assert (taken.verdict, set(taken.labels)) == ("no structure", {1, 2})
+    assert "taken all the same" in repr(taken)
+
+
+def test_genes_are_picked_by_their_variance_before_the_matrix_is_turned(monkeypatch):
+    monkeypatch.setattr(samples, "VARIABLE_GENES", 150)
+    data, _ = cohort((8, 8))
+    quiet = pd.DataFrame(np.tile([0, 0.5], (3000, 8)), columns=data.columns)
+    alone, among = (clustrobust.choose(own, "samples", algorithms="ward") for own in (data, pd.concat([quiet, data])))
+    pd.testing.assert_frame_equal(alone.candidates, among.candidates)
+    assert "the 150 most variable of 3,150" in repr(among)
+
+
+def test_labels_are_compared_and_never_enter_the_choice():
+    data, classes = cohort((8, 8))
+    known = pd.DataFrame({"diagnosis": np.arange(16) % 2, "plate": classes}, data.columns)[::-1]
+    with pytest.warns(UserWarning, match="mainly follow the batch 'plate'"):
+        choice = clustrobust.choose(data, "samples", labels=known, threads=2)
+    assert choice.agreement["adjusted_rand"].tolist() == pytest.approx(
+        [adjusted_rand_score(classes, np.arange(16) % 2), 1]
+    )
+    pd.testing.assert_frame_equal(choice.candidates, clustrobust.choose(data, "samples").candidates)
+
+
+def test_a_sample_that_is_mostly_gaps_is_set_aside():
+    data, _ = cohort((8, 8))
+    data.iloc[10:, 3] = np.nan
+    members = clustrobust.choose(data, "samples", algorithms="ward").members
+    assert members["reason"][members["cluster"].isna()].to_dict() == {3: "set aside: most of its values are missing"}
+
+
+def test_any_algorithm_can_be_named(monkeypatch):
+    monkeypatch.setattr(samples, "DRAWS", 8)
+    data, classes = cohort((8, 8), shift=2)
+    own = {"mine": {"estimator": KMeans(n_init=1), "vary": "n_clusters", "values": [2, 14]}, "kmeans": {"values": [2]}}
+    choice = clustrobust.choose(data, "samples", algorithms=["mine", "kmeans"], settings=own)
+    assert set(choice.candidates["candidate"]) == {"mine:n_clusters=2", "kmeans:k=2"}
+    assert adjusted_rand_score(classes, choice.take("mine").labels) == 1
+
+
+def test_cells_of_planted_types_are_found_with_their_markers(tmp_path):
+    choice = clustrobust.choose(CELLS, labels="cell_type")
+    assert (choice.verdict, choice.borderline, choice.warnings) == ("clusters", False, [])
+    assert choice.labels.tolist() == [1] * 90 + [2] * 60 + [3] * 40
+    assert choice.agreement.set_index("label")["adjusted_rand"]["cell_type"] == 1
+    top = choice.markers.groupby("cluster").head(10)
+    assert (top["gene"].str[1:].astype(int) // 20 + 1 == top["cluster"]).all()
+    assert CELLS.obs.join(choice.obs)["clustrobust_cluster"].cat.categories.tolist() == ["1", "2", "3"]
+    for same in (write_h5ad(tmp_path / "a.h5ad", CELLS), clustrobust.read(CELLS)):
+        pd.testing.assert_frame_equal(clustrobust.choose(same, threads=2).candidates, choice.candidates)
+
+
+def test_the_tree_gives_each_cluster_the_parent_with_most_of_its_cells():
+    choice = clustrobust.choose(CELLS, settings={"leiden": {"values": [0.1, 4]}})
+    shared = pd.crosstab(*(choice.memberships[f"leiden:resolution={value}"] for value in (4, 0.1)))
+    fine = choice.tree.query("run == 'resolution=4'")
+    assert fine["parent"].tolist() == shared.idxmax(axis=1).tolist()
+    assert fine["size"].tolist() == shared.sum(axis=1).tolist()
+
+
+@pytest.mark.parametrize("stretch", [1, 8])
+def test_one_cloud_of_cells_has_no_structure_even_if_its_slices_are_stable(stretch):
+    cloud = np.random.default_rng(0).normal(size=(200, 10)) * np.r_[stretch, np.ones(9)]
+    choice = clustrobust.choose(cloud, "cells", settings={"leiden": {"values": [0.05, 0.2, 0.3, 0.5, 1]}})
+    assert (choice.verdict, set(choice.labels)) == ("no structure", {-1})
+    assert (choice.candidates["stability"] >= 0.75).any() == (stretch > 1)
+
+
+def test_one_type_at_two_depths_gets_a_warning():
+    cells = made_up_cells(sizes=[200], depths=np.repeat([60, 6000], 100))
+    with pytest.warns(UserWarning, match="mainly follow sequencing depth"):
+        clustrobust.choose(cells, settings={"leiden": {"values": [0.2]}})
+
+
+def test_purified_blood_cells_fall_into_their_types():
+    choice = clustrobust.choose(shared_file("cells/pbmc_facs.h5ad"), labels="subpop")
+    assert choice.agreement["adjusted_rand"][0] >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (cohort([9])[0], {"items": "samples"}, "Too few samples to resample: 9, and at least 10"),
+        (cohort([12])[0].rename(columns={"s1": "s0"}), {"items": "samples"}, "Samples share a name: 's0'"),
+        (cohort([12])[0], {"items": "samples", "labels": "nothing"}, "neither a file nor a column"),
+        (cohort([12])[0], {"labels": "a"}, "labels is for samples and cells, and not for genes"),
+        (CELLS, {"items": "genes"}, "give --items cells"),
+        (CELLS, {"min_size": 9}, "min_size is for genes"),
+        (CELLS.X, {"items": "cells"}, "looks like counts"),
+        (CELLS.to_df(), {"items": "cells"}, "looks like counts"),
+    ],
+)
+def test_bad_arguments_get_a_message(data, options, message):
+    with pytest.raises(InputError, match=message):
+        clustrobust.choose(data, **options)
+
+
+def test_too_many_samples_are_refused_at_once():
+    with pytest.raises(TooLargeError, match="the limit is 3,000"):
+        clustrobust.choose(np.random.default_rng(0).normal(size=(5, 3001)), "samples")

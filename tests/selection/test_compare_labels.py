@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from scipy.stats import f_oneway, rankdata
+from sklearn.metrics import adjusted_rand_score
+
+from clustrobust.errors import InputError
+from clustrobust.io.sample_table import Annotations, Label, gather_labels
+from clustrobust.selection.compare_labels import compare
+
+CLUSTERS = np.arange(120) % 4
+ITEMS = ["007", "NA", "s2", "s3"]
+
+
+def label(values, name="x", is_batch=False):
+    return Label(name, list(map(str, values)), is_batch)
+
+
+def test_only_items_with_a_cluster_and_a_label_count():
+    clusters, cells = np.array([0, 0, 1, 1, 1, 0, -1, 1, 0]), ["a", "a", "b", "b", "a", "a", "b", "", "NA"]
+    found = compare(clusters, [label(cells)], Annotations())
+    (row,) = found.agreement.to_dict("records")
+    assert (row["items"], row["adjusted_rand"]) == (6, pytest.approx(adjusted_rand_score(cells[:6], clusters[:6])))
+    assert found.crosstab.to_numpy().tolist() == [["x", "a", 1, 3], ["x", "a", 2, 1], ["x", "b", 2, 2]]
+    assert "known for 6 of 8" in found.sentence
+
+
+def test_a_measurement_is_compared_by_the_variance_of_its_ranks():
+    ages = np.random.default_rng(0).normal(CLUSTERS)
+    f = f_oneway(*(rankdata(ages)[cluster::4] for cluster in range(4))).statistic
+    (row,) = compare(CLUSTERS, [label(ages)], Annotations()).agreement.to_dict("records")
+    assert (row["kind"], row["association"]) == ("measurements", pytest.approx(3 * (f - 1) / (3 * f + 116)))
+
+
+@pytest.mark.parametrize(
+    ("batches", "warned"), [(CLUSTERS % 2, True), (np.arange(120) % 12, True), (np.arange(120) // 40, False)]
+)
+def test_a_batch_warns_if_it_subdivides_the_clusters_or_they_subdivide_it(batches, warned):
+    assert bool(compare(CLUSTERS, [label(batches, is_batch=True)], Annotations()).warnings) == warned
+    assert compare(CLUSTERS, [label(batches)], Annotations()).warnings == []
+
+
+@pytest.mark.parametrize(("effect", "warned"), [(0, False), (2, True)])
+def test_depth_warns_if_the_clusters_follow_it(effect, warned):
+    depths = np.random.default_rng(0).lognormal(effect * CLUSTERS).tolist()
+    assert ("sequencing depth" in "".join(compare(CLUSTERS, [], Annotations({}, depths)).warnings)) == warned
+
+
+def test_one_label_in_two_spellings_is_one_group_or_gets_a_warning():
+    found = compare(
+        np.arange(12) // 6, [label(["1", "1.0", "\N{FULLWIDTH DIGIT ONE}"] * 2 + ["AML", "aml"] * 3)], Annotations()
+    )
+    assert found.crosstab["group"].tolist() == ["1", "AML", "aml"]
+    assert "'AML', 'aml' count as two groups" in found.warnings[0]
+
+
+@pytest.mark.parametrize("cells", [["same"] * 120, [""] * 120, [f"id{number}" for number in range(120)]])
+def test_a_column_that_groups_nothing_is_named_and_not_compared(cells):
+    assert compare(CLUSTERS, [label(cells)], Annotations()).sentence.startswith("Not compared")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample\tkind\n007\ta\nNA\ta\ns3\tb\nother\tc\n",
+        '\ufeff"";"kind"\r\n"s3";"b"\r\n"NA";"a"\r\n"007";"a"\r\n',
+        "kind,sample\na,007\na,NA\nb,s3\n",
+        "007\ta\nNA\ta\ns3\tb\n",
+    ],
+)
+def test_a_file_of_labels_is_matched_by_name_however_it_was_saved(text, tmp_path):
+    (tmp_path / "labels.txt").write_text(text, encoding="utf-8")
+    assert [own.cells for own in gather_labels(ITEMS, {}, [str(tmp_path / "labels.txt")], [])] == [["a", "a", "", "b"]]
+
+
+def test_columns_are_those_that_are_named_and_those_headed_as_batches():
+    own = dict.fromkeys(["type", "donor", "orig.ident", "unasked"], ITEMS)
+    found = gather_labels(ITEMS, own, ["type", "donor"], ["donor"])
+    expected = [("type", False, True), ("donor", True, True), ("orig.ident", True, False)]
+    assert [(label.name, label.is_batch, label.is_named) for label in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (None, "neither a file nor a column. The columns are 'type'"),
+        ("sample\tkind\nS2\ta\nS3\tb\n", "has a row for none of '007'.*It names 'S2'"),
+        ("sample\tkind\ns2\ta\ns2\tb\n", "several rows for 's2'"),
+    ],
+)
+def test_labels_that_do_not_fit_get_a_message(text, message, tmp_path):
+    if text:
+        (tmp_path / "labels.tsv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        gather_labels(ITEMS, {"type": ITEMS}, [str(tmp_path / "labels.tsv")], [])
