@@ -1,5 +1,5 @@
-# Other readings of the paper, which the targets `sensitivity` and `review` run. Each lists a method again with other options,
-# so any entry can be copied into a study's own `settings`.
+# The method variants that the targets `sensitivity` and `review` run: other ways to interpret the paper's methods.
+# Each lists a method again with other options, so any entry can be copied into a study's own `settings`.
 settings:
   average-correlation: { method: average, distance: correlation, label: distance 1 - r }
   average-gaps-filled: { method: average, gaps: fill, label: gaps filled }

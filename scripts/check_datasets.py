@@ -16,10 +16,9 @@ def main(results: Path, datasets: list[str]) -> None:
         if status.ok:
             return
         by_reason[status.reason].append(name)
-    lines = [
-        f"{names[0]}{f' and {len(names) - 1} more' if len(names) > 1 else ''}: {reason}"
-        for reason, names in by_reason.items()
-    ]
+    lines = []
+    for reason, (first, *others) in by_reason.items():
+        lines.append(f"{first} and {len(others)} more: {reason}" if others else f"{first}: {reason}")
     raise ClustrobustError("\n  ".join(["no dataset is usable.", *lines]))
 
 

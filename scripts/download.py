@@ -9,8 +9,8 @@ from clustrobust.io.geo.download import GeoUnreachableError, fetch
 from clustrobust.study.worker import Metadata, announce, progress, serve
 
 
-def main(accession: str, geo: dict[str, Any], unreachable_file: str) -> Metadata:
-    cache, unreachable = Path(geo["cache"]).expanduser(), Path(unreachable_file)
+def main(accession: str, geo: dict[str, Any], unreachable: Path) -> Metadata:
+    cache = Path(geo["cache"]).expanduser()
     was_cached = cached_file(cache, accession).exists()
     try:
         file = fetch(

@@ -1,4 +1,4 @@
-"""Tabulates and plots how far each other reading moves R."""
+"""Tabulates and plots how far each method variant changes robustness."""
 
 from pathlib import Path
 

@@ -51,7 +51,7 @@ def test_more_runs_than_items_draws_a_warning(run):
     assert "transposed" in run(",A,B,C\nx,1,1,2\ny,1,2,2\n").stderr
 
 
-def test_usable_gives_the_scores_of_the_file_without_the_items_set_aside(tmp_path):
+def test_usable_gives_the_scores_of_the_file_without_the_filtered_rows(tmp_path):
     rows = "item\tk=2\tk=3\n" + "".join(f"g{row}\t{row % 2}\t{row % 3}\n" for row in range(12))
     (tmp_path / "part.tsv").write_text(rows)
     (tmp_path / "all.tsv").write_text(rows + "".join(f"aside{row}\t\t\n" for row in range(30)))
@@ -61,7 +61,7 @@ def test_usable_gives_the_scores_of_the_file_without_the_items_set_aside(tmp_pat
 
     part, whole = json.loads(scored("part.tsv", "--json")), json.loads(scored("all.tsv", "--json", "--usable", "12"))
     assert whole == part | {"items": 42}
-    assert "give --usable 12" in scored("all.tsv")
+    assert "Give --usable 12" in scored("all.tsv")
     assert "--usable" not in scored("part.tsv")
     assert "--usable is 11, but 12 of the 42" in scored("all.tsv", "--usable", "11")
 

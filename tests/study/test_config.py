@@ -36,7 +36,7 @@ def test_names_that_settings_define_join_the_default_list(tmp_path):
 def test_without_a_graph_the_default_list_lacks_paraclique(tmp_path, off):
     found = study(tmp_path, graph={"enabled": off})
     assert set(MODULES) - set(found.algorithms) == {"paraclique"}
-    assert "paraclique" not in {reading.method_name for reading in found.variants.values()}
+    assert "paraclique" not in {variant.method_name for variant in found.variants.values()}
 
 
 def test_a_reading_of_an_option_that_the_study_varies_is_left_out(tmp_path):
@@ -105,7 +105,7 @@ def test_every_shipped_config_loads_and_every_reading_differs_from_the_default(m
     for file in [*ROOT.glob("config/*.yaml"), *ROOT.glob("examples/*.yaml")]:
         found = load_study(yaml.safe_load(file.read_text()), file.name)
         defaults = {algorithm.name: algorithm.plan for algorithm in found.algorithms.values()}
-        assert all(reading.plan != defaults[reading.method_name] for reading in found.variants.values())
+        assert all(variant.plan != defaults[variant.method_name] for variant in found.variants.values())
 
 
 def test_every_key_is_documented():

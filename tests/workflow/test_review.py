@@ -33,8 +33,8 @@ def test_a_review_adds_ranges_and_repeats_only_what_is_random(tmp_path):
     assert qt.low == qt.robustness == qt.high
 
     compared = tables["comparison"].set_index("quantity").loc["kmeans"]
-    reading = tables["sensitivity"].iloc[0]
-    assert [compared.readings_low, compared.readings_high] == sorted([reading.default, reading.robustness])
+    variant = tables["sensitivity"].iloc[0]
+    assert [compared.readings_low, compared.readings_high] == sorted([variant.default, variant.robustness])
     assert compared.verdict in ("within seeds", "within readings", "outside both")
     shuffled, real = (tables[name].query("algorithm == 'qt'").robustness.mean() for name in ("baseline", "robustness"))
     assert tables["summary"].shuffled_share[1] == pytest.approx(shuffled / real)
@@ -62,7 +62,7 @@ def test_which_algorithms_are_repeated():
 
 def test_the_replication_sheet_has_six_datasets_that_the_paper_lacks():
     paper, replication = (
-        {own.accession for own in load_study({"datasets": str(ROOT / "config" / name)}, "").datasets.values()}
+        {dataset.accession for dataset in load_study({"datasets": str(ROOT / "config" / name)}, "").datasets.values()}
         for name in ("paper.tsv", "replication.tsv")
     )
     assert len(replication - paper - {None}) == 6

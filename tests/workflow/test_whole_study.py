@@ -95,8 +95,8 @@ def test_sensitivity_baseline_and_generated_data(tmp_path):
     project.list_datasets(("separated", "generated:separated", 0.95))
     project.run("sensitivity")
     default, listed_twice = project.table("robustness")
-    (reading,) = project.table("sensitivity")
-    assert (reading["default"], reading["robustness"]) == (default["robustness"], listed_twice["robustness"])
+    (variant,) = project.table("sensitivity")
+    assert (variant["default"], variant["robustness"]) == (default["robustness"], listed_twice["robustness"])
     published = project.results / "memberships" / "separated"
     assert (published / "kmeans-independent.tsv.gz").read_bytes() == (published / "again.tsv.gz").read_bytes()
     real = [float(row["silhouette"]) for row in project.table("runs") if row["algorithm"] == "kmeans"]
@@ -114,8 +114,8 @@ def test_an_algorithm_with_a_readings_name_does_not_replace_that_reading(tmp_pat
     project.generate_datasets("one")
     project.run("write_sensitivity")
     scores = {row["algorithm"]: row["robustness"] for row in project.table("robustness")}
-    (reading,) = (row for row in project.table("sensitivity") if row["reading"] == "ward-D")
-    assert reading["robustness"] == scores["by hand"] != scores["ward-D"]
+    (variant,) = (row for row in project.table("sensitivity") if row["reading"] == "ward-D")
+    assert variant["robustness"] == scores["by hand"] != scores["ward-D"]
     assert list(read_rows(project.results / "memberships" / "one" / "ward-D.tsv.gz")[0]) == ["item", "k=2", "k=40"]
 
 

@@ -58,7 +58,7 @@ rule weigh_evidence:
 
 
 rule pick_levels:
-    """Pick one clustering, a coarser and a finer one, and see how their modules hold when the samples are resampled."""
+    """Pick one clustering, a coarser and a finer one, and measure their modules' stability over resamples."""
     input:
         of_each_candidate("score_candidates", "runs.npz", "gains.npz"),
         matrix=WORK / "{dataset}/expression.npz",

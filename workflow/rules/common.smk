@@ -7,15 +7,14 @@ from pathlib import Path
 
 from clustrobust.errors import ClustrobustError
 from clustrobust.files import checksum
+from clustrobust.jobs.resources import TYPICAL_SHAPE
 from clustrobust.store.columns import PAPER_FIGURES, SCORECARD_FIGURES, SCORECARD_TABLES
-from clustrobust.store.layout import REPLICATE, SHUFFLED, has_braces, key
+from clustrobust.store.layout import REPLICATE, SHUFFLED, STEPS, has_braces, key, steps_for
 from clustrobust.store.publish import origin_of
 from clustrobust.store.status import Status
-from clustrobust.store.layout import STEPS, steps_for
 from clustrobust.study.checks import annotations_of, replicates_hash
-from clustrobust.study.messages import choice_message, closing_message
 from clustrobust.study.config import load_study
-from clustrobust.jobs.resources import TYPICAL_SHAPE
+from clustrobust.study.messages import choice_message, closing_message
 from clustrobust.tables.listed import algorithm_row, changed_preparation, table_names
 from clustrobust.tables.published import PUBLISHED
 
@@ -50,7 +49,7 @@ DATASET_NAMES = [dataset.name for dataset in STUDY.datasets.values()]
 CANDIDATE_NAMES = [algorithm.name for algorithm in STUDY.candidates.values()]
 PUBLISHED_NAMES = {
     "algorithms": [algorithm.name for algorithm in STUDY.algorithms.values()],
-    "readings": [reading.name for listed, reading in STUDY.variants.items() if listed == key(reading.name)],
+    "readings": [variant.name for listed, variant in STUDY.variants.items() if listed == key(variant.name)],
 }
 
 
@@ -199,8 +198,8 @@ def described_study(wildcards):
 
 def described_variants(wildcards):
     return {
-        listed: {"algorithm": reading.method_name, "reading": reading.name, "label": reading.label}
-        for listed, reading in STUDY.variants.items()
+        listed: {"algorithm": variant.method_name, "reading": variant.name, "label": variant.label}
+        for listed, variant in STUDY.variants.items()
     }
 
 

@@ -9,7 +9,7 @@ rule download:
     params:
         accession=lambda wildcards: dataset_of(wildcards).accession,
         geo=untracked(STUDY.config["geo"]),
-        unreachable_file=untracked(str(LAYOUT.unreachable_file)),
+        unreachable=untracked(LAYOUT.unreachable_file),
     shell:
         supervised("download.py", estimates.download)
 
@@ -25,13 +25,13 @@ rule download_platform:
     params:
         accession=lambda wildcards: dataset_of(wildcards).platform,
         geo=untracked(STUDY.config["geo"]),
-        unreachable_file=untracked(str(LAYOUT.unreachable_file)),
+        unreachable=untracked(LAYOUT.unreachable_file),
     shell:
         supervised("download.py", estimates.download)
 
 
 rule generate:
-    """Make up a dataset of well-separated clusters."""
+    """Generate a dataset of well-separated clusters."""
     output:
         table=WORK / "{dataset}/generated.tsv",
         status=WORK / "{dataset}/generate.json",

@@ -22,22 +22,21 @@ from snakemake.settings.types import DeploymentMethod
 LIBRARY = workflow.current_basedir.join("../../scripts")
 sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
 
-from clustrobust.io.single_cell.files import files_behind
-from clustrobust.store.freshness import has_same_sources, is_current
-from clustrobust.store.status import FAILURES
 from clustrobust._utils.hashing import digest
-from clustrobust.installation import ONE_THREAD, SCRIPTS, library_alone
 from clustrobust._utils.machine import usable_memory_mb
+from clustrobust.installation import ONE_THREAD, SCRIPTS, library_alone
+from clustrobust.io.single_cell.files import files_behind
 from clustrobust.jobs import slurm
-from clustrobust.study import estimates
-from clustrobust.study import startup
 from clustrobust.jobs.code_hash import job_hash
-from clustrobust.study.config import as_flag
-from clustrobust.study.estimates import estimate_algorithms
 from clustrobust.jobs.forkserver import serving
 from clustrobust.jobs.resources import resources_for
-from clustrobust.study.messages import preview
 from clustrobust.jobs.watchdog import WORKFLOW, end_with_parent, is_started_by_command
+from clustrobust.store.freshness import has_same_sources, is_current
+from clustrobust.store.status import FAILURES
+from clustrobust.study import estimates, startup
+from clustrobust.study.config import as_flag
+from clustrobust.study.estimates import estimate_algorithms
+from clustrobust.study.messages import preview
 
 # Snakemake goes by files' ages and by its own records, which a copy or an archive loses. So each job also reads a
 # clock, a file that is new at every start. It is `ancient`, and so ignored, while the job's result is current.
@@ -83,7 +82,7 @@ class Supervised(str):
 def supervised(script, estimate=estimates.light, *, algorithm=None, essential=False):
     """The shell command of a rule whose `script` runs under the supervisor.
 
-    `demand` sizes the job. `algorithm` is a function that gives the algorithm which the script imports by name. The
+    `estimate` sizes the job. `algorithm` is a function that gives the algorithm which the script imports by name. The
     failure of an `essential` job stops the study.
     """
     command = Supervised("{params.supervisor} --log={log:q} {params.script}")
@@ -109,7 +108,7 @@ class Step:
         named = {name: self.as_input(value) for name, value in self.inputs.items()}
         workflow.input(*unnamed, **named, clock=lambda wildcards: clock(self.is_up_to_date(wildcards)))(rule)
         workflow.params(settings_and_code=self.fingerprint, supervisor=self.supervisor, script=self.script)(rule)
-        workflow.threads(rule.threads or (lambda wildcards, input: self.needs(wildcards, input).threads))(rule)
+        workflow.threads(rule.threads or (lambda wildcards, input: self.resources_of(wildcards, input).threads))(rule)
         resources = {"mem_mb": self.resource("memory_mb"), "runtime": self.resource("minutes")}
         workflow.resources(**resources | (rule.resources[1] if rule.resources else {}))(rule)
         if not rule.log:
@@ -154,14 +153,14 @@ class Step:
             return False
         return is_current(path) and has_same_sources(path, self.sources(wildcards))
 
-    def needs(self, wildcards, input):
+    def resources_of(self, wildcards, input):
         """They follow from what the jobs that it requires have found, such as the dataset's shape."""
         earlier = {LAYOUT.step_of(Path(file)): Status.find(file) for file in self.files(input, "requires")}
         return resources_for(self.shell.estimate(STUDY, **wildcards), earlier, STUDY.config["limits"])
 
     def resource(self, field):
         def value(wildcards, input, threads, attempt, rulename):
-            needed, rule = self.needs(wildcards, input), workflow.get_rule(rulename)
+            needed, rule = self.resources_of(wildcards, input), workflow.get_rule(rulename)
             request = slurm.Request(needed.memory_mb(threads), needed.expected_runtime)
             if workflow.remote_exec or not workflow.is_local(rule):
                 request = slurm.request(attempt, request.memory_mb, request.minutes, needed.most_runtime)
@@ -184,7 +183,7 @@ class Step:
                 submitted.resources["slurm_partition"] = self.resource("partition")
 
     def supervisor(self, wildcards, input, output, threads, resources):
-        needed, roles = self.needs(wildcards, input), ("requires", "gathers")
+        needed, roles = self.resources_of(wildcards, input), ("requires", "gathers")
         others = {str(CLOCK), *self.files(input, *roles, "sources")}
         cap = workflow.global_resources.get("mem_mb")
         has_cap = cap and workflow.local_exec and not workflow.remote_exec and not self.shell.essential
@@ -215,7 +214,7 @@ class Step:
         arguments = {name: Path(file) if file else None for name, file in files if isinstance(file, str) or not file}
         values = self.params | self.declared("sources")
         arguments |= {name: evaluated(value, wildcards) for name, value in values.items()}
-        arguments["threads"] = self.needs(wildcards, input).threads_within(threads, resources.mem_mb)
+        arguments["threads"] = self.resources_of(wildcards, input).threads_within(threads, resources.mem_mb)
         arguments |= {"results": RESULTS, "plugin_folder": STUDY.plugin_folder}
         options = (f"{as_flag(name)}={as_argument(value)}" for name, value in arguments.items())
         return shlex.join([self.shell.script, *options])
@@ -292,7 +291,7 @@ def open_folder(jobs, manifest):
     if is_started_by_command():
         end_with_parent(cancel_first=not workflow.local_exec)
         logger.addFilter(show_previews)
-        inputs = []  # the command has checked the user's own, and written these
+        inputs = []  # the command has checked the user's files, and written these
     files = [Path(os.path.abspath(file)) for job in jobs for file in (*job.output, *job.log)]
     runs_jobs = workflow.executor_plugin and not workflow.dryrun and not workflow.touch
     if not runs_jobs and not delete_output.is_running:
@@ -318,7 +317,7 @@ def open_folder(jobs, manifest):
 
 
 def published_sweeps():
-    """A reading stays while it is current, also in a run that does not ask for it."""
+    """A method variant's result stays while it is current, also in a run that does not ask for it."""
     return {
         (STUDY.datasets[dataset].name, name)
         for dataset in DATASETS
@@ -350,8 +349,8 @@ def show_once(dataset):
 
     status = Status.find(LAYOUT.status("prepare", dataset))
     if status and status.ok:
-        needs = estimate_algorithms(STUDY, dataset, status.metadata, choosing="choose" in TARGETS)
-        tqdm.write(preview(STUDY.dataset(dataset).name, status.metadata, needs) + "\n", file=sys.stderr)
+        costs = estimate_algorithms(STUDY, dataset, status.metadata, choosing="choose" in TARGETS)
+        tqdm.write(preview(STUDY.dataset(dataset).name, status.metadata, costs) + "\n", file=sys.stderr)
 
 
 delete_output.is_running = False

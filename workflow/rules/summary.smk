@@ -91,7 +91,7 @@ rule write_report:
 
 
 rule write_sensitivity:
-    """Tabulate and plot how far each other reading moves R."""
+    """Tabulate and plot how far each method variant changes robustness."""
     input:
         published_files("readings"),
         jobs=gathered(for_each("{dataset}/assess/{algorithm}.json", algorithms=ALGORITHMS + VARIANTS)),

@@ -23,7 +23,7 @@ properties:
     propertyNames: { type: string }
     additionalProperties: { type: object }
   seed:
-    description: Seed of everything random.
+    description: The random seed.
     type: integer
     minimum: 0
     default: 1
@@ -33,7 +33,7 @@ properties:
     minimum: 1
     maximum: 100
   review:
-    description: Also run the replicates, the baseline and the other readings, and report them. The target review sets it.
+    description: Also run the replicates, the baseline and the method variants, and report them. The target review sets it.
     type: boolean
     default: false
   scale:
@@ -88,11 +88,11 @@ properties:
     additionalProperties: false
     properties:
       enabled:
-        description: With false, no threshold is sought and no graph built, and paraclique does not run.
+        description: With false, there is no threshold scan and no graph, and paraclique does not run.
         type: boolean
         default: true
       signed:
-        description: Join items on r rather than on |r|.
+        description: Join genes on r rather than on |r|.
         type: boolean
         default: false
       scan_from:
@@ -137,7 +137,7 @@ properties:
         default: {}
         additionalProperties: { type: number, exclusiveMinimum: 0 }
       items:
-        description: Most usable items in a dataset.
+        description: The most usable genes or cells that a dataset may have.
         type: integer
         minimum: 1
         default: 200000
@@ -165,7 +165,7 @@ properties:
         type: [string, array]
         items: { type: string }
       gene_sets:
-        description: A GMT file to test the modules against. It has no part in the choice.
+        description: A GMT file to test the modules against. It does not affect the choice.
         type: string
         minLength: 1
       sample_table:
@@ -181,11 +181,11 @@ properties:
         type: string
         minLength: 1
       min_modules:
-        description: Candidates with fewer modules are passed over.
+        description: Candidates with fewer modules are skipped.
         type: integer
         minimum: 1
       max_modules:
-        description: Candidates with more modules are passed over.
+        description: Candidates with more modules are skipped.
         type: integer
         minimum: 1
       min_size:
@@ -237,7 +237,7 @@ properties:
         type: object
         default: {}
       complexity:
-        description: The exponent of the item count in an algorithm's running time, in place of its declared one.
+        description: The exponent of the number of genes in an algorithm's running time, in place of its declared one.
         type: object
         default: {}
         additionalProperties: { type: number, minimum: 0 }

@@ -11,7 +11,7 @@ properties:
     description: A GEO accession, a path relative to the sheet, or generated:separated.
     type: string
   threshold:
-    description: Correlation threshold of the graph. Default, the spectral pick.
+    description: Correlation threshold of the graph. Default, the one that the spectral method chooses.
     type: number
     exclusiveMinimum: 0
     maximum: 1
@@ -20,15 +20,15 @@ properties:
     enum: [auto, log2, log2p1, logcpm, none]
     default: auto
   min_samples:
-    description: Fewest values that an item, or a pair, needs. Default, half the samples and at least 3.
+    description: Fewest values that a gene, or a pair of genes, needs. Default, half the samples and at least 3.
     type: integer
     minimum: 2
   scale:
-    description: With rows, each item gets mean 0 and standard deviation 1.
+    description: With rows, each gene gets mean 0 and standard deviation 1.
     enum: [none, rows]
     default: none
   top:
-    description: Cluster only this many of the most variable items.
+    description: Cluster only this many of the most variable genes.
     type: integer
     minimum: 3
   transpose:
@@ -56,7 +56,7 @@ properties:
     description: The decimal mark.
     enum: [point, comma]
   missing:
-    description: Further values that mean a gap.
+    description: Other values to read as missing.
     type: array
     items: {type: string}
   symbols:

@@ -5,8 +5,8 @@ from pathlib import Path, PurePosixPath
 
 import psutil
 
-OWN_GROUPS = Path("/proc/self/cgroup")
-GROUPS = Path("/sys/fs/cgroup")
+PROCESS_CGROUPS = Path("/proc/self/cgroup")
+CGROUP_ROOT = Path("/sys/fs/cgroup")
 
 
 def usable_cores() -> int:
@@ -22,10 +22,10 @@ def usable_memory_mb() -> float:
 
 def _memory_limits() -> Iterator[int]:
     """Those of the process's cgroup and of each above it, in version 2 or 1. Only Linux has any."""
-    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else ():
+    for line in PROCESS_CGROUPS.read_text().splitlines() if PROCESS_CGROUPS.exists() else ():
         _, controller, path = line.split(":", 2)
         group = PurePosixPath(path.lstrip("/"))
         for folder in (group, *group.parents):
-            file = GROUPS / controller / folder / ("memory.limit_in_bytes" if controller else "memory.max")
+            file = CGROUP_ROOT / controller / folder / ("memory.limit_in_bytes" if controller else "memory.max")
             if file.exists() and (limit := file.read_text().strip()).isdigit():
                 yield int(limit)

@@ -5,58 +5,67 @@ from typing import Any
 
 import click
 
-from clustrobust.cli.options import STUDY_OPTIONS, Option, with_options
+from clustrobust.cli.options import CONFIG_KEYS, STUDY_OPTIONS, Option, type_of, with_options
 
+KEYS = CONFIG_KEYS["choose"]["properties"]
 FILE = click.Path(exists=True, dir_okay=False)
 REPEATED = {"multiple": True, "callback": lambda context, option, values: list(values) or None}
 # By their keys in the config's `choose`.
 OPTIONS: dict[str, dict[str, Any]] = {
     "items": {
-        "type": click.Choice(["genes", "samples", "cells"]),
+        "type": type_of(KEYS["items"]),
         "help": "What is clustered.  [default: genes, or cells for files of single cells]",
     },
     "labels": {
         "metavar": "FILE_OR_COLUMN",
         **REPEATED,
-        "help": "Known labels to compare clusters of samples or cells with. They have no part in the choice.",
+        "help": "Known labels to compare clusters of samples or cells with. They do not affect the choice.",
     },
     "batch": {
         "metavar": "FILE_OR_COLUMN",
         **REPEATED,
-        "help": "As --labels, with a warning if the clusters follow it.",
+        "help": "Like --labels, but warns if the clusters mainly follow it.",
     },
-    "gene_sets": {"type": FILE, "help": "A GMT file to test the modules against. It has no part in the choice."},
+    "gene_sets": {"type": FILE, "help": "A GMT file to test the modules against. It does not affect the choice."},
     "sample_table": {"type": FILE, "help": "A row for each sample, with its condition and any other traits."},
     "condition": {
         "metavar": "COLUMN",
         **REPEATED,
-        "help": "A column in which replicates agree, or `none`. May be repeated.  [default: `condition` or `group`, "
-        "or else all whose words repeat]",
+        "help": "A column in which replicates have the same value, or `none`. May be repeated.  "
+        "[default: `condition` or `group`, or else all text columns with repeated values]",
     },
     "take": {
         "metavar": "CANDIDATE",
-        "help": "A candidate such as ward:k=30, or an algorithm, in place of the best. `best` undoes it.",
+        "help": "A candidate such as ward:k=30, or an algorithm, instead of the best. `--take best` undoes it.",
     },
-    "min_modules": {"type": click.IntRange(1), "metavar": "N", "help": "Pass over candidates with fewer modules."},
-    "max_modules": {"type": click.IntRange(1), "metavar": "N", "help": "Pass over candidates with more modules."},
-    "min_size": {"type": click.IntRange(5), "metavar": "N", "help": "Drop modules with fewer genes.  [default: 5]"},
-    "max_size": {"type": click.IntRange(5), "metavar": "N", "help": "Drop modules with more genes."},
+    "min_modules": {
+        "type": type_of(KEYS["min_modules"]),
+        "metavar": "N",
+        "help": "Skip candidates with fewer modules.",
+    },
+    "max_modules": {"type": type_of(KEYS["max_modules"]), "metavar": "N", "help": "Skip candidates with more modules."},
+    "min_size": {
+        "type": type_of(KEYS["min_size"]),
+        "metavar": "N",
+        "help": f"Drop modules with fewer genes.  [default: {KEYS['min_size']['minimum']}]",
+    },
+    "max_size": {"type": type_of(KEYS["max_size"]), "metavar": "N", "help": "Drop modules with more genes."},
 }
-FLAGS: list[Option] = [click.option(f"--{key.replace('_', '-')}", **look) for key, look in OPTIONS.items()]
+FLAGS: list[Option] = [click.option(f"--{key.replace('_', '-')}", **settings) for key, settings in OPTIONS.items()]
 
 
 @click.command()
 @with_options([*STUDY_OPTIONS[:2], *FLAGS, *STUDY_OPTIONS[2:]])
 def choose(**options: Any) -> None:
-    """Find clusters of genes, samples or cells, and say how far each can be trusted.
+    """Find clusters of genes, samples or cells, and say how stable each one is.
 
-    Tries many combinations of algorithm and setting on each INPUT, which is as for `run`, and takes the one with the
-    best evidence, or says that the data have no structure. Gene modules must predict samples that were held out.
-    Clusters of samples must beat Gaussian data, and those of cells be stable and lie apart. A table has genes in rows,
-    whatever is clustered. The lists are in choice/ in the results folder.
+    It tries many combinations of algorithm and setting on each INPUT (see `run`), and chooses the one with the best
+    evidence, or says that the data have no structure. Gene modules must predict samples that were left out. Clusters
+    of samples must be clearer than those of random data. Clusters of cells must be stable and well separated. A table
+    has genes in rows, whatever is clustered. The clusters are written to choice/ in the results folder.
 
-    With no INPUT, it goes on from the last command into --out: `clustrobust choose --out DIR --take ward` scores
-    nothing again. The exit code is 1 if anything failed.
+    With no INPUT, it continues from the last command that wrote to --out, so `clustrobust choose --out DIR --take
+    ward` scores nothing again. The exit code is 1 if anything failed.
     """
     # Imported here so that --help is instant.
     from clustrobust.cli.launch import finished

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 
 import click
 
-from clustrobust.cli.options import has_header, refuse_unless_own, rows_of
+from clustrobust.cli.overwriting import has_header, refuse_unless_ours, rows_of
 from clustrobust.errors import InputError
 from clustrobust.store.layout import Layout, key
 from clustrobust.store.publish import flaw_of_result
@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 @click.argument("algorithm")
 @click.option("--run", "run_name", metavar="NAME", help="The run, such as k=200. Default: the recommended one.")
 @click.option("--cores", is_flag=True, help="The groups that every run keeps together, instead of one run.")
-@click.option("--out", "prefix", metavar="PREFIX", required=True, help="Where to write, less the file endings.")
+@click.option(
+    "--out", "prefix", metavar="PREFIX", required=True, help="The path of the output files, without their endings."
+)
 def export(results: Path, dataset: str, algorithm: str, run_name: str | None, cores: bool, prefix: str) -> None:
     """Write clusters as gene lists for enrichment tools.
 
@@ -76,13 +78,13 @@ def _refuse_to_overwrite(prefix: str) -> None:
     from clustrobust.metrics.gene_lists import MEMBER_COLUMNS, paths_of
 
     table, sets, background = paths_of(prefix)
-    refuse_unless_own(table, has_header(table, MEMBER_COLUMNS), "--out")
+    refuse_unless_ours(table, has_header(table, MEMBER_COLUMNS), "--out")
     rows = rows_of(sets) or [[]]
-    are_own = table.exists() and all(row[:1] == [f"cluster_{number}"] for number, row in enumerate(rows, 1))
-    refuse_unless_own(sets, are_own, "--out")
+    are_ours = table.exists() and all(row[:1] == [f"cluster_{number}"] for number, row in enumerate(rows, 1))
+    refuse_unless_ours(sets, are_ours, "--out")
     genes = rows_of(background) or []
     covers_sets = {gene for row in rows for gene in row[2:]} <= {"\t".join(row) for row in genes}
-    refuse_unless_own(background, are_own and covers_sets, "--out")
+    refuse_unless_ours(background, are_ours and covers_sets, "--out")
 
 
 def _expression(layout: Layout, dataset: str, items: list[str]) -> "Expression":

@@ -15,10 +15,10 @@ from clustrobust.errors import InputError
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every name in full.")
 @with_options([*READ_OPTIONS, ALGORITHMS, CONFIG])
 def inspect(source: str, as_json: bool, **asked: Any) -> None:
-    """Show how a file will be read, and what each algorithm will need.
+    """Show how a file will be read, and the time and memory that each algorithm will need.
 
-    INPUT is a file or a GEO accession, and the options are those of `run`. Nothing is clustered, and nothing is
-    written, but for a download into your cache folder.
+    INPUT is a file or a GEO accession, and the options are those of `run`. Nothing is clustered. The only file
+    that it may write is a download, which goes to your cache folder.
     """
     # Imported here so that --help is instant.
     from clustrobust.cli.request import read_request
@@ -34,7 +34,7 @@ def inspect(source: str, as_json: bool, **asked: Any) -> None:
     geo = study.config["geo"] | request.config["geo"]
     file = _fetched(dataset.accession, geo) if dataset.accession else dataset.path
     if file is None:
-        raise InputError(f"{source} is made up when a study runs, so there is no file to inspect.")
+        raise InputError(f"{source} is generated when a study runs, so there is no file to inspect.")
     if study.is_of_cells(key):
         from clustrobust.data.prepare_cells import prepare_cells
 
@@ -42,11 +42,11 @@ def inspect(source: str, as_json: bool, **asked: Any) -> None:
     else:
         symbols = _fetched(dataset.platform, geo) if dataset.platform else dataset.symbols_path
         _, record = prepare(file, symbols=symbols, **dataset.preparation)
-    needs = estimate_algorithms(study, key, record)
+    estimates = estimate_algorithms(study, key, record)
     if as_json:
-        click.echo(json.dumps(record | {"needs": [need._asdict() for need in needs]}, indent=2))
+        click.echo(json.dumps(record | {"needs": [estimate._asdict() for estimate in estimates]}, indent=2))
     else:
-        click.echo(preview(source, record, needs))
+        click.echo(preview(source, record, estimates))
 
 
 def _fetched(accession: str, geo: dict[str, Any]) -> Path:

@@ -110,8 +110,8 @@ def read_request(
         sheet = draft.read_bytes() if rows else None
     if rows:
         content["datasets"] = str(files.sheet)
-    own = [path for path in (config, Path(content["datasets"]).expanduser()) if path]
-    users = [path for path in own if path.resolve() not in map(Path.resolve, files)]
+    given = [path for path in (config, Path(content["datasets"]).expanduser()) if path]
+    users = [path for path in given if path.resolve() not in map(Path.resolve, files)]
     return Request(replace(study, layout=layout), files, _anchored(content, layout, Path.cwd()), sheet, users)
 
 

@@ -10,34 +10,23 @@ from clustrobust.cli.options import REPLICATES, STUDY_OPTIONS, with_options
 from clustrobust.files import read_tsv
 from clustrobust.store.layout import Layout
 
-HEADER = ("dataset", "algorithm", "status", "runs", "R", "adjusted", "silhouette", "recommended")
-
-
-# The table that ends a run.
-
-
-def closing_table(layout: Layout, scorecard: bool) -> str:
-    def by_sweep(table: str) -> dict[tuple[str, str], dict[str, str]]:
-        return {(row["dataset"], row["algorithm"]): row for row in read_tsv(layout.table(table))}
-
-    recommended, totals = by_sweep("recommendations"), by_sweep("scorecard_totals")
-    replicated = layout.table("replicates").exists()
-    rows = [[*HEADER, *["R over seeds"] * replicated, *["scorecard"] * scorecard, "caution"]]
-    for names, row in by_sweep("robustness").items():
-        advice = recommended.get(names, {})
-        scores = [row["robustness"], row["adjusted"], advice.get("silhouette")]
-        shown = [f"{float(score):.3f}" if score else "" for score in scores]
-        total = [totals.get(names, {}).get("total", "")] * scorecard
-        over_seeds = ["-".join(f"{float(row[end]):.3f}" for end in ("low", "high") if row[end])] * replicated
-        cautions = advice.get("cautions", "").replace(" | ", "; ")
-        cells = [*names, row["status"], row["runs"], *shown, advice.get("run", ""), *over_seeds, *total, cautions]
-        rows.append([cell or "-" for cell in cells])
-    return "\n".join(
-        ["", *aligned(rows), "", "Stable is not the same as good: read R beside the silhouette and the caution."]
-    )
-
-
-# `clustrobust run`, `clustrobust review` and `clustrobust scorecard`.
+HEADER = (
+    "dataset",
+    "algorithm",
+    "status",
+    "runs",
+    "R",
+    "adjusted",
+    "silhouette",
+    "recommended",
+    "R over seeds",
+    "scorecard",
+    "caution",
+)
+FOOTNOTE = (
+    "Robustness (R) is 1 if every setting gives the same clusters, and lower the more they differ.\n"
+    "Stable is not the same as good, so also look at the silhouette and the caution."
+)
 
 
 @click.command()
@@ -63,8 +52,8 @@ def run(**options: Any) -> None:
 def scorecard(**options: Any) -> None:
     """Run the study, then score eight more qualities of each algorithm.
 
-    Also measures how much each algorithm's output changes when the samples do. It takes what `run` takes and reuses
-    what `run` has left in --out, so `clustrobust scorecard --out DIR` is enough after a run.
+    Also measures how much each algorithm's output changes when the samples do. It has the options of `run` and
+    reuses the results in --out, so `clustrobust scorecard --out DIR` is enough after a run.
     """
     _study("scorecard", **options)
 
@@ -73,9 +62,9 @@ def scorecard(**options: Any) -> None:
 @with_options(STUDY_OPTIONS)
 @REPLICATES
 def review(**options: Any) -> None:
-    """Run the study, and show how far each R moves with the seed, the reading of the method and shuffled data.
+    """Run the study, and show how robustness changes with the seed, the method variant and shuffled data.
 
-    It takes what `run` takes and reuses what `run` has left in --out, so `clustrobust review --out DIR` is enough after
+    It has the options of `run` and reuses the results in --out, so `clustrobust review --out DIR` is enough after
     a run. It takes about six times as long. Later runs into that folder keep the review.
     """
     _study("review", **options)
@@ -91,3 +80,33 @@ def _study(target: str, **options: Any) -> None:
         click.echo(closing_table(layout, with_scorecard))
         click.echo(closing_message(layout, with_scorecard, warned=True))
         sys.exit(int(has_failures(layout, with_scorecard)))
+
+
+def closing_table(layout: Layout, scorecard: bool) -> str:
+    def by_sweep(table: str) -> dict[tuple[str, str], dict[str, str]]:
+        return {(row["dataset"], row["algorithm"]): row for row in read_tsv(layout.table(table))}
+
+    recommended, totals = by_sweep("recommendations"), by_sweep("scorecard_totals")
+    header = list(HEADER)
+    if not layout.table("replicates").exists():
+        header.remove("R over seeds")
+    if not scorecard:
+        header.remove("scorecard")
+    rows = [header]
+    for names, row in by_sweep("robustness").items():
+        advice = recommended.get(names, {})
+        cells = row | {
+            "R": _rounded(row["robustness"]),
+            "adjusted": _rounded(row["adjusted"]),
+            "silhouette": _rounded(advice.get("silhouette", "")),
+            "recommended": advice.get("run", ""),
+            "R over seeds": "-".join(_rounded(row[end]) for end in ("low", "high") if row[end]),
+            "scorecard": totals.get(names, {}).get("total", ""),
+            "caution": advice.get("cautions", "").replace(" | ", "; "),
+        }
+        rows.append([cells[column] or "-" for column in header])
+    return "\n".join(["", *aligned(rows), "", FOOTNOTE])
+
+
+def _rounded(cell: str) -> str:
+    return f"{float(cell):.3f}" if cell else ""

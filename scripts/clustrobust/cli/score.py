@@ -8,7 +8,8 @@ import click
 
 from clustrobust._utils.text import aligned
 from clustrobust.api.robustness import RUN_COLUMNS, headline, shown, summarise
-from clustrobust.cli.options import ENCODING, WORKSHEET, has_header, refuse_unless_own
+from clustrobust.cli.options import ENCODING, WORKSHEET
+from clustrobust.cli.overwriting import has_header, refuse_unless_ours
 from clustrobust.errors import InputError
 from clustrobust.io.notes import Notes
 
@@ -20,35 +21,35 @@ from clustrobust.io.notes import Notes
     "--runs",
     metavar="PATTERN",
     multiple=True,
-    help="The columns that are runs, such as 'RNA_snn_res.*'. '!batch' excepts one. May be repeated.",
+    help="The columns that are runs, such as 'RNA_snn_res.*'. '!batch' leaves one out. May be repeated.",
 )
 @click.option(
     "--unclustered",
     metavar="LABEL",
     multiple=True,
-    help="A further label that means no cluster, such as WGCNA's grey or 0. May be repeated.",
+    help="Another label that means no cluster, such as WGCNA's grey or 0. May be repeated.",
 )
 @click.option(
     "--items",
     "items_path",
     metavar="OUT",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write each item's robustness and core to this TSV file.",
+    help="Write each row's robustness and core to this TSV file.",
 )
 @click.option(
     "--usable",
     type=click.IntRange(1),
     metavar="N",
-    help="How many items took part, if the file also lists some that were set aside.  [default: all]",
+    help="How many rows were clustered, if the file also lists some that were filtered out.  [default: all]",
 )
 @WORKSHEET
 @ENCODING
-def score(file: Path, as_json: bool, items_path: Path | None, usable: int | None, **reading: Any) -> None:
-    """Give the robustness R of clusterings made by any tool.
+def score(file: Path, as_json: bool, items_path: Path | None, usable: int | None, **options: Any) -> None:
+    """Give the robustness (R) of clusterings made by any tool.
 
-    FILE is a table (TSV, CSV or xlsx, gzipped or not) with a header, a row per item and a column per run. A cell is
-    a cluster's number or name. An empty cell, NA or -1 is unclustered, and 3|7 is in two clusters. FILE may also be
-    an h5ad file, whose `obs` has the runs.
+    FILE is a table (TSV, CSV or xlsx, gzipped or not) with a header, a row for each gene, sample or cell, and a column
+    for each run. It holds the clusters' numbers or names. A blank, NA or -1 is unclustered, and 3|7 is in two clusters.
+    FILE may also be an h5ad file, whose `obs` has the runs.
 
     \b
         item   k=2  k=3
@@ -63,12 +64,12 @@ def score(file: Path, as_json: bool, items_path: Path | None, usable: int | None
     if items_path and items_path.resolve() == file.resolve():
         raise InputError(f"--items would overwrite {file}. Give it another name.")
     if items_path:
-        refuse_unless_own(items_path, has_header(items_path, ITEM_COLUMNS), "--items")
+        refuse_unless_ours(items_path, has_header(items_path, ITEM_COLUMNS), "--items")
     notes = Notes()
-    items, runs = read_memberships(file, notes=notes, **reading)
+    items, runs = read_memberships(file, notes=notes, **options)
     check_usable(runs, usable, "--usable")
     if len(runs) > len(items):
-        notes.warn(f"{len(runs)} runs of only {len(items)} items. Is the table transposed?")
+        notes.warn(f"{len(runs)} runs of only {len(items)} rows. Is the table transposed?")
     for warning in notes.warnings:
         click.echo(f"Warning: {warning}", err=True)
     assessment = assess(runs, None, ordered=True, nested=False, seed=0, usable=usable)
@@ -81,8 +82,8 @@ def score(file: Path, as_json: bool, items_path: Path | None, usable: int | None
     click.echo(json.dumps(result | {"warnings": notes.warnings}, indent=2) if as_json else _as_text(result))
     if not as_json and not usable and 0 < (clustered := ever_clustered(runs)) < len(items):
         click.echo(
-            f"Only {clustered:,} of the {len(items):,} items are ever in a cluster. If the others were set aside "
-            f"before clustering, chance is too low here: give --usable {clustered}."
+            f"Only {clustered:,} of the {len(items):,} rows are ever in a cluster. If the others were filtered out "
+            f"before clustering, the chance level is too low here. Give --usable {clustered}."
         )
 
 
@@ -94,6 +95,7 @@ def _as_text(result: dict[str, Any]) -> str:
             "",
             *aligned(table),
             "",
-            "R says how stable the clusters are, not how good. `clustrobust run` also checks them against the data.",
+            "Robustness (R) says how stable the clusters are, not how good they are.",
+            "`clustrobust run` also checks them against the expression data.",
         ]
     )

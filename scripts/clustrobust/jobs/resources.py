@@ -1,4 +1,7 @@
-"""The threads, memory and time that a job asks for, once earlier jobs have found its dataset's shape."""
+"""The threads, memory and time that a job asks for, from its rule's estimate in `study/estimates.py`.
+
+`slurm.py` turns them into a request to a cluster.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -21,11 +24,11 @@ GRACE_MINUTES = 5  # lets the supervisor record a time-out before a cluster ends
 
 @dataclass(frozen=True)
 class Estimate:
-    """How a job's needs follow from its dataset's shape. Memory is beyond that of a bare process."""
+    """How a job's memory and time follow from its dataset's shape. Memory is beyond that of a bare process."""
 
     memory_mb: Callable[[Shape], float] = lambda shape: 0
     cpu_seconds: Callable[[Shape], float] = lambda shape: 0
-    edges: Callable[[Mapping[str, Metadata]], int] = lambda metadata: 0  # from earlier jobs' facts, by their step
+    edges: Callable[[Mapping[str, Metadata]], int] = lambda metadata: 0  # from earlier jobs' metadata, by their step
     max_threads: int = 1
     strict: bool = False  # the memory figure is good enough to refuse the job on
     minutes: float | None = None  # a time limit of its own, which also says how long the user expects it to take
@@ -74,13 +77,13 @@ class Resources:
         if self.estimate.strict and self.memory_mb(1) > granted_mb:
             return (
                 f"Needs {self.memory_mb(1)} MB of memory and was granted {granted_mb} MB. "
-                "Raise --resources mem_mb, or cluster fewer items with the sheet's `top`."
+                "Raise --resources mem_mb, or cluster fewer genes with the sheet's `top`."
             )
         return self.over_limit
 
 
 def resources_for(estimate: Estimate, earlier: Mapping[str, Status | None], limits: Mapping[str, Any]) -> Resources:
-    """Until the dataset's shape is known, and for a job that will not run, those of a bare process."""
+    """Until the dataset's shape is known, and for a job that will not run, the resources are a bare process's."""
     bare = Resources(Estimate(minutes=estimate.minutes, timed=estimate.timed), Shape(0, 0), limits)
     metadata = {name: status.metadata for name, status in earlier.items() if status and status.ok}
     if len(metadata) < len(earlier):

@@ -1,4 +1,4 @@
-"""What a job asks of a cluster at each attempt.
+"""The memory, time and partition that a job requests from SLURM, or another cluster, at each attempt.
 
 A cluster ends a job that passes its memory or time, supervisor and all. So the second attempt asks for more of both,
 and the third does no work: it records the loss, which lets the study finish.

@@ -24,7 +24,7 @@ import psutil
 from clustrobust.files import checksum
 from clustrobust.installation import CACHE, ONE_THREAD, SCRIPTS
 from clustrobust.jobs.slurm import RECORDING_ATTEMPT
-from clustrobust.jobs.watchdog import SAFE_PATH, WORKFLOW, is_overdrawn, kill_family, workflow_above
+from clustrobust.jobs.watchdog import SAFE_PATH, WORKFLOW, is_over_memory, kill_family, workflow_above
 from clustrobust.store.layout import Layout
 from clustrobust.store.lock import cannot_write, write_fault
 from clustrobust.store.status import Status, checksums, source_record
@@ -37,7 +37,7 @@ MAX_REASON = 2000
 KILLED = "Crashed with SIGKILL. The system may have run out of memory."
 LOST = (
     "The cluster ended or lost this job twice, the second time with more memory and time. Its own logs say why "
-    "(.snakemake/slurm_logs for SLURM). Raise a plug-in's memory_mb, choose a larger partition, or cluster fewer items."
+    "(.snakemake/slurm_logs for SLURM). Raise a plug-in's memory_mb, choose a larger partition, or cluster less data."
 )
 
 
@@ -208,7 +208,7 @@ def _wait(child: psutil.Process, job: Job) -> Status | int:
             return int(child.wait(0.2))
         if watched and not workflow_above():
             raise KeyboardInterrupt  # the workflow was killed, and its next run will redo this job
-        if job.memory_cap_mb and is_overdrawn(child.pid, job.memory_mb, job.memory_cap_mb):
+        if job.memory_cap_mb and is_over_memory(child.pid, job.memory_mb, job.memory_cap_mb):
             return Status(
                 "too_large",
                 f"Stopped for using more memory than the {job.memory_mb} MB that it declared, while jobs together "
@@ -217,7 +217,8 @@ def _wait(child: psutil.Process, job: Job) -> Status | int:
             )
         line = _last_line(job.log)
         if line.startswith(NOTICE) and line != notice:
-            _show(f"{job.title}: {(notice := line).removeprefix(NOTICE)}")
+            notice = line
+            _show(f"{job.title}: {line.removeprefix(NOTICE)}")
         elif elapsed > reports * PROGRESS_SECONDS:
             reports += 1
             _show(f"{job.title}, after {elapsed / 60:.1f} min: {line.removeprefix(NOTICE)}")

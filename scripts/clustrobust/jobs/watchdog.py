@@ -44,7 +44,7 @@ def workflow_above() -> psutil.Process | None:
     return None
 
 
-def is_overdrawn(pid: int, declared_mb: int, cap_mb: int) -> bool:
+def is_over_memory(pid: int, declared_mb: int, cap_mb: int) -> bool:
     """Whether a job is over the cap alone, or over its own figure while all jobs together are over the cap."""
     job = _family(pid)
     if _resident_mb(job) <= min(declared_mb + SLACK_MB, cap_mb):
@@ -53,8 +53,8 @@ def is_overdrawn(pid: int, declared_mb: int, cap_mb: int) -> bool:
     jobs = _family(workflow.pid)[1:] if workflow else job
     if _resident_mb(jobs) <= cap_mb:
         return False
-    held = _own_mb(job)
-    return held > cap_mb or (held > declared_mb + SLACK_MB and _own_mb(jobs) > cap_mb)
+    held = _proportional_mb(job)
+    return held > cap_mb or (held > declared_mb + SLACK_MB and _proportional_mb(jobs) > cap_mb)
 
 
 def kill_family(pid: int) -> None:
@@ -75,7 +75,8 @@ def _resident_mb(processes: list[psutil.Process]) -> float:
     return sum(memory.rss for memory in _measured(processes, "memory_info")) / 1e6
 
 
-def _own_mb(processes: list[psutil.Process]) -> float:
+def _proportional_mb(processes: list[psutil.Process]) -> float:
+    """Slow to read, but it divides a shared page among the processes that share it."""
     return sum(getattr(memory, "pss", memory.uss) for memory in _measured(processes, "memory_full_info")) / 1e6
 
 

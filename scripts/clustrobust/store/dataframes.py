@@ -11,7 +11,7 @@ from clustrobust.store.columns import COLUMNS, TEXT_COLUMNS
 
 
 def frame_of(table: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    """One of the catalogue's tables. A column that a row lacks is blank, and a list of sentences shares one cell."""
+    """One of the tables in `COLUMNS`. A column that a row lacks is blank, and a list of sentences shares one cell."""
     columns = COLUMNS[table].split()
     cells = ({key: row[key] for key in columns if key in row} for row in rows)
     joined = [{key: " | ".join(cell) if isinstance(cell, list) else cell for key, cell in row.items()} for row in cells]

@@ -1,4 +1,4 @@
-"""Whether a job's result is current. The workflow, `load`, `export` and the report all ask here."""
+"""Whether a job's result is current or stale. The workflow, `load`, `export` and the report all ask here."""
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path

@@ -10,12 +10,8 @@ from typing import NamedTuple
 
 SHUFFLED = ".shuffled"  # ends the key of the baseline's copy of a dataset
 REPLICATE = ".replicate"  # this and a number end the key of an algorithm's sweep with a further seed
-
 LEVELS = {"chosen": "", "coarser": "coarser", "finer": "finer"}  # and the folder of each
 SUMMARY = "summary.txt"
-
-
-# Where each file of a study lives under its results folder.
 
 
 def key(name: str) -> str:
@@ -165,12 +161,9 @@ class Layout:
         return self.work / "unreachable.message.txt"
 
 
-# The steps of `choose` that have files for choice/<dataset>/.
-#
-# They write under work/, where an empty file stands for one that does not apply.
-
-
 class Step(NamedTuple):
+    """A step of `choose` that has files for choice/<dataset>/. It writes them under work/, where they may be empty."""
+
     for_genes: bool  # or else for samples and cells
     subject: str  # what a message says has no result
     of_each_level: str

@@ -1,4 +1,4 @@
-"""Results under the user's own names. Each is a copy of a working file, and is in place only while it is current."""
+"""Publishing results: each is a working file copied to the user's names, and stays in place only while current."""
 
 import shutil
 from collections.abc import Collection, Iterable

@@ -77,7 +77,7 @@ def _remembered(path: Path, version: object) -> Status:
 
 
 def _from_format_2(content: dict[str, Any]) -> dict[str, Any]:
-    """It listed statuses among the files that were read, and a dataset's file among the facts."""
+    """It listed statuses among the files that were read, and a dataset's file among the metadata."""
     after = {name: sha256 for name, sha256 in content["read"].items() if name.endswith(".json")}
     file, sha256 = content["facts"].get("file"), content["facts"].get("sha256")
     return content | {
@@ -87,5 +87,5 @@ def _from_format_2(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _crc(content: dict[str, Any]) -> int:
-    """No other file vouches for a status, and its facts go straight into the tables."""
+    """No other file vouches for a status, and its metadata go straight into the tables."""
     return zlib.crc32(json.dumps(content).encode())

@@ -1,1 +1,1 @@
-"""What the workflow's rules rest on: the study that a config describes, each job's needs, and its supervision."""
+"""What the workflow's rules rest on: the study that a config describes, its checks, and what a run tells the user."""

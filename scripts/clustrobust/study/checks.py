@@ -28,7 +28,7 @@ def check_options(study: Study) -> None:
 
 
 def check_files(study: Study) -> None:
-    """That the gene sets, sample tables and labels can be read."""
+    """Raise if a file of gene sets, a sample table or a file of labels cannot be read."""
     if study.items != "genes":
         for file in {file for dataset in study.datasets for file in study.label_files(dataset)}:
             read_sample_table(file)
@@ -47,7 +47,7 @@ def annotations_of(study: Study, dataset: str) -> dict[str, Any]:
 
 
 def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
-    """What the jobs would refuse, as far as the jobs before them are not `to_run` again."""
+    """Raise now what a job would raise later, judging by the earlier results that are not `to_run` again."""
     from clustrobust.data.annotations import check_annotations
 
     layout, refusals = study.layout.absolute(), []
@@ -83,12 +83,12 @@ def _pick_from_earlier_scores(study: Study, dataset: str, to_run: Collection[Pat
         from clustrobust.selection.clusters import pick
         from clustrobust.selection.steps import STEPS_BY_ITEMS
 
-        recipe = STEPS_BY_ITEMS[study.items]
-        pick(recipe.judge(recipe.load(matrix.with_name("resample_groups"), names)[0]), constraints)
+        steps = STEPS_BY_ITEMS[study.items]
+        pick(steps.judge(steps.load(matrix.with_name("resample_groups"), names)[0]), constraints)
 
 
 def replicates_hash(study: Study, dataset: str) -> str | None:
-    """Of just what the folds take from the sample table, so that a further trait does not re-run every candidate."""
+    """A hash of the sample table's columns that decide the folds, so that a new trait re-runs no candidate."""
     if (path := study.annotation(dataset, "sample_table")) is None:
         return None
     try:

@@ -22,63 +22,10 @@ from clustrobust.selection.constraints import idle_options
 from clustrobust.store.layout import REPLICATE, SHUFFLED, Layout, has_braces, key, replicate_key
 from clustrobust.study.datasets import ANNOTATIONS, Dataset, claim_name, read_datasets
 
-DISPLACED = ".reading"  # ends the key of a reading whose name the user has given to an algorithm
-
+VARIANT_SUFFIX = ".reading"  # ends the key of a method variant whose name the user has given to an algorithm
 PAPER_SHEET = ROOT / "config" / "paper.tsv"
 REVIEW_REPLICATES = 5
 CONSTRAINTS = ("take", "min_modules", "max_modules", "min_size", "max_size")
-
-
-# Which algorithms a study runs, and which other readings of them.
-
-
-def define_algorithms(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
-    """The built-in algorithms and those that `settings` adds, by name."""
-    taken = {"hierarchical": "hierarchical"}  # the linkages' mean
-    known = define_all(settings)
-    for name in known:
-        claim_name(name, taken, "settings")
-    return known
-
-
-def choose_algorithms(
-    names: Sequence[str] | None, known: Mapping[str, Algorithm], graph: bool, of_cells: bool
-) -> dict[str, Algorithm]:
-    """Those that are named; or else the paper's, or the cells' own, and the user's that can run. By key."""
-    taken: dict[str, str] = {}
-    for name in names or ():
-        claim_name(name, taken, "algorithms")
-        if name not in known:
-            raise InputError(f"algorithms: {unknown('algorithm', name, known)}")
-        if known[name].method.needs_graph and not graph:
-            raise InputError(
-                f"algorithms: {name} needs the graph. Leave it out, or give --graph (graph.enabled: true)."
-            )
-    standard = [FOR_CELLS] if of_cells else MODULES
-    usual = [name for name in known if name in standard or name not in built_ins() or known[name].method_name != name]
-    return {key(name): known[name] for name in names or usual if graph or not known[name].method.needs_graph}
-
-
-def list_variants(algorithms: Iterable[Algorithm], settings: Mapping[str, Any]) -> dict[str, Algorithm]:
-    """The other readings of the study's built-in algorithms, by key. Each is that algorithm, listed again."""
-    listed = yaml.safe_load((ROOT / "config" / "sensitivity.yaml").read_text(encoding="utf-8"))["settings"]
-    plans = {algorithm.name: algorithm.plan for algorithm in algorithms if algorithm.name in MODULES}
-    taken = {name.casefold() for name in settings}
-    variants = {}
-    for name, reading in listed.items():
-        method = reading["method"]
-        if method in plans and _applies(reading, plans[method]):
-            algorithm = define(name, {**settings.get(method, {}), **reading}, "config/sensitivity.yaml")
-            variants[key(name) + DISPLACED * (name.casefold() in taken)] = algorithm
-    return variants
-
-
-def _applies(reading: Mapping[str, Any], plan: Plan) -> bool:
-    """Not if it sets an option that the study varies, or gives values for a setting that is not all that varies."""
-    return reading.keys().isdisjoint(plan.varied) and ("values" not in reading or plan.varied == [plan.setting])
-
-
-# A study: its config and sheet, checked in full before any job starts.
 
 
 @dataclass(frozen=True)
@@ -118,9 +65,12 @@ class Study:
 
     def title(self, rule: str, dataset: str = "", algorithm: str = "", candidate: str = "", **wildcards: str) -> str:
         """A job's name in messages."""
-        subject = self.dataset(dataset).name + " (shuffled)" * dataset.endswith(SHUFFLED) if dataset else "study"
+        subject = self.dataset(dataset).name if dataset else "study"
+        if dataset.endswith(SHUFFLED):
+            subject += " (shuffled)"
         listed = self.algorithm(algorithm) if algorithm else self.candidates.get(candidate)
-        rule += f" with seed {self.seed(algorithm)}" if REPLICATE in algorithm else ""
+        if REPLICATE in algorithm:
+            rule += f" with seed {self.seed(algorithm)}"
         return f"{subject}: {listed.name}, {rule}" if listed else f"{subject}: {rule}"
 
     def source_file(self, key: str) -> Path:
@@ -167,7 +117,7 @@ class Study:
 
     @property
     def idle_options(self) -> list[str]:
-        """Those of `choose` that do not apply to its items. A folder remembers them from an earlier choice."""
+        """The options of `choose` that do not apply to what is clustered. A folder remembers them from earlier runs."""
         unfit = [name for name in self.config.get("algorithms", []) if key(name) not in self.candidates]
         return [*map(as_flag, idle_options(self.items, self.config["choose"])), *unfit]
 
@@ -203,12 +153,12 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
     given = _with_booleans(given)
     if isinstance(given.get("graph"), Mapping):
         given["graph"] = _with_booleans(given["graph"])
-    with _placed(origin):
+    with _errors_from(origin):
         _refuse_sheet_columns(given)
         config = validated(given, load_schema("config"), "")
         config["baseline"] |= config["review"]
         _check_graph(config["graph"])
-        known = define_algorithms(config["settings"])
+        known = _define_algorithms(config["settings"])
         _check_per_algorithm_keys(config, known)
     sheet = Path(config.get("datasets", PAPER_SHEET)).expanduser()
     results = results_folder(config)
@@ -217,19 +167,68 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
     datasets, names = read_datasets(sheet, {"scale": config["scale"]}), config.get("algorithms")
     if all(dataset.holds_cells for dataset in datasets.values()):
         config["choose"]["items"] = given.get("choose", {}).get("items", "cells")
-    if of_cells := config["choose"]["items"] == "cells":
+    of_cells = config["choose"]["items"] == "cells"
+    if of_cells:
         config["graph"]["enabled"] = given.get("graph", {}).get("enabled", False)
-    with _placed(origin):
-        algorithms = choose_algorithms(names, known, config["graph"]["enabled"], of_cells)
-    variants = list_variants(algorithms.values(), config["settings"])
+    with _errors_from(origin):
+        algorithms = _algorithms_to_run(names, known, config["graph"]["enabled"], of_cells)
+    variants = _list_variants(algorithms.values(), config["settings"])
     candidates = {
-        key(own.name): own for own in candidate_algorithms(config["settings"], names, config["choose"]["items"])
+        key(algorithm.name): algorithm
+        for algorithm in candidate_algorithms(config["settings"], names, config["choose"]["items"])
     }
     return Study(config, Layout(results), sheet, datasets, algorithms, variants, candidates)
 
 
+def _define_algorithms(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
+    """The built-in algorithms and those that `settings` adds, by name."""
+    taken = {"hierarchical": "hierarchical"}  # the linkages' mean
+    known = define_all(settings)
+    for name in known:
+        claim_name(name, taken, "settings")
+    return known
+
+
+def _algorithms_to_run(
+    names: Sequence[str] | None, known: Mapping[str, Algorithm], graph: bool, of_cells: bool
+) -> dict[str, Algorithm]:
+    """The named algorithms, by key. The default is the paper's (for cells, Leiden) and all that the user defines."""
+    taken: dict[str, str] = {}
+    for name in names or ():
+        claim_name(name, taken, "algorithms")
+        if name not in known:
+            raise InputError(f"algorithms: {unknown('algorithm', name, known)}")
+        if known[name].method.needs_graph and not graph:
+            raise InputError(
+                f"algorithms: {name} needs the graph. Leave it out, or give --graph (graph.enabled: true)."
+            )
+    standard = [FOR_CELLS] if of_cells else MODULES
+    usual = [name for name in known if name in standard or name not in built_ins() or known[name].method_name != name]
+    return {key(name): known[name] for name in names or usual if graph or not known[name].method.needs_graph}
+
+
+def _list_variants(algorithms: Iterable[Algorithm], settings: Mapping[str, Any]) -> dict[str, Algorithm]:
+    """The method variants of the study's built-in algorithms, by key. Each is its algorithm with other options."""
+    listed = yaml.safe_load((ROOT / "config" / "sensitivity.yaml").read_text(encoding="utf-8"))["settings"]
+    plans = {algorithm.name: algorithm.plan for algorithm in algorithms if algorithm.name in MODULES}
+    taken = {name.casefold() for name in settings}
+    variants = {}
+    for name, variant in listed.items():
+        method = variant["method"]
+        if method in plans and _applies(variant, plans[method]):
+            algorithm = define(name, {**settings.get(method, {}), **variant}, "config/sensitivity.yaml")
+            suffix = VARIANT_SUFFIX if name.casefold() in taken else ""
+            variants[key(name) + suffix] = algorithm
+    return variants
+
+
+def _applies(variant: Mapping[str, Any], plan: Plan) -> bool:
+    """Not if it sets an option that the study varies, or gives values for a setting that is not all that varies."""
+    return variant.keys().isdisjoint(plan.varied) and ("values" not in variant or plan.varied == [plan.setting])
+
+
 @contextmanager
-def _placed(origin: str) -> Iterator[None]:
+def _errors_from(origin: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:

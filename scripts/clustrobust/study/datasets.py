@@ -1,4 +1,7 @@
-"""The datasets of a study, from its sheet, and the rules for names that become file names."""
+"""The datasets of a study, from its sheet, and the rules for names that become file names.
+
+Planning imports this module, so it uses no numpy.
+"""
 
 import math
 import unicodedata
@@ -18,8 +21,7 @@ from clustrobust.io.single_cell.files import holds_cells
 from clustrobust.io.spreadsheet_cells import is_missing
 from clustrobust.store.layout import key
 
-MAX_BYTES = 150
-
+MAX_NAME_BYTES = 150
 _REQUIRED = ("dataset", "source")
 _LISTS = ("samples", "drop_rows", "missing")
 _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "on", "1", "1.0"], True) | dict.fromkeys(
@@ -33,24 +35,86 @@ STARTS = ("layer", "embedding")  # for files of single cells
 ANNOTATIONS = ("gene_sets", "sample_table")
 
 
-# Dataset and algorithm names, which become file names.
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    source: str  # as the sheet gives it
+    path: Path | None  # None for an accession or generated data
+    threshold: float | None
+    organism: str
+    preparation: dict[str, Any]
+    symbols_path: Path | None = None
+    platform: str | None = None  # whose table is fetched for the symbols
+    annotations: dict[str, Path] = field(default_factory=dict)  # by their columns in the sheet, which are ANNOTATIONS
+    starts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def cell_options(self) -> dict[str, Any]:
+        return self.preparation | self.starts | {"symbols": self.platform or self.symbols_path}
+
+    @property
+    def origin(self) -> list[str | None]:
+        """What is fetched or generated for it."""
+        return [None if self.path else self.source, self.platform]
+
+    @cached_property
+    def holds_cells(self) -> bool:
+        return self.path is not None and holds_cells(self.path)
+
+    @property
+    def accession(self) -> str | None:
+        return self.source if is_accession(self.source) else None
+
+
+def read_datasets(sheet: Path, defaults: Mapping[str, Any]) -> dict[str, Dataset]:
+    """The sheet's datasets, by key. `defaults` fill its blank cells."""
+    if not sheet.is_file():
+        raise InputError(f"{sheet}: no such sheet. In `datasets`, give its path from the working directory.")
+    schema = load_schema("sheet")
+    taken: dict[str, str] = {}
+    datasets = {}
+    for line, cells in read_sheet(sheet):
+        place = f"{sheet}, line {line}"
+        row = validated({**defaults, **cells}, schema, place)
+        claim_name(row["dataset"], taken, place)
+        dataset = datasets[key(row["dataset"])] = _dataset(row, sheet.parent)
+        if dataset.starts and not dataset.holds_cells:
+            raise InputError(
+                f"{dataset.source} is not an h5ad file, so it has no {next(iter(dataset.starts))}. Leave that out."
+            )
+    if not datasets:
+        raise InputError(f"{sheet}: the sheet lists no dataset. Add a row with a `dataset` and a `source`.")
+    return datasets
+
+
+def _dataset(row: dict[str, Any], folder: Path) -> Dataset:
+    source, symbols = row["source"], row.get("symbols", "")
+    return Dataset(
+        name=row["dataset"],
+        source=source,
+        path=None if is_accession(source) or source == GENERATED else folder / Path(source).expanduser(),
+        threshold=row.get("threshold"),
+        organism=row.get("organism", ""),
+        preparation={option: row.get(option) for option in PREPARATION},
+        symbols_path=folder / Path(symbols).expanduser() if symbols and not is_platform(symbols) else None,
+        platform=symbols.upper() if is_platform(symbols) else None,
+        annotations={kind: folder / Path(row[kind]).expanduser() for kind in ANNOTATIONS if kind in row},
+        starts={name: row[name] for name in STARTS if name in row},
+    )
 
 
 def claim_name(name: str, taken: dict[str, str], place: str) -> None:
     """Refuse a name that cannot be a file name, or that a file system could confuse with one already `taken`."""
     if "/" in name or "\\" in name:
-        raise InputError(f"{place}: the name {name!r} holds a path separator. Choose one without / or \\.")
+        raise InputError(f"{place}: the name {name!r} contains a path separator. Choose one without / or \\.")
     if not name.strip(". ") or any(unicodedata.category(letter) == "Cc" for letter in name):
         raise InputError(f"{place}: {name!r} cannot be a file name. Choose another.")
-    if len(name.encode()) > MAX_BYTES:
-        raise InputError(f"{place}: the name {name[:30]!r}... is longer than {MAX_BYTES} bytes. Shorten it.")
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise InputError(f"{place}: the name {name[:30]!r}... is longer than {MAX_NAME_BYTES} bytes. Shorten it.")
     folded = unicodedata.normalize("NFC", name).casefold()
     if folded in taken:
         raise InputError(f"{place}: the name {name!r} collides with {taken[folded]!r}. Rename one of them.")
     taken[folded] = name
-
-
-# Reading a dataset sheet into typed rows. The Snakefile uses it, so it imports no numpy.
 
 
 def _number(cell: str) -> float:
@@ -133,74 +197,3 @@ def _typed_row(place: str, columns: list[str], row: list[str]) -> dict[str, Any]
             except (ValueError, KeyError):
                 raise InputError(f"{place}: {name} is {cell!r}. Write {expected}, or leave it blank.") from None
     return cells
-
-
-# The datasets of a study, from its sheet.
-
-
-@dataclass(frozen=True)
-class Dataset:
-    name: str
-    source: str  # as the sheet gives it
-    path: Path | None  # None for an accession or generated data
-    threshold: float | None
-    organism: str
-    preparation: dict[str, Any]
-    symbols_path: Path | None = None
-    platform: str | None = None  # whose table is fetched for the symbols
-    annotations: dict[str, Path] = field(default_factory=dict)  # its own, of ANNOTATIONS
-    starts: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def cell_options(self) -> dict[str, Any]:
-        return self.preparation | self.starts | {"symbols": self.platform or self.symbols_path}
-
-    @property
-    def origin(self) -> list[str | None]:
-        """What is fetched or generated for it."""
-        return [None if self.path else self.source, self.platform]
-
-    @cached_property
-    def holds_cells(self) -> bool:
-        return self.path is not None and holds_cells(self.path)
-
-    @property
-    def accession(self) -> str | None:
-        return self.source if is_accession(self.source) else None
-
-
-def read_datasets(sheet: Path, defaults: Mapping[str, Any]) -> dict[str, Dataset]:
-    """The sheet's datasets, by key. `defaults` fill its blank cells."""
-    if not sheet.is_file():
-        raise InputError(f"{sheet}: no such sheet. In `datasets`, give its path from the working directory.")
-    schema = load_schema("sheet")
-    taken: dict[str, str] = {}
-    datasets = {}
-    for line, cells in read_sheet(sheet):
-        place = f"{sheet}, line {line}"
-        row = validated({**defaults, **cells}, schema, place)
-        claim_name(row["dataset"], taken, place)
-        dataset = datasets[key(row["dataset"])] = _dataset(row, sheet.parent)
-        if dataset.starts and not dataset.holds_cells:
-            raise InputError(
-                f"{dataset.source} is no h5ad file, so it has no {next(iter(dataset.starts))}. Leave that out."
-            )
-    if not datasets:
-        raise InputError(f"{sheet}: the sheet lists no dataset. Add a row with a `dataset` and a `source`.")
-    return datasets
-
-
-def _dataset(row: dict[str, Any], folder: Path) -> Dataset:
-    source, symbols = row["source"], row.get("symbols", "")
-    return Dataset(
-        name=row["dataset"],
-        source=source,
-        path=None if is_accession(source) or source == GENERATED else folder / Path(source).expanduser(),
-        threshold=row.get("threshold"),
-        organism=row.get("organism", ""),
-        preparation={option: row.get(option) for option in PREPARATION},
-        symbols_path=folder / Path(symbols).expanduser() if symbols and not is_platform(symbols) else None,
-        platform=symbols.upper() if is_platform(symbols) else None,
-        annotations={kind: folder / Path(row[kind]).expanduser() for kind in ANNOTATIONS if kind in row},
-        starts={name: row[name] for name in STARTS if name in row},
-    )

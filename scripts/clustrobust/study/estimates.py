@@ -1,4 +1,8 @@
-"""Estimates of the memory and time of each rule's job, from its dataset. Planning imports it, so it uses no numpy."""
+"""Estimates of the memory and time of each rule's job, from the size of its dataset.
+
+A function that is named after a rule takes the study and that rule's wildcards. `jobs/resources.py` turns its estimate
+into threads, memory and a time limit. Planning imports this module, so it uses no numpy.
+"""
 
 import math
 from collections.abc import Mapping
@@ -24,51 +28,13 @@ NOISE_CLUSTERS = 100  # a generous count for a trial, whose noise is half a poin
 FITS = 4  # of a candidate: on all samples, and in each fold
 RESAMPLED_FITS = 40  # 20 resamples, for levels that mostly come from one or two algorithms
 CELL_FITS, SAMPLE_FITS = 15, 10_000  # 10 or 20 resamples; and 100, of the data and of each of 99 nulls
+ASSESS_MB = 0.003  # for each item: its labels in every run
 PAIR_MB = 60e-6  # for each two samples: distances, counts and consensus
 COPIES_MB = 48e-6  # for each value: the matrix of a fold, and its parts for the prediction
 
 WITH_EDGES = "at least; a graph with many edges takes far longer"
-UNKNOWN = "a plug-in, whose needs are not known"
+UNKNOWN = "a plug-in, whose time and memory are not known"
 LEFT_OUT = "left out for speed, unless --algorithms names it"
-
-
-# What preparing a file needs, judged before it is read. The Snakefile uses it, so it imports no numpy.
-
-
-def prepare_memory_mb(file_bytes: int, name: str) -> float:
-    """Peak use beyond what it takes to start Python: the text, and as many rows and cells as it could hold."""
-    text = min(file_bytes * (_PACKING if name.lower().endswith((".gz", ".xlsx")) else 1), limits.MAX_BYTES)
-    rows, cells = min(text / _SHORTEST_ROW, limits.MAX_ROWS), min(text / _SHORTEST_CELL, limits.MAX_CELLS)
-    return (text + _BYTES_PER_ROW * rows + _BYTES_PER_CELL * cells) / 2**20
-
-
-def cells_memory_mb(file_bytes: int) -> float:
-    """A few blocks of cells, and the values that are not zero, which may have to be held and may have been packed."""
-    return 500 + max(file_bytes, _PACKING * min(file_bytes, 2**30)) / 2**20
-
-
-# What the graph's steps need, beyond starting Python and holding the matrix.
-#
-# The Snakefile uses this module, so it imports nothing. `edges` is the count at the lowest threshold that is used.
-
-
-def graph_memory_mb(items: int, samples: int, edges: int, threads: int = 1) -> float:
-    """Peak use of `build_graph`; with no edges, of `count_edges`."""
-    return (items * (48 * samples + 1300 * threads) + 16 * edges) / 2**20
-
-
-def scan_memory_mb(items: int, samples: int, edges: int, threads: int = 1) -> float:
-    """Peak use of `scan`, in which each thread holds a copy of a component."""
-    return graph_memory_mb(items, samples, edges, threads) + edges * (1 + 8 * threads) / 2**20
-
-
-def scan_cpu_seconds(items: int, samples: int, edges: int, threads: int = 1) -> float:
-    """Rough one-core time to count the edges and scan 16 thresholds; the same whatever `threads` is."""
-    correlations = items**2 * (1.5e-9 + 7e-11 * samples)
-    return 3 + 2 * correlations + items * (1e-4 + 1.6e-10 * edges)
-
-
-# How each rule's memory and time follow from its dataset. Each function takes the study and the rule's wildcards.
 
 
 def light(study: Study, **wildcards: str) -> Estimate:
@@ -138,7 +104,7 @@ def _sweeps(study: Study, listed: Algorithm, count: int = 1) -> Estimate:
 
 
 def assess(study: Study, dataset: str, algorithm: str) -> Estimate:
-    return Estimate(memory_mb=lambda shape: 0.003 * shape.items)
+    return Estimate(memory_mb=lambda shape: ASSESS_MB * shape.items)
 
 
 def measure_scorecard(study: Study, dataset: str, algorithm: str) -> Estimate:
@@ -152,11 +118,12 @@ def measure_scorecard(study: Study, dataset: str, algorithm: str) -> Estimate:
 
     def memory_mb(shape: Shape) -> float:
         with_noise = subset(shape).items + min(10_000, NOISE_CLUSTERS * shape.samples // 2)
-        return 0.003 * shape.items + whole.memory_mb(shape._replace(items=max(with_noise, shape.items * on_all_items)))
+        largest = max(with_noise, shape.items) if on_all_items else with_noise
+        return ASSESS_MB * shape.items + whole.memory_mb(shape._replace(items=largest))
 
     def cpu_seconds(shape: Shape) -> float:
         trials = (3 * scorecard["trials"] + 11) * listed.method.cpu_seconds(subset(shape))
-        return trials + on_all_items * listed.method.cpu_seconds(shape)
+        return trials + listed.method.cpu_seconds(shape) if on_all_items else trials
 
     return Estimate(memory_mb, cpu_seconds, minutes=whole.minutes)
 
@@ -171,8 +138,8 @@ def weigh_evidence(study: Study, dataset: str) -> Estimate:
     statuses = {key: Status.find(study.layout.status("score_candidates", dataset, key)) for key in study.candidates}
     scored = [score_candidates(study, dataset, key) for key, status in statuses.items() if status and status.ok]
     return Estimate(
-        memory_mb=lambda shape: max((own.memory_mb(shape) for own in scored), default=0),
-        cpu_seconds=lambda shape: max((own.cpu_seconds(shape) for own in scored), default=0),
+        memory_mb=lambda shape: max((estimate.memory_mb(shape) for estimate in scored), default=0),
+        cpu_seconds=lambda shape: max((estimate.cpu_seconds(shape) for estimate in scored), default=0),
         max_threads=4,
     )
 
@@ -236,9 +203,6 @@ def write_report(study: Study) -> Estimate:
     return Estimate(lambda shape: 700 + 5 * len(study.datasets))
 
 
-# The time and memory that each algorithm will need on a dataset that has been read.
-
-
 class AlgorithmEstimate(NamedTuple):
     algorithm: str  # or "graph", for the threshold scan
     seconds: int | None  # on one core
@@ -249,20 +213,22 @@ class AlgorithmEstimate(NamedTuple):
 def estimate_algorithms(
     study: Study, dataset: str, prepared: Metadata, choosing: bool = False
 ) -> list[AlgorithmEstimate]:
-    """They are those by which the jobs ask for resources."""
+    """Each algorithm's time and memory on a dataset that has been read, as its job would estimate them."""
 
     def for_algorithm(name: str, estimate: Estimate, note: str) -> AlgorithmEstimate:
         earlier = {"prepare": Status("ok", metadata=prepared), "count_edges": Status("ok", metadata={"edges": {}})}
-        needed = resources_for(estimate, earlier, study.config["limits"])
-        if needed.over_limit or note in (UNKNOWN, LEFT_OUT):
-            return AlgorithmEstimate(name, None, None, needed.over_limit or note)
-        return AlgorithmEstimate(name, math.ceil(estimate.cpu_seconds(needed.shape)), needed.memory_mb(1), note)
+        resources = resources_for(estimate, earlier, study.config["limits"])
+        if resources.over_limit or note in (UNKNOWN, LEFT_OUT):
+            return AlgorithmEstimate(name, None, None, resources.over_limit or note)
+        return AlgorithmEstimate(name, math.ceil(estimate.cpu_seconds(resources.shape)), resources.memory_mb(1), note)
 
     found = []
     choice = score_candidates if study.items == "genes" else resample_groups
     listed, estimate_of = (study.candidates, choice) if choosing else (study.algorithms, sweep)
     for key, algorithm in listed.items():
-        note = UNKNOWN if algorithm.plan.plugin else WITH_EDGES if algorithm.method.needs_graph else ""
+        note = WITH_EDGES if algorithm.method.needs_graph else ""
+        if algorithm.plan.plugin:
+            note = UNKNOWN
         if (
             choosing
             and study.items == "genes"
@@ -273,3 +239,34 @@ def estimate_algorithms(
     if study.config["graph"]["enabled"] and not choosing:
         found.append(for_algorithm("graph", scan_threshold(study, dataset), WITH_EDGES))
     return found
+
+
+# Peak memory and time, beyond what it takes to start Python. `edges` is the count at the lowest threshold in use.
+
+
+def prepare_memory_mb(file_bytes: int, name: str) -> float:
+    """Peak use beyond what it takes to start Python: the text, and as many rows and cells as it could hold."""
+    text = min(file_bytes * (_PACKING if name.lower().endswith((".gz", ".xlsx")) else 1), limits.MAX_BYTES)
+    rows, cells = min(text / _SHORTEST_ROW, limits.MAX_ROWS), min(text / _SHORTEST_CELL, limits.MAX_CELLS)
+    return (text + _BYTES_PER_ROW * rows + _BYTES_PER_CELL * cells) / 2**20
+
+
+def cells_memory_mb(file_bytes: int) -> float:
+    """A few blocks of cells, and the values that are not zero, which may have to be held and may have been packed."""
+    return 500 + max(file_bytes, _PACKING * min(file_bytes, 2**30)) / 2**20
+
+
+def graph_memory_mb(items: int, samples: int, edges: int, threads: int = 1) -> float:
+    """Peak use of `build_graph`; with no edges, of `count_edges`."""
+    return (items * (48 * samples + 1300 * threads) + 16 * edges) / 2**20
+
+
+def scan_memory_mb(items: int, samples: int, edges: int, threads: int = 1) -> float:
+    """Peak use of `scan`, in which each thread holds a copy of a component."""
+    return graph_memory_mb(items, samples, edges, threads) + edges * (1 + 8 * threads) / 2**20
+
+
+def scan_cpu_seconds(items: int, samples: int, edges: int, threads: int = 1) -> float:
+    """Rough one-core time to count the edges and scan 16 thresholds; the same whatever `threads` is."""
+    correlations = items**2 * (1.5e-9 + 7e-11 * samples)
+    return 3 + 2 * correlations + items * (1e-4 + 1.6e-10 * edges)

@@ -1,4 +1,7 @@
-"""What a run tells the user in the terminal: how each dataset was read, and how the run ended."""
+"""What a run tells the user in the terminal: how each dataset was read, and how the run ended.
+
+Planning imports this module, so it uses no numpy.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,55 +16,51 @@ from clustrobust.store.status import FAILURES, Metadata, Status
 from clustrobust.study.estimates import AlgorithmEstimate
 
 MOST_NAMES = 12
-
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
-FIRST_FILES = (
-    *("members.tsv", "clusters.tsv", "enrichment.tsv", "modules.pdf"),
-    *("markers.tsv", "consensus.png", "tree.png", "obs.tsv", "candidates.tsv"),
+# Of `choose`, for genes, samples or cells.
+MAIN_FILES = (
+    "members.tsv clusters.tsv enrichment.tsv modules.pdf markers.tsv consensus.png tree.png obs.tsv candidates.tsv"
 )
-OTHER_ANSWER = "For another answer from the same scores, add --take CANDIDATE"
+OTHER_ANSWER = "To pick a different clustering without scoring again, add --take CANDIDATE"
 
 
-# How a dataset was read, in words. The Snakefile uses it, so it imports no numpy.
-
-
-def preview(name: str, prepared: Metadata, needs: Sequence[AlgorithmEstimate]) -> str:
-    """`prepared` is the record that `prepare` gives."""
+def preview(name: str, prepared: Metadata, estimates: Sequence[AlgorithmEstimate]) -> str:
+    """How a dataset was read. `prepared` is the record that `prepare` gives."""
     costs = [
-        [need.algorithm, _duration(need.seconds), "" if need.memory_mb is None else f"{need.memory_mb:,} MB", need.note]
-        for need in needs
+        [cost.algorithm, _duration(cost.seconds), "" if cost.memory_mb is None else f"{cost.memory_mb:,} MB", cost.note]
+        for cost in estimates
     ]
-    shape, metadata = (_cell_shape, _cell_metadata) if "cells" in prepared else (_shape, _facts)
+    if "cells" in prepared:
+        shape, details = _shape_of_cells(prepared), _details_of_cells(prepared)
+    else:
+        shape, details = f"{prepared['items']:,} genes x {prepared['samples']:,} samples", _details_of_table(prepared)
     return "\n".join(
         [
-            f"{name}: {shape(prepared)}",
-            *(f"  {line}" for line in aligned(list(metadata(prepared)))),
-            "  Rough time on one core, and memory:",
+            f"{name}: {shape}",
+            *(f"  {line}" for line in aligned(list(details))),
+            "  Estimated time on one core, and memory:",
             *(f"    {line}" for line in aligned(costs)),
             *(f"  Warning: {warning}" for warning in prepared["warnings"]),
         ]
     )
 
 
-def _shape(prepared: Metadata) -> str:
-    return f"{prepared['items']:,} items x {prepared['samples']:,} samples"
+def _shape_of_cells(prepared: Metadata) -> str:
+    cells, genes = prepared["items"], prepared["cells"]["genes"]
+    return f"{cells:,} cells x {genes:,} genes" if genes else f"{cells:,} cells"
 
 
-def _cell_shape(prepared: Metadata) -> str:
-    genes = prepared["cells"]["genes"]
-    return f"{prepared['items']:,} cells" + f" x {genes:,} genes" * bool(genes)
-
-
-def _cell_metadata(prepared: Metadata) -> Iterator[tuple[str, str]]:
+def _details_of_cells(prepared: Metadata) -> Iterator[tuple[str, str]]:
     yield "First ids", listing(prepared["first_ids"])
     yield "Start", prepared["transform_reason"]
-    for heading, names in (("Embeddings", "other_embeddings"), ("Columns", "columns")):
-        yield from [(heading, listing(prepared["cells"][names], MOST_NAMES))] * bool(prepared["cells"][names])
+    for heading, field in (("Embeddings", "other_embeddings"), ("Columns", "columns")):
+        if names := prepared["cells"][field]:
+            yield heading, listing(names, MOST_NAMES)
     yield from _left_out(prepared)
-    yield (
-        "Usable",
-        f"{prepared['usable']:,} cells" + f"; {prepared['too_sparse']:,} have no counts" * bool(prepared["too_sparse"]),
-    )
+    usable = f"{prepared['usable']:,} cells"
+    if prepared["too_sparse"]:
+        usable += f"; {prepared['too_sparse']:,} have no counts"
+    yield "Usable", usable
 
 
 def _left_out(prepared: Metadata) -> Iterator[tuple[str, str]]:
@@ -69,7 +68,7 @@ def _left_out(prepared: Metadata) -> Iterator[tuple[str, str]]:
         yield "Left out", f"{entry.what} {entry.reason}: {entry.listed()}"
 
 
-def _facts(prepared: Metadata) -> Iterator[tuple[str, str]]:
+def _details_of_table(prepared: Metadata) -> Iterator[tuple[str, str]]:
     column = f" (column {prepared['id_column']!r})" if prepared["id_column"] else ""
     yield "First ids", listing(prepared["first_ids"]) + column
     yield "Symbols", _symbols(prepared)
@@ -79,27 +78,33 @@ def _facts(prepared: Metadata) -> Iterator[tuple[str, str]]:
     yield from _left_out(prepared)
     yield "Transform", f"{prepared['transform']} ({prepared['transform_reason']})"
     if prepared["scale"] == "rows":
-        yield "Scale", "each item has mean 0 and standard deviation 1"
+        yield "Scale", "each gene has mean 0 and standard deviation 1"
     yield "Usable", _usable(prepared)
-    lost = f"; log2 made gaps of {prepared['non_positive']:,} values that were not above 0"
-    yield "Gaps", f"{prepared['gaps']:,} in the usable items{lost if prepared['non_positive'] else ''}"
+    missing = f"{prepared['gaps']:,} values in the usable genes"
+    if prepared["non_positive"]:
+        missing += f"; {prepared['non_positive']:,} values were 0 or less, and became missing under log2"
+    yield "Missing", missing
 
 
 def _symbols(prepared: Metadata) -> str:
     if prepared["with_symbol"]:
-        return f"for {prepared['with_symbol']:,} items"
+        return f"for {prepared['with_symbol']:,} genes"
     return f"none; --symbols {prepared['platform']} fetches them" if is_platform(prepared["platform"]) else "none"
 
 
 def _usable(prepared: Metadata) -> str:
-    filters = ["under 1 CPM"] * (prepared["transform"] == "logcpm") + ["not among the top"] * bool(prepared["top"])
+    filters = []
+    if prepared["transform"] == "logcpm":
+        filters.append("under 1 count per million")
+    if prepared["top"]:
+        filters.append("not among the most variable")
     reasons = {
         "too_sparse": f"have fewer than {prepared['min_samples']} values",
         "constant": "are constant",
         "filtered": f"are {' or '.join(filters)}",
     }
-    set_aside = [f"{prepared[count]:,} {reason}" for count, reason in reasons.items() if prepared[count]]
-    return "; ".join([f"{prepared['usable']:,} items", *set_aside])
+    filtered_out = [f"{prepared[count]:,} {reason}" for count, reason in reasons.items() if prepared[count]]
+    return "; ".join([f"{prepared['usable']:,} genes", *filtered_out])
 
 
 def _duration(seconds: int | None) -> str:
@@ -110,15 +115,13 @@ def _duration(seconds: int | None) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
-# What a finished run tells the user.
-
-
 def unfinished(layout: Layout, scorecard: bool) -> list[tuple[str, str, str]]:
     """What has no result, its status and the reason. A dataset that failed stands for all its sweeps."""
     lost = {row["dataset"]: row for row in read_tsv(layout.table("datasets")) if row["status"] != "ok"}
     found = {name: (row["status"], row["reason"]) for name, row in lost.items()}
     tables = {"robustness": "", "baseline": " (baseline)", "replicates": " (seed {seed})", "sensitivity": " ({label})"}
-    tables |= {"perturbation": " (scorecard)"} if scorecard else {}
+    if scorecard:
+        tables["perturbation"] = " (scorecard)"
     for table, suffix in tables.items():
         for row in read_tsv(layout.table(table)):
             sweep = f"{row['dataset']}: {row['algorithm']}"
@@ -136,7 +139,7 @@ def closing_message(layout: Layout, scorecard: bool, *, warned: bool = False) ->
     lines = [""]
     for row in read_tsv(layout.table("datasets")):
         if row["status"] == "ok":
-            shape = f"{row['items']} items x {row['samples']} samples"
+            shape = f"{row['items']} genes x {row['samples']} samples"
             of_table = f"{shape}; transform {row['transform']} ({row['transform_reason']})"
             of_cells = f"{row['usable']} cells, clustered on {row['transform_reason']}"
             lines.append(f"{row['dataset']}: {of_cells if row['transform'] in CELL_TRANSFORMS else of_table}")
@@ -161,9 +164,13 @@ def choice_message(layout: Layout) -> str:
     metadata, lines = choice_metadata(layout), [""]
     for dataset, summary in metadata["summaries"].items():
         folder = (layout.choices / dataset).absolute()
-        names = [name for name in FIRST_FILES if (folder / name).exists()]
-        lines += [summary, *[f"  Files      {folder}: {', '.join(names)} and more."] * bool(names), ""]
+        names = [name for name in MAIN_FILES.split() if (folder / name).exists()]
+        lines.append(summary)
+        if names:
+            lines.append(f"  Files      {folder}: {', '.join(names)} and more.")
+        lines.append("")
     if found := [row for row in read_tsv(layout.table("choice")) if row["verdict"] == "clusters"]:
         lines.append(OTHER_ANSWER + (", --max-modules N or --max-size N." if found[0]["clustered"] == "genes" else "."))
-    lines += [RETRY] * metadata["failed"]
+    if metadata["failed"]:
+        lines.append(RETRY)
     return "\n".join([*lines, f"To see and search the answer, open {layout.report.absolute()}."])

@@ -8,8 +8,9 @@ import platform
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import distributions
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def announce(text: str) -> None:
 
 
 def serve(step: Callable[..., Metadata | None]) -> None:
-    """Call `step` with the command line's arguments, and give the supervisor its facts or the reason that it failed."""
+    """Call `step` with the command's arguments, and give the supervisor its metadata or the reason that it failed."""
     arguments = _parse(step)
     answer = os.environ.pop(ANSWER, None)
     if answer is None:  # started by hand, in a debugger say
@@ -43,8 +44,11 @@ def serve(step: Callable[..., Metadata | None]) -> None:
         status = Status("ok", metadata=step(**arguments) or {})
     except Exception as error:
         status = _failure(error)
-    versions = {name: found.version for name in PACKAGES for found in list(distributions(name=name))[:1]}
-    replace(status, versions={"python": platform.python_version(), **versions}).save(Path(answer))
+    versions = {"python": platform.python_version()}
+    for name in PACKAGES:
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    replace(status, versions=versions).save(Path(answer))
 
 
 def _failure(error: Exception) -> Status:
