@@ -145,8 +145,8 @@ def _names(matrix, ids):
     return ids or [f"p{row}_at" for row in range(rows)], [f"GSM{column + 1}" for column in range(columns)]
 
 
-def _cells(row, gap):
-    return [gap if math.isnan(value) else repr(float(value)) for value in row]
+def _cells(row, missing):
+    return [missing if math.isnan(value) else repr(float(value)) for value in row]
 
 
 def _packed(*lines):

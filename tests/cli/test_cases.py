@@ -18,7 +18,7 @@ from support import CASES
 EXPECTED = {row["file"]: row for row in read_rows(CASES / "expected.tsv")}
 IN_A_STUDY = {"twice_gzipped.soft.gz", "one_module.tsv"}
 # The right result starts with the shape and the transform. These say what else it asks for.
-FACTS = {
+METADATA = {
     "salmon_few_zeros.tsv": {"gaps": 0},
     "salmon_counts.tsv": {"usable": 113, "gaps": 0},
     "tpm_few_zeros.tsv": {"usable": 120},
@@ -66,7 +66,7 @@ def inspected(name, *options):
 def test_files_that_are_read(name):
     right, found = EXPECTED[name]["right result"], inspected(name)
     items, samples, transform = re.match(r"(\d+) x (\d+)[^,]*, (\w+)", right).groups()
-    metadata = {"items": int(items), "samples": int(samples), "transform": transform} | FACTS.get(name, {})
+    metadata = {"items": int(items), "samples": int(samples), "transform": transform} | METADATA.get(name, {})
     assert {key: found[key] for key in metadata} == metadata
     if ids := re.search(r"ids (\w+)\.\.\.", right):
         assert found["first_ids"][0].startswith(ids[1])
@@ -85,7 +85,7 @@ def test_a_flag_that_confirms_a_guess_changes_nothing_but_ends_its_warning(name)
 
 
 @pytest.mark.parametrize("name", GROUPS)
-def test_unlike_groups_are_listed_with_a_pattern_that_picks_each(name):
+def test_groups_of_different_measures_are_listed_with_a_pattern_that_picks_each(name):
     listed = re.findall(r"^  (--samples .*)  \((\d+) columns", command("inspect", name).stderr, re.MULTILINE)
     assert {"--samples 'Peptides *'", "--samples 'Intensity *'", f"--samples '{GROUPS[name]}'"} <= dict(listed).keys()
     for flags, count in listed:

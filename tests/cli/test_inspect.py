@@ -36,15 +36,15 @@ def test_the_summary_says_how_the_file_is_read_and_nothing_is_written(tmp_path, 
     assert not any(tmp_path.iterdir())
 
 
-def test_needs_are_given_for_each_algorithm_and_name_a_limit_that_is_passed(tmp_path):
-    needs = json.loads(inspect(CASES / "htseq_merged.tsv", "--json").stdout)["needs"]
-    assert len(needs) == 12
-    assert all(need["memory_mb"] > 0 and need["seconds"] is not None for need in needs)
+def test_resources_are_estimated_for_each_algorithm_and_an_exceeded_limit_is_named(tmp_path):
+    estimates = json.loads(inspect(CASES / "htseq_merged.tsv", "--json").stdout)["needs"]
+    assert len(estimates) == 12
+    assert all(estimate["memory_mb"] > 0 and estimate["seconds"] is not None for estimate in estimates)
     (tmp_path / "small.yaml").write_text("limits: {items: 100}\ngraph: {enabled: false}")
     limited = inspect(CASES / "htseq_merged.tsv", "--json", "--algorithms", "ward", "--config", tmp_path / "small.yaml")
-    [need] = json.loads(limited.stdout)["needs"]
-    assert (need["algorithm"], need["seconds"]) == ("ward", None)
-    assert "limits.items" in need["note"]
+    [estimate] = json.loads(limited.stdout)["needs"]
+    assert (estimate["algorithm"], estimate["seconds"]) == ("ward", None)
+    assert "limits.items" in estimate["note"]
 
 
 @pytest.mark.parametrize("container", [{"encoding": "shift_jis", "decimal": "point"}, {"worksheet": "Second"}])
@@ -91,7 +91,7 @@ def test_a_series_and_its_platform_are_fetched(tmp_path, monkeypatch):
         (["--id-column", "nope"], "Give --id-column one of"),
         (["--worksheet", "one"], "Leave out --worksheet"),
         (["--encoding", "klingon"], "Give one such as utf-8"),
-        (["--encoding", "utf-32"], "not all of it is utf-32"),
+        (["--encoding", "utf-32"], "the text is not valid utf-32"),
         (["--symbols", "absent.tsv"], "neither a file nor a GEO platform"),
     ],
 )

@@ -29,7 +29,7 @@ def test_gene_sets_as_they_are_saved(tmp_path, text, encoding):
     ("text", "message"),
     [("one,first,A,B\n", "line 1.*tabs"), ("one\t\tA\none\t\tB\n", "line 2.*second set"), ("A\tone\n", "no set has")],
 )
-def test_what_is_no_gmt_is_refused(tmp_path, text, message):
+def test_an_invalid_gmt_file_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read_gene_sets(saved(tmp_path, text))
 

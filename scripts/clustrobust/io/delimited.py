@@ -1,11 +1,11 @@
-"""Splitting a file's lines into cells. The Snakefile uses it, so it imports no numpy."""
+"""Reading a TSV, CSV or xlsx file as a grid of text cells. Planning imports this module, so it uses no numpy."""
 
 import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ _DECIMAL_COMMA = re.compile(r"(?<=[\s;])[-+]?[\d.]*,\d+(?:[eE][-+]?\d+)?(?![^\s;
 
 @dataclass(frozen=True)
 class Grid:
-    """A file's non-empty rows, which may differ in length. Cells are as written, less quotes and outer spaces."""
+    """A file's non-empty rows, which may differ in length. Cells are as written, without quotes and outer spaces."""
 
     records: list[str]
     lines: list[int]  # each row's line, or row of the worksheet, from 1
@@ -35,7 +35,7 @@ class Grid:
 
     @cached_property
     def rows(self) -> list[list[str]]:
-        """Too large to hold for an expression matrix."""
+        """All rows as lists of cells. For an expression matrix this takes too much memory, so use `row`."""
         return list(map(cells_of, self.records))
 
     @cached_property
@@ -44,19 +44,19 @@ class Grid:
 
 
 def read_grid(path: Path, notes: Notes, *, encoding: str | None = None, worksheet: str | None = None) -> Grid:
-    """Read delimited text or an xlsx workbook, gzipped or not. The content tells which, not the name."""
+    """Read delimited text or an xlsx workbook, gzipped or not. The format is detected from the content."""
     return parse_grid(path, read_content(path, encoding), notes, worksheet)
 
 
 def parse_grid(path: Path, content: Text | bytes, notes: Notes, worksheet: str | None = None) -> Grid:
-    """The text's lines are used up, so that a large file is not held twice."""
+    """Split content that has been read. Its lines are emptied on the way, so that a large file is not held twice."""
     if isinstance(content, bytes):
         records, delimiter = read_workbook(path, content, worksheet, notes), ""
     elif worksheet:
-        raise InputError(f"{path}: a text file, which has no worksheet {worksheet!r}. Leave out --worksheet.")
+        raise InputError(f"{path}: this is a text file, so it has no worksheet {worksheet!r}. Leave out --worksheet.")
     else:
         delimiter = _take_declared_delimiter(content.lines) or _find_delimiter(content.lines)
-        records = dict(split_lines(path, content.lines, delimiter))
+        records = dict(_split_lines(path, content.lines, delimiter))
     if not records:
         raise InputError(f"{path}: the file is empty.")
     grid = Grid(list(records.values()), list(records), delimiter)
@@ -64,8 +64,8 @@ def parse_grid(path: Path, content: Text | bytes, notes: Notes, worksheet: str |
     return grid
 
 
-def split_lines(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[int, str]]:
-    """Each non-empty record, after the number of its first line."""
+def _split_lines(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[int, str]]:
+    """The number of the first line of each non-empty record, and the record."""
     at = 0
     while at < len(lines):
         line, taken = _tidy(lines[at], delimiter), 1
@@ -76,7 +76,7 @@ def split_lines(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[
                 record, taken = _split_quoted(line, lines, at, delimiter)
             except csv.Error as error:
                 raise InputError(
-                    f"{path}, line {at + 1}: cannot be split into cells ({error}). Check its quotes."
+                    f"{path}, line {at + 1}: the line cannot be split into cells ({error}). Check its quotes."
                 ) from error
         if record and not record.isspace():
             yield at + 1, record
@@ -101,11 +101,12 @@ def _split_quoted(line: str, lines: list[str], at: int, delimiter: str) -> tuple
     quotings: list[dict[str, Any]] = [{}, {"escapechar": "\\"}]
     # Mostly just the ids are quoted, and the numbers after them need no parser.
     cut = line.find(delimiter, line.rfind('"'))
-    attempts: list[tuple[Iterable[str], str, dict[str, Any]]]
-    attempts = [([line[:cut]], line[cut:], {})] if cut > 0 else []
-    following = [(_following(line, lines, at, delimiter), "", quoting) for quoting in quotings]
+    attempts: list[tuple[Iterable[str], str, dict[str, Any]]] = []  # text to parse, unquoted rest, and quoting
+    if cut > 0:
+        attempts.append(([line[:cut]], line[cut:], {}))
+    attempts += [(_lines_from(line, lines, at, delimiter), "", quoting) for quoting in quotings]
     failure = None
-    for text, plain, quoting in chain(attempts, following):
+    for text, plain, quoting in attempts:
         reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True, **quoting)
         try:
             cells = next(reader)
@@ -118,7 +119,7 @@ def _split_quoted(line: str, lines: list[str], at: int, delimiter: str) -> tuple
     raise csv.Error(failure)
 
 
-def _following(line: str, lines: list[str], at: int, delimiter: str) -> Iterator[str]:
+def _lines_from(line: str, lines: list[str], at: int, delimiter: str) -> Iterator[str]:
     yield line + "\n"
     for later in range(at + 1, len(lines)):
         yield _tidy(lines[later], delimiter) + "\n"
@@ -131,15 +132,16 @@ def _check_no_rows_swallowed(cells: list[str], delimiter: str) -> None:
 
 
 def _take_declared_delimiter(lines: list[str]) -> str | None:
-    """Excel's own first line, such as sep=;"""
-    if not lines or not (declared := _DECLARED_DELIMITER.fullmatch(lines[0])):
+    """The delimiter that a first line such as Excel's `sep=;` declares. That line is then blanked."""
+    declared = _DECLARED_DELIMITER.fullmatch(lines[0]) if lines else None
+    if declared is None:
         return None
     lines[0] = ""
     return declared[1]
 
 
 def _find_delimiter(lines: list[str]) -> str:
-    """The separator that most lines have outside quotes and decimal commas. Tabs are seldom anything else."""
+    """The separator that most lines have outside quotes and decimal commas. Tabs are favoured, as text has few."""
     filled = islice((line for line in lines if line.strip() and not line.startswith("#")), _SAMPLE_LINES)
     bare = [_DECIMAL_COMMA.sub("0", _QUOTED.sub("q", line)) for line in filled]
     counts = {delimiter: sum(delimiter in line for line in bare) for delimiter in "\t;,"}

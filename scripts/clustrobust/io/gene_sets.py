@@ -18,18 +18,21 @@ class GeneSet(NamedTuple):
 def read_gene_sets(path: Path) -> list[GeneSet]:
     text = read_content(path)
     if not isinstance(text, Text):
-        raise InputError(f"{path}: a workbook or an archive. Save it as text. {_FORMAT}")
+        raise InputError(f"{path}: this is a workbook or a zip archive. Save it as text. {_FORMAT}")
     found: dict[str, GeneSet] = {}
     for number, line in enumerate(text.lines, 1):
         if line.startswith("#") or not line.strip():
             continue
         cells = [cell.strip().strip('"') for cell in line.split("\t")]
         if len(cells) < 2 or not cells[0]:
-            raise InputError(f"{path}, line {number}: no name, or no tab after it. {_FORMAT}")
+            raise InputError(f"{path}, line {number}: the line does not start with a name and a tab. {_FORMAT}")
         # Enrichr writes a weight after each gene of some libraries, as in TP53,1.0.
-        own = GeneSet(cells[0], cells[1], frozenset(filter(None, (cell.partition(",1.0")[0] for cell in cells[2:]))))
-        if found.setdefault(own.name, own).genes != own.genes:
-            raise InputError(f"{path}, line {number}: a second set is named {own.name[:60]!r}. Rename or merge them.")
-    if not any(own.genes for own in found.values()):
+        genes = frozenset(filter(None, (cell.partition(",1.0")[0] for cell in cells[2:])))
+        name, description = cells[:2]
+        if name not in found:
+            found[name] = GeneSet(name, description, genes)
+        elif found[name].genes != genes:
+            raise InputError(f"{path}, line {number}: a second set is named {name[:60]!r}. Rename or merge them.")
+    if not any(gene_set.genes for gene_set in found.values()):
         raise InputError(f"{path}: no set has any genes. {_FORMAT}")
     return list(found.values())

@@ -12,12 +12,17 @@ MAX_CELLS = 100_000_000
 
 def check_size(path: Path | str, amount: int, limit: int, unit: str) -> None:
     if amount > limit:
-        raise TooLargeError(f"{path}: more than {limit:,} {unit}, which is the limit. Keep fewer rows or columns.")
+        raise TooLargeError(
+            f"{path}: it has more than {limit:,} {unit}, which is the limit. Keep fewer rows or columns.",
+        )
 
 
 def too_many_items(count: int, limit: int, are_cells: bool) -> str | None:
-    """Why so many cannot be clustered."""
-    remedy = "Filter the cells" if are_cells else "Keep the most variable with `top`"
+    """The error message if there are too many usable genes or cells to cluster, and otherwise None."""
     if count <= limit:
         return None
-    return f"{count:,} usable items, over the limit of {limit:,}. {remedy}, or raise limits.items."
+    if are_cells:
+        noun, remedy = "cells", "Filter the cells"
+    else:
+        noun, remedy = "genes", "Keep the most variable genes with `top`"
+    return f"There are {count:,} usable {noun}, over the limit of {limit:,}. {remedy}, or raise limits.items."

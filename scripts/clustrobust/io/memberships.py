@@ -10,8 +10,6 @@ import numpy as np
 from clustrobust.files import atomic, write_tsv
 from clustrobust.runs import Run
 
-# Runs as arrays on disk, for passing from one job to the next.
-
 
 def save_runs(path: Path, runs: Sequence[Run]) -> None:
     entries: dict[str, Any] = {
@@ -33,16 +31,13 @@ def load_runs(path: Path) -> list[Run]:
         ]
 
 
-# Writing a sweep's runs as one table.
-
-
 def write_memberships(path: Path, items: Sequence[str], runs: Sequence[Run]) -> None:
     """Write `item`, then a column per run: a cluster number from 1, empty if unclustered, `3|7` if in two."""
-    columns = [_cells(run) for run in runs]
+    columns = [_column_of(run) for run in runs]
     write_tsv(path, ["item", *(run.name for run in runs)], zip(items, *columns, strict=True), verbatim=True)
 
 
-def _cells(run: Run) -> list[str]:
+def _column_of(run: Run) -> list[str]:
     numbers = [str(cluster + 1) for cluster in range(len(run.sizes))]
     cells = [""] * run.item_count
     for item, cluster in zip(run.items.tolist(), run.clusters.tolist(), strict=True):

@@ -1,4 +1,4 @@
-"""What a reader has to tell the user about a file."""
+"""The warnings, and the lists of what was left out, that are collected while a file is read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Notes:
         self.warnings.append(text)
 
     def leave_out(self, what: str, names: Sequence[str], reason: str, remedy: str = "") -> None:
-        """What is left out on a guess, and not by the user's word or the format's, is also a warning."""
+        """Record what was left out. Give a `remedy` if that was a guess, which makes it a warning too."""
         if names:
             self.left_out.append(LeftOut(what, list(names), reason, remedy))
             if remedy:

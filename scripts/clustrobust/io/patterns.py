@@ -11,19 +11,19 @@ from itertools import takewhile
 from clustrobust.errors import InputError
 from clustrobust.io.notes import listing
 
-NOT = "!"
+_NOT = "!"
 _SEPARATOR = re.compile(r"(?<!\[)\||\|(?!\])")  # in a cell of a sheet, where [|] is the character itself
 _BLANK = '""'
 
 
 class Patterns:
-    """What the user gave for one option. A pattern that starts with ! excepts what it matches."""
+    """What the user gave for one option. A pattern that starts with ! excludes what it matches."""
 
     def __init__(self, given: str | Iterable[str] | None = None) -> None:
         self.given = [given] if isinstance(given, str) else list(given or ())
-        self.wanted = [pattern for pattern in self.given if not pattern.startswith(NOT)]
-        self._wanted = _expression(self.wanted)
-        self._excepted = _expression(pattern[1:] for pattern in self.given if pattern.startswith(NOT))
+        self.wanted = [pattern for pattern in self.given if not pattern.startswith(_NOT)]
+        self._wanted = _compile(self.wanted)
+        self._excepted = _compile(pattern[1:] for pattern in self.given if pattern.startswith(_NOT))
 
     def picks(self, name: str) -> bool:
         return bool(self._wanted.match(name)) and not self.excepts(name)
@@ -32,51 +32,53 @@ class Patterns:
         return bool(self._excepted.match(name))
 
     def allows(self, name: str) -> bool:
-        """Exceptions alone leave all other names in."""
+        """Like `picks`, but if there are only exclusions, every other name is allowed."""
         return self.picks(name) if self.wanted else not self.excepts(name)
 
-    def idle(self, names: Collection[str]) -> list[str]:
-        """Those that match none of the names."""
-        return [
-            pattern for pattern in self.given if not any(map(_expression([pattern.removeprefix(NOT)]).match, names))
-        ]
+    def unmatched(self, names: Collection[str]) -> list[str]:
+        """The patterns that match none of the names."""
+        return [pattern for pattern in self.given if not any(map(_compile([pattern.removeprefix(_NOT)]).match, names))]
 
     def require_matches(self, flag: str, names: Sequence[str], among: str, place: str = "") -> None:
-        if idle := self.idle(names):
+        if unmatched := self.unmatched(names):
             raise InputError(
-                f"{place}{flags(flag, idle[:1])} matches none of the {among}: {listing(names, 12)}. "
-                "A pattern covers the whole name, in its own case, and * stands for any text."
+                f"{place}{flags(flag, unmatched[:1])} matches none of the {among}: {listing(names, 12)}. "
+                "A pattern must match the whole name and is case-sensitive. Use * to stand for any text."
             )
 
 
-def _expression(patterns: Iterable[str]) -> re.Pattern[str]:
-    """A name as it stands matches too, though it may hold brackets."""
+def _compile(patterns: Iterable[str]) -> re.Pattern[str]:
+    """A pattern also matches its own literal text, so that a name with brackets needs no escaping."""
     parts = [rf"{fnmatch.translate(pattern)}|{re.escape(pattern)}\Z" for pattern in patterns]
     return re.compile("|".join(parts) or "(?!)")
 
 
 def flags(flag: str, values: Iterable[str]) -> str:
-    """Ready to paste into a shell."""
+    """The flag with each value, quoted so that it can be pasted into a shell."""
     return " ".join(f"{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}" for value in values)
 
 
 def literally(name: str) -> str:
-    escaped = glob.escape(name) if "*" in name or "?" in name else name
-    # Not even in brackets can ! come first.
-    return f"[#!]{glob.escape(name[1:])}" if name.startswith(NOT) else escaped
+    """A pattern that matches this name."""
+    if name.startswith(_NOT):
+        return f"[#!]{glob.escape(name[1:])}"  # ! cannot come first, even in brackets
+    if "*" in name or "?" in name:
+        return glob.escape(name)
+    return name
 
 
 def excepting(names: Iterable[str]) -> list[str]:
-    return [NOT + literally(name) for name in dict.fromkeys(names)]
+    """Patterns that exclude these names."""
+    return [_NOT + literally(name) for name in dict.fromkeys(names)]
 
 
 def patterns_for(chosen: Sequence[str], others: Sequence[str]) -> list[str]:
     """A few patterns that pick the chosen names and none of the others."""
-    by_exception = ["*", *(NOT + pattern for pattern in _cover(others, chosen))]
-    return min(_cover(chosen, others), by_exception, key=len)
+    by_exception = ["*", *(_NOT + pattern for pattern in _covering_patterns(others, chosen))]
+    return min(_covering_patterns(chosen, others), by_exception, key=len)
 
 
-def _cover(names: Sequence[str], others: Sequence[str]) -> list[str]:
+def _covering_patterns(names: Sequence[str], others: Sequence[str]) -> list[str]:
     if not names:
         return []
     if whole := _common_pattern(names, others):
@@ -84,8 +86,13 @@ def _cover(names: Sequence[str], others: Sequence[str]) -> list[str]:
     series = defaultdict(list)
     for name in dict.fromkeys(names):
         series[re.sub(r"\d+", "0", name)].append(name)
-    found = ((_common_pattern(members, others), members) for members in series.values())
-    return [pattern for common, members in found for pattern in ([common] if common else map(literally, members))]
+    patterns = []
+    for members in series.values():
+        if common := _common_pattern(members, others):
+            patterns.append(common)
+        else:
+            patterns.extend(map(literally, members))
+    return patterns
 
 
 def _common_pattern(names: Sequence[str], others: Sequence[str]) -> str | None:
@@ -97,10 +104,11 @@ def _common_pattern(names: Sequence[str], others: Sequence[str]) -> str | None:
     words = re.sub(r"[^\W_]+$", "", start), re.sub(r"^[^\W_]+", "", end)
     shapes = [(words[0], "*", ""), ("", "*", words[1]), (start, "*", end), (start, "[0-9]*", end)]
     lengths = {len(name) - len(start) - len(end) for name in names}
-    shapes += [(start, "?" * lengths.pop(), end)] if len(lengths) == 1 else []
+    if len(lengths) == 1:
+        shapes.append((start, "?" * lengths.pop(), end))
     for before, middle, after in shapes:
         pattern = glob.escape(before) + middle + glob.escape(after)
-        matches = _expression([pattern]).match
+        matches = _compile([pattern]).match
         if pattern != "*" and all(map(matches, names)) and not any(map(matches, others)):
             return pattern
     return None
@@ -112,6 +120,7 @@ def _common_start(texts: Sequence[str]) -> str:
 
 
 def to_cell(values: Iterable[str]) -> str:
+    """Several values as one cell of the dataset sheet. `from_cell` reverses it."""
     return "|".join(_SEPARATOR.sub("[|]", value) or _BLANK for value in values)
 
 

@@ -1,4 +1,4 @@
-"""Reading an expression file of any kind."""
+"""Reading a bulk expression file of any format. Start here: `read_source` passes the file to the right reader."""
 
 from pathlib import Path
 
@@ -13,26 +13,30 @@ from clustrobust.io.table.unsupported import refuse_matrix_market
 from clustrobust.io.text import Text, read_content
 
 
-def read_source(path: Path, reading: ReadOptions | None = None) -> Source:
-    """Items x samples, from a GEO file or a table. The content tells which, not the name."""
-    reading = reading or ReadOptions()
-    source = _as_laid_out(path, reading)
+def read_source(path: Path, options: ReadOptions | None = None) -> Source:
+    """Genes x samples, from a GEO file or a table. The format is detected from the content, not the name."""
+    options = options or ReadOptions()
+    source = _read_untransposed(path, options)
     if source.is_table:
-        source = without_totals(source, reading.drop_rows)
-    if reading.transpose:
-        source = without_totals(source.turned(), reading.drop_rows) if source.is_table else source.turned()
-    return without_labels(source, reading.drop_rows) if source.is_table else source
+        source = without_totals(source, options.drop_rows)
+    if options.transpose:
+        source = source.transposed()
+        if source.is_table:
+            source = without_totals(source, options.drop_rows)
+    if source.is_table:
+        source = without_labels(source, options.drop_rows)
+    return source
 
 
-def _as_laid_out(path: Path, reading: ReadOptions) -> Source:
-    content, notes = read_content(path, reading.encoding), Notes()
+def _read_untransposed(path: Path, options: ReadOptions) -> Source:
+    content, notes = read_content(path, options.encoding), Notes()
     if isinstance(content, Text):
         if is_geo(content):
-            return read_geo(path, content, reading, notes)
+            return read_geo(path, content, options, notes)
         refuse_matrix_market(path, content)
-        if not reading.encoding and not content.encoding.startswith("utf"):
+        if not options.encoding and not content.encoding.startswith("utf"):
             notes.warn(
                 f"The file is not UTF-8, and was read as Western European. Confirm it with --encoding "
                 f"{content.encoding}, or name another if any id looks wrong."
             )
-    return read_table(path, parse_grid(path, content, notes, reading.worksheet), reading, notes)
+    return read_table(path, parse_grid(path, content, notes, options.worksheet), options, notes)

@@ -1,4 +1,7 @@
-"""What the user knows of the samples or cells: sample tables, label files and annotation inside an expression file."""
+"""Annotations of the samples or cells: sample tables, label files, and the columns inside an expression file.
+
+Planning imports this module, so it uses no numpy.
+"""
 
 import os
 import re
@@ -17,14 +20,14 @@ from clustrobust.io.table.headings import words
 
 Traits = dict[str, list[str]]  # for each column, each sample's cell; blank if it has none
 
-NO_REPLICATES = "none"  # in place of a column's name
+_NO_REPLICATES = "none"  # in place of a column's name
 _CONDITIONS = ("condition", "group")
 _DONOR = "individual"  # among GEO's factors
 
 _BATCH = re.compile(r"\b(batch|lane|plate|chip|flow ?cell|run|data ?set|study|site|orig ident|chemistry|tech)\b")
 
 
-# Reading a table that describes the samples. The Snakefile uses it, so it imports no numpy.
+# Sample tables, and the conditions that they give.
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,9 @@ class SampleTable:
         names = self.columns[key]
         if absent := [sample for sample in samples if sample not in names]:
             raise InputError(
-                f"{self.place} has no row for {len(absent)} of the {len(samples)} samples: {listing(absent, 3)}. It "
-                f"names {listing(names, 3)}. Spell them as the data do, or leave samples out with --samples."
+                f"{self.place} has no row for {len(absent)} of the {len(samples)} samples: {listing(absent, 3)}. Its "
+                f"rows are named {listing(names, 3)}. Spell the names as in the data, or leave samples out with "
+                "--samples."
             )
         if repeated := [name for name, count in Counter(names).items() if count > 1 and name in wanted]:
             raise InputError(f"{self.place} has several rows for {listing(repeated, 3)}. Keep one for each sample.")
@@ -48,7 +52,7 @@ class SampleTable:
         return {name: [cells[row] for row in rows] for name, cells in self.columns.items() if name != key}
 
     def of_some(self, items: Sequence[str]) -> Traits:
-        """As `of`, but blank for an item without a row. A table with no header keeps its first row."""
+        """As `of`, but blank for a sample or cell without a row. A table with no header keeps its first row."""
         wanted = set(items)
         key = max(self.columns, key=lambda name: len(wanted.intersection(self.columns[name])))
         if key in wanted and key not in self.columns[key]:
@@ -57,8 +61,8 @@ class SampleTable:
         names = self.columns[key]
         if wanted.isdisjoint(names):
             raise InputError(
-                f"{self.place} has a row for none of {listing(items, 3)}. It names {listing(names, 3)}. Spell them as "
-                "the data do."
+                f"{self.place} has a row for none of the samples or cells, such as {listing(items, 3)}. Its rows are "
+                f"named {listing(names, 3)}. Spell the names as in the data."
             )
         if repeated := [name for name, count in Counter(names).items() if count > 1 and name in wanted]:
             raise InputError(f"{self.place} has several rows for {listing(repeated, 3)}. Keep one for each.")
@@ -67,13 +71,14 @@ class SampleTable:
         return {name: [cells.get(item, "") for item in items] for name, cells in by_name.items()}
 
     def naming_columns(self) -> list[str]:
-        """Those that could hold the samples' names: the first, and any of words that mostly differ."""
+        """The columns that could hold the samples' names: the first, and any text column whose cells mostly differ."""
         first, *others = self.columns
-        return [first, *(name for name in others if _are_words(cells := self.columns[name]) and _mostly_differ(cells))]
+        distinct = [name for name in others if _are_words(self.columns[name]) and _mostly_differ(self.columns[name])]
+        return [first, *distinct]
 
     def condition_columns(self, named: Sequence[str]) -> list[str]:
-        """Those that were named; or else one that is headed as a condition; or else all whose words repeat."""
-        if list(named) == [NO_REPLICATES]:
+        """The named columns, or else one headed `condition` or `group`, or else all text columns with repeats."""
+        if list(named) == [_NO_REPLICATES]:
             return []
         if unknown := [name for name in named if name not in self.columns]:
             raise InputError(
@@ -89,16 +94,18 @@ def read_sample_table(path: Path) -> SampleTable:
     grid = read_grid(path, Notes())
     numbered = [(line, row) for line, row in zip(grid.lines, grid.rows, strict=True) if not row[0].startswith("# ")]
     filled = [len(row) - row.count("") for _, row in numbered]
-    least = 1 if max(filled, default=0) < 3 else max(filled) // 2 + 1  # cells in a header; R leaves its first empty
+    least = 1 if max(filled, default=0) < 3 else max(filled) // 2 + 1  # cells in a header; the first may be empty
     start = next((at for at, count in enumerate(filled) if count >= least), 0)
     if len(numbered) < start + 2 or max(filled) < 2:
         raise InputError(f"{path}: a sample table needs a header, a row for each sample, and a column for each trait.")
     (_, header), *body = numbered[start:]
-    if all(len(row) == len(header) + 1 for _, row in body):  # R writes no heading above the rows' names
+    if all(len(row) == len(header) + 1 for _, row in body):  # the R language writes no heading above the rows' names
         header = ["", *header]
     for line, row in body:
         if any(row[len(header) :]):
-            raise InputError(f"{path}, line {line}: more cells than the header has names. Name every column.")
+            raise InputError(
+                f"{path}, line {line}: the row has more cells than the header has names. Name every column."
+            )
     names = [name or f"column {at + 1}" for at, name in enumerate(header)]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{path}: column {repeated[0]!r} appears twice. Rename or delete one.")
@@ -109,7 +116,7 @@ def read_sample_table(path: Path) -> SampleTable:
 def conditions_of(
     samples: Sequence[str], groups: Traits, table: SampleTable | None, named: Sequence[str]
 ) -> tuple[list[str], str]:
-    """Each sample's condition, blank if it has none; and where they come from. `groups` are a DataSet's own.
+    """Each sample's condition, blank if it has none, and the columns used. `groups` are a GEO DataSet's subsets.
 
     Samples are replicates if they agree in all the columns that make a condition.
     """
@@ -122,7 +129,7 @@ def conditions_of(
 
 
 def _group_columns(groups: Traits, named: Sequence[str]) -> list[str]:
-    if list(named) == [NO_REPLICATES]:
+    if list(named) == [_NO_REPLICATES]:
         return []
     if unknown := [name for name in named if name not in groups]:
         remedy = f"Give --condition one of {listing(list(groups), 12)}." if groups else "Give --sample-table too."
@@ -143,15 +150,17 @@ def _mostly_differ(cells: Sequence[str]) -> bool:
     return 2 * len(set(cells)) > len(cells)
 
 
-# What a file says of its samples or cells, besides their expression. It has no part in any clustering.
+# Annotations and labels, which the clusters are compared with.
 
 
 @dataclass(frozen=True)
 class Annotations:
+    """What a file says of its samples or cells, besides their expression."""
+
     traits: Traits = field(default_factory=dict)
-    depths: list[float] | None = None  # each one's total count
+    depths: list[float] | None = None  # the total count of each sample or cell
     picture_name: str = ""  # of the file's own UMAP or t-SNE
-    picture: list[list[float]] | None = None  # each one's place in it
+    picture: list[list[float]] | None = None  # each cell's coordinates in it
 
     def save(self, path: Path) -> None:
         write_json(path, vars(self))
@@ -161,56 +170,60 @@ class Annotations:
         return cls(**read_json(path))
 
 
-# What the user knows of the samples or cells, from the columns and files that are named.
-
 Named = str | SampleTable  # a column's name or a file's, or a table that is at hand
 
 
 class Label(NamedTuple):
     name: str
-    cells: list[str]  # one for each item
+    cells: list[str]  # one for each sample or cell
     is_batch: bool
-    is_named: bool = True  # by the user. Nothing of any other may go into the report, which people pass on.
+    is_named: bool = True  # by the user. Other labels must stay out of the report, which people pass on.
 
 
-def gather_labels(items: Sequence[str], own: Traits, labels: Sequence[Named], batches: Sequence[Named]) -> list[Label]:
-    """All columns of the files, and those of the dataset's `own` that are named or are headed as a batch."""
+def gather_labels(
+    items: Sequence[str], traits: Traits, labels: Sequence[Named], batches: Sequence[Named]
+) -> list[Label]:
+    """All columns of the given files, and those of the dataset's `traits` that are named or are headed as a batch."""
     found: dict[str, Label] = {}
-    for given, traits, is_batch in _traits(items, own, labels, batches):
-        for name, cells in traits.items():
+    for origin, columns, is_batch in _named_traits(items, traits, labels, batches):
+        for name, cells in columns.items():
             if name in found and found[name].cells != cells:
-                name = f"{name} ({Path(given).name})"
-            is_known_batch = name in found and found[name].is_batch
-            found[name] = Label(name, cells, is_batch or is_known_batch or names_batch(name))
-    unnamed = (name for name in own if names_batch(name) and name not in found)
-    return [*found.values(), *(Label(name, own[name], is_batch=True, is_named=False) for name in unnamed)]
+                name = f"{name} ({Path(origin).name})"
+            was_batch = name in found and found[name].is_batch
+            found[name] = Label(name, cells, is_batch or was_batch or _is_batch_heading(name))
+    unnamed = (name for name in traits if _is_batch_heading(name) and name not in found)
+    return [*found.values(), *(Label(name, traits[name], is_batch=True, is_named=False) for name in unnamed)]
 
 
-def names_batch(name: str) -> bool:
+def _is_batch_heading(name: str) -> bool:
     return _BATCH.search(" ".join(words(name))) is not None
 
 
 def label_file(given: str) -> Path | None:
-    """None if it names a column."""
+    """The file that a value of --labels or --batch names, or None if it names a column."""
     path = Path(given).expanduser()
     return path if os.path.isfile(path) else None  # noqa: PTH113 (a name that is too long for a file is no error)
 
 
-def _traits(
-    items: Sequence[str], own: Traits, labels: Sequence[Named], batches: Sequence[Named]
+def _named_traits(
+    items: Sequence[str], traits: Traits, labels: Sequence[Named], batches: Sequence[Named]
 ) -> Iterator[tuple[str, Traits, bool]]:
-    """The files come first, since a column may be one of theirs."""
+    """Each file or column: its origin, its traits, and whether it is a batch. Files go first, as they add columns."""
     flagged = [*(("--labels", given) for given in labels), *(("--batch", given) for given in batches)]
-    columns, named = dict(own), []
+    columns, named = dict(traits), []
     for flag, given in flagged:
-        table = given if isinstance(given, SampleTable) else (path := label_file(given)) and read_sample_table(path)
-        if table:
-            columns |= (traits := table.of_some(items))
-            yield table.place, traits, flag == "--batch"
+        if isinstance(given, SampleTable):
+            table = given
+        elif path := label_file(given):
+            table = read_sample_table(path)
         else:
-            named.append((flag, str(given)))
+            named.append((flag, given))
+            continue
+        added = table.of_some(items)
+        columns |= added
+        yield table.place, added, flag == "--batch"
     for flag, name in named:
         if name not in columns:
-            known = f"The columns are {listing(list(columns), 20)}." if columns else "The data have no such columns."
-            raise InputError(f"{flag} {name} is neither a file nor a column. {known}")
+            hint = f"The columns are {listing(list(columns), 20)}." if columns else "The data have no such columns."
+            raise InputError(f"{flag} {name} is neither a file nor a column. {hint}")
         yield "own", {name: columns[name]}, flag == "--batch"

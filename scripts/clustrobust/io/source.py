@@ -12,12 +12,10 @@ from clustrobust.errors import InputError
 from clustrobust.io.notes import Notes
 from clustrobust.io.patterns import Patterns, flags
 
-# What the user says about a file, and the expression matrix as that file has it, before any transform.
-
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The options that docs/how-to/data.md describes under "Saying how a file is read"."""
+    """The options that docs/how-to/data.md describes under "Options for reading"."""
 
     samples: Patterns = field(default_factory=Patterns)
     drop_rows: Patterns = field(default_factory=Patterns)
@@ -37,10 +35,12 @@ class ReadOptions:
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """The values as they were read, before any transform."""
+
     items: list[str]
-    symbols: list[str]  # one per item; blank where the file has none
+    symbols: list[str]  # one per gene; blank where the file has none
     samples: list[str]
-    matrix: Floats  # items x samples, NaN for a gap
+    matrix: Floats  # genes x samples, NaN for a missing value
     notes: Notes
     is_table: bool = True  # a user's table rather than a file from GEO
     value_type: str = ""  # as a GEO DataSet declares it
@@ -50,12 +50,12 @@ class Source:
     groups: dict[str, list[str]] = field(default_factory=dict)  # for each factor, each sample's level
 
     def with_items(self, kept: Bools) -> "Source":
-        """This source is spent, as the new one takes over its matrix."""
+        """Only the kept genes. Do not use this source afterwards, because the new one takes over its matrix."""
         rows = np.flatnonzero(kept)
         items, symbols = ([names[at] for at in rows] for names in (self.items, self.symbols))
         return replace(self, items=items, symbols=symbols, matrix=keep_rows(self.matrix, rows))
 
-    def turned(self) -> "Source":
+    def transposed(self) -> "Source":
         blank = [""] * len(self.samples)
         return replace(
             self, items=self.samples, symbols=blank, samples=self.items, matrix=self.matrix.T.copy(), groups={}
@@ -65,26 +65,32 @@ class Source:
 # The rows and columns that --samples and --drop-rows leave in, whichever way round the file is.
 
 
-def pick_rows(path: Path, ids: Sequence[str], reading: ReadOptions, notes: Notes) -> list[int]:
-    return (_pick_samples if reading.transpose else _pick_items)(path, ids, reading, notes)
+def pick_rows(path: Path, ids: Sequence[str], options: ReadOptions, notes: Notes) -> list[int]:
+    if options.transpose:
+        return _pick_samples(path, ids, options, notes)
+    return _pick_genes(path, ids, options, notes)
 
 
-def pick_columns(path: Path, names: Sequence[str], reading: ReadOptions, notes: Notes) -> list[int]:
-    return (_pick_items if reading.transpose else _pick_samples)(path, names, reading, notes)
+def pick_columns(path: Path, names: Sequence[str], options: ReadOptions, notes: Notes) -> list[int]:
+    if options.transpose:
+        return _pick_genes(path, names, options, notes)
+    return _pick_samples(path, names, options, notes)
 
 
-def _pick_samples(path: Path, names: Sequence[str], reading: ReadOptions, notes: Notes) -> list[int]:
-    what = "rows" if reading.transpose else "columns"
-    reading.samples.require_matches("--samples", names, f"{what} of numbers", f"{path}: ")
-    return _kept(path, names, list(map(reading.samples.allows, names)), what, "--samples", notes)
+def _pick_samples(path: Path, names: Sequence[str], options: ReadOptions, notes: Notes) -> list[int]:
+    what = "rows" if options.transpose else "columns"
+    options.samples.require_matches("--samples", names, f"{what} of numbers", f"{path}: ")
+    return _kept(path, names, list(map(options.samples.allows, names)), what, "--samples", notes)
 
 
-def _pick_items(path: Path, names: Sequence[str], reading: ReadOptions, notes: Notes) -> list[int]:
-    gone = [name for entry in notes.left_out for name in entry.names]
-    if idle := Patterns(reading.drop_rows.wanted).idle([*gone, *names]):
-        notes.warn(f"{flags('--drop-rows', idle)} matches no item. A pattern covers the whole id, in its own case.")
-    wanted = [not reading.drop_rows.picks(name) for name in names]
-    return _kept(path, names, wanted, "columns" if reading.transpose else "rows", "--drop-rows", notes)
+def _pick_genes(path: Path, names: Sequence[str], options: ReadOptions, notes: Notes) -> list[int]:
+    left_out = [name for entry in notes.left_out for name in entry.names]
+    if unmatched := Patterns(options.drop_rows.wanted).unmatched([*left_out, *names]):
+        notes.warn(
+            f"{flags('--drop-rows', unmatched)} matches no gene. A pattern must match the whole id, including its case."
+        )
+    wanted = [not options.drop_rows.picks(name) for name in names]
+    return _kept(path, names, wanted, "columns" if options.transpose else "rows", "--drop-rows", notes)
 
 
 def _kept(path: Path, names: Sequence[str], wanted: Sequence[bool], what: str, flag: str, notes: Notes) -> list[int]:

@@ -1,4 +1,8 @@
-"""The cells of a table: what a cell's text means, and how rows of cells are held. Planning imports it, so it uses no numpy."""
+"""The cells of a table: whether a cell's text is missing, a number or a word, and how rows of cells are stored.
+
+A row is stored as one string, called a record, because a string for each cell would take ten times a matrix's memory.
+Planning imports this module, so it uses no numpy.
+"""
 
 import math
 import re
@@ -19,7 +23,7 @@ CELL_END = "\x1f"
 RECORD_END = "\x1e"
 
 
-# What a cell's text means: a gap, a number or a word. The Snakefile uses it, so it imports no numpy.
+# What a cell's text means.
 
 
 def _number_pattern(mark: str, group: str) -> re.Pattern[str]:
@@ -48,7 +52,7 @@ def is_word(cell: str) -> bool:
 
 
 def look_alike(labels: Iterable[str]) -> list[str]:
-    """Two that differ only in case or a final full stop, if there are such. Letters such as a and A are meant to."""
+    """Two labels that differ only in case or a final full stop, if any do. Short ones, like a and A, are exempt."""
     spellings = defaultdict(list)
     for label in sorted(label for label in labels if len(label) > 2):
         spellings[label.casefold().rstrip(".")].append(label)
@@ -56,7 +60,7 @@ def look_alike(labels: Iterable[str]) -> list[str]:
 
 
 def number(cell: str, mark: str) -> float | None:
-    """The cell's value under this decimal mark, thousands separators and all; None if it is no such number."""
+    """The cell's value under this decimal mark, thousands separators and all; None if it is not such a number."""
     return float(cell.translate(_PLAIN[mark])) if NUMBER[mark].fullmatch(cell) else None
 
 
@@ -68,7 +72,7 @@ def plain_number(cell: str) -> float:
         return math.nan
 
 
-# Rows held as one string each, since a string for each cell would take ten times a matrix's memory.
+# Records, and tables of them.
 
 
 def record_of(cells: Iterable[str]) -> str:
@@ -83,7 +87,7 @@ def cells_of(record: str) -> list[str]:
     return [cell.strip() for cell in record.split(CELL_END)]
 
 
-def fitted(record: str, width: int, wanted: int) -> str:
+def fit_to_width(record: str, width: int, wanted: int) -> str:
     """A record of `width` cells, cut or padded to the number that is wanted."""
     return record + CELL_END * (wanted - width) if width <= wanted else record.rsplit(CELL_END, width - wanted)[0]
 
@@ -93,7 +97,7 @@ def overflows(record: str, width: int, wanted: int) -> bool:
     return width > wanted and any(map(str.strip, record.rsplit(CELL_END, width - wanted)[1:]))
 
 
-def rows_to_see(width: int) -> int:
+def preview_row_count(width: int) -> int:
     """How many rows are enough for a first look at a table."""
     return max(20, min(200, 20_000 // width))
 
@@ -111,7 +115,7 @@ class Table:
         kept = list(positions)
         return replace(self, records=[self.records[at] for at in kept], lines=[self.lines[at] for at in kept])
 
-    def spread(self, count: int) -> "Table":
+    def evenly_spaced(self, count: int) -> "Table":
         """At most this many rows, evenly spaced."""
         return self.rows(range(0, len(self.records), 1 + len(self.records) // count))
 

@@ -1,4 +1,4 @@
-"""Giving items their gene symbols from a second file."""
+"""Adding gene symbols from a second file, for --symbols."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from clustrobust.io.text import Text, read_content
 
 
 def with_symbols(source: Source, path: Path) -> Source:
-    """`path` is a platform's file from GEO, or a table of ids and symbols. The source's own fill in for the rest."""
+    """`path` is a platform's file from GEO, or a table of ids and symbols. Other genes keep the symbols they have."""
     content, notes = read_content(path), source.notes
     if isinstance(content, Text) and is_soft(content):
         accession, symbols = parse_platform(path, content.lines, notes)
@@ -24,24 +24,24 @@ def with_symbols(source: Source, path: Path) -> Source:
         accession, symbols = _from_table(parse_grid(path, content, Notes()))
     if not symbols:
         raise InputError(
-            f"{path}: no column of gene symbols. Give --symbols a table with ids first, and a column headed Symbol."
+            f"{path}: it has no column of gene symbols. Give --symbols a table with ids in its first column and a "
+            "column headed Symbol."
         )
     if accession and is_platform(source.platform) and accession != source.platform:
         notes.warn(
-            f"The symbols are those of {accession}, but the data are of {source.platform}, where the same id may be "
-            f"another gene. Give --symbols {source.platform}."
+            f"The symbols are from platform {accession}, but the data are from {source.platform}, where the same id "
+            f"may mean another gene. Give --symbols {source.platform}."
         )
-    matched = sum(item in symbols for item in source.items)
-    if not matched:
+    if not any(item in symbols for item in source.items):
         raise InputError(
-            f"{path}: none of its ids, such as {listing(list(symbols)[:2])}, is among the data's, such as "
-            f"{listing(source.items[:2])}. Give --symbols the table of the data's own platform."
+            f"{path}: none of its ids, such as {listing(list(symbols)[:2])}, matches an id in the data, such as "
+            f"{listing(source.items[:2])}. Give --symbols the table of the platform that the data come from."
         )
     return replace(source, symbols=[symbols.get(*pair) for pair in zip(source.items, source.symbols, strict=True)])
 
 
 def _from_table(grid: Grid) -> Platform:
-    """GEO's own download of a full table is one. In a table of two columns, the second needs no heading."""
+    """Such as GEO's "Download full table". In a table of two columns, the second needs no heading."""
     rows = [row for row in grid.rows if len(row) > 1 and not row[0].startswith("#")]
     if not rows:
         return Platform("", {})

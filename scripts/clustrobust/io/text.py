@@ -1,4 +1,4 @@
-"""The one place where a user's file becomes lines of text. The Snakefile uses it, so it imports no numpy."""
+"""Unpacking and decoding a user's file into lines of text. Planning imports this module, so it uses no numpy."""
 
 import codecs
 import gzip
@@ -12,12 +12,13 @@ from clustrobust.errors import InputError
 from clustrobust.io import limits
 from clustrobust.io.single_cell.files import HDF5_MAGIC
 
-GZIP_MAGIC = b"\x1f\x8b"
-ZIP_MAGIC = b"PK\x03\x04"
-GZIP_LAYERS = 2  # a web server may pack a file that is packed already
-OPENING_BYTES = 2**26  # show the encoding; the rest is never held as bytes and as text at once
-# The first that fits is taken. The wide ones need a byte-order mark, and latin-1 fits anything.
-ENCODINGS = ["utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8", "cp1252", "latin-1"]
+_GZIP_MAGIC = b"\x1f\x8b"
+_ZIP_MAGIC = b"PK\x03\x04"
+_GZIP_LAYERS = 2  # a web server may pack a file that is packed already
+OPENING_BYTES = 2**26  # enough to detect the encoding; the rest is never held as bytes and as text at once
+# The first that fits is taken. UTF-16 and UTF-32 need a byte-order mark, and latin-1 fits anything.
+_ENCODINGS = ["utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8", "cp1252", "latin-1"]
+IS_WEB_PAGE = "this is a web page"  # how that error begins, by which a download recognises it
 _CHUNK = 2**18
 _WEB_PAGE = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 
@@ -37,23 +38,23 @@ def read_content(path: Path, encoding: str | None = None) -> Text | bytes:
             limits.check_size(path, path.stat().st_size, limits.MAX_BYTES, "bytes")
             stream: io.BufferedReader[Any] = file
             opening = stream.peek()
-            for _ in range(GZIP_LAYERS):
-                if opening.startswith(GZIP_MAGIC):
+            for _ in range(_GZIP_LAYERS):
+                if opening.startswith(_GZIP_MAGIC):
                     stream = io.BufferedReader(gzip.GzipFile(fileobj=stream, mode="rb"), OPENING_BYTES)
                     opening = stream.peek()
             if opening.startswith(HDF5_MAGIC):
-                raise InputError(f"{path}: an h5ad or h5 file, and no table. If it is gzipped, unpack it first.")
-            if opening.startswith(ZIP_MAGIC):
+                raise InputError(f"{path}: this is an h5ad or h5 file, not a table. If it is gzipped, unpack it first.")
+            if opening.startswith(_ZIP_MAGIC):
                 return stream.read(limits.MAX_WORKBOOK_BYTES)
-            return _decoded(path, stream, encoding or next(name for name in ENCODINGS if _fits(opening, name)))
+            return _decoded(path, stream, encoding or next(name for name in _ENCODINGS if _can_decode(opening, name)))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: the gzip file is damaged or cut off ({error}). Get a new copy.") from error
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
 
 
-def _fits(opening: bytes, encoding: str) -> bool:
-    """A bare Snakemake reads the sheet, and brings no library that decides this by rule."""
+def _can_decode(opening: bytes, encoding: str) -> bool:
+    """No detection library is used, because the dataset sheet must be readable with only Snakemake installed."""
     if encoding.endswith(("-le", "-be")):
         return opening.startswith("\ufeff".encode(encoding))
     try:
@@ -68,11 +69,15 @@ def _decoded(path: Path, stream: io.BufferedReader, encoding: str) -> Text:
         with io.TextIOWrapper(stream, encoding) as decoding:
             text = Text(_lines(path, decoding), decoding.encoding)
     except LookupError:
-        raise InputError(f"{path}: --encoding is {encoding!r}. Give one such as utf-8, cp1252 or shift_jis.") from None
+        raise InputError(
+            f"{path}: the encoding {encoding!r} is unknown. Give one such as utf-8, cp1252 or shift_jis."
+        ) from None
     except UnicodeError:
-        raise InputError(f"{path}: not all of it is {encoding}. Name its encoding, as in --encoding cp1252.") from None
+        raise InputError(
+            f"{path}: the text is not valid {encoding}. Name its encoding, as in --encoding cp1252."
+        ) from None
     if _WEB_PAGE.match(text.opening()):
-        raise InputError(f"{path}: a web page (HTML or XML), not data. Download the data file itself.")
+        raise InputError(f"{path}: {IS_WEB_PAGE} (HTML or XML), not data. Download the data file itself.")
     return text
 
 
@@ -82,11 +87,13 @@ def _lines(path: Path, stream: io.TextIOWrapper) -> list[str]:
     while chunk := stream.read(_CHUNK) + stream.readline(limits.MAX_BYTES):
         if "\0" in chunk:
             raise InputError(
-                f"{path}: binary, or text in an unknown encoding. Save it as xlsx, TSV or CSV in UTF-8, or name its "
-                "encoding, as in --encoding utf-16-le."
+                f"{path}: the file is binary, or is text in an unknown encoding. Save it as xlsx, or as TSV or CSV in "
+                "UTF-8, or name its encoding, as in --encoding utf-16-le."
             )
         size += len(chunk)
-        lines += chunk.lstrip("\ufeff").removesuffix("\x1a").split("\n")[: -1 if chunk.endswith("\n") else None]
+        lines += chunk.lstrip("\ufeff").removesuffix("\x1a").split("\n")  # a byte-order mark, and DOS's end of file
+        if chunk.endswith("\n"):
+            lines.pop()
         limits.check_size(path, size, limits.MAX_BYTES, "bytes once unpacked")
         limits.check_size(path, len(lines), limits.MAX_ROWS, "lines")
     return lines

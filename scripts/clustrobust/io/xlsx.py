@@ -39,9 +39,11 @@ def read_workbook(path: Path, content: bytes, worksheet: str | None, notes: Note
     except ClustrobustError:
         raise
     except (zipfile.BadZipFile, zlib.error, OSError, LookupError, ValueError, TypeError, SyntaxError) as error:
-        raise InputError(f"{path}: a zip archive, but no readable xlsx workbook. Save it as xlsx or TSV.") from error
+        raise InputError(
+            f"{path}: this is a zip archive, but not a readable xlsx workbook. Save it as xlsx or TSV."
+        ) from error
     titles = listing([sheet.title for sheet in sheets])
-    raise InputError(f"{path}: no table in sheet {titles}. It needs a header row and at least one row below it.")
+    raise InputError(f"{path}: there is no table in sheet {titles}. A table needs a header and a row below it.")
 
 
 def _candidates(path: Path, sheets: list[Any], worksheet: str | None) -> list[Any]:

@@ -106,7 +106,7 @@ def test_404_is_not_retried_and_suggests_a_platform(tmp_path):
 
 
 @pytest.mark.parametrize("fault", BAD_FILES)
-def test_a_bad_cached_file_gives_way_only_to_a_good_one(tmp_path, fault):
+def test_a_bad_cached_file_is_replaced_only_by_a_good_one(tmp_path, fault):
     content, cause = BAD_FILES[fault]
     (tmp_path / NAME).write_bytes(content)
     with geo_server({"GDS2267": [Reply(status=404), GOOD]}) as geo:
@@ -164,7 +164,7 @@ def test_a_file_that_is_bad_at_geo_is_not_waited_for(tmp_path):
     assert len(geo.requests) == 4
 
 
-def test_a_slow_line_is_not_ended_by_the_clock(tmp_path):
+def test_a_slow_download_does_not_time_out(tmp_path):
     assert len(GOOD) / 2 / 40 * 0.05 > 2 * 0.5  # the second half takes over twice the time-out
     with geo_server({"GDS2267": Reply(GOOD, fault="slow")}) as geo:
         assert get(geo.base_url, tmp_path, timeout_seconds=0.5, attempts=1).read_bytes() == GOOD

@@ -75,17 +75,17 @@ def test_patterns_settle_it(tmp_path):
     ("above", "below", "further"),
     [(",-,-\n", "", []), ("", "Total,4,5\n", []), ("", "```\n", []), ("", "Total,1,2\n", ["Total"])],
 )
-def test_units_totals_and_rules_are_no_items(tmp_path, above, below, further):
+def test_rows_of_units_totals_and_dashes_are_skipped(tmp_path, above, below, further):
     (tmp_path / "runs.csv").write_text(f"item,k=2,k=3\n{above}a,1,1\nb,1,2\nc,2,2\n{below}")
     notes = Notes()
     assert read_memberships(tmp_path / "runs.csv", notes=notes)[0] == ["a", "b", "c", *further]
     assert len(notes.warnings) == 1 - len(further)
 
 
-@pytest.mark.parametrize(("labels", "doubted"), [(("liver", "Liver"), 1), (("liver", "liver."), 1), (("a", "A"), 0)])
-def test_labels_that_look_alike_stay_apart_with_a_warning(tmp_path, labels, doubted):
+@pytest.mark.parametrize(("labels", "warned"), [(("liver", "Liver"), 1), (("liver", "liver."), 1), (("a", "A"), 0)])
+def test_labels_that_look_alike_stay_apart_with_a_warning(tmp_path, labels, warned):
     (tmp_path / "runs.csv").write_text("item,k=2,k=3\nx,{0},1\ny,{1},1\nz,{0},2\n".format(*labels))
     notes = Notes()
     _, runs = read_memberships(tmp_path / "runs.csv", notes=notes)
     assert len(set(runs[0].clusters)) == 2
-    assert sum("count as two clusters" in warning for warning in notes.warnings) == doubted
+    assert sum("count as two clusters" in warning for warning in notes.warnings) == warned

@@ -148,8 +148,8 @@ def test_other_programs_files(name, shape, total, refusal):
 
 
 def test_a_table_in_a_pipe_loses_nothing_to_the_test_for_cells():
-    reading, writing = os.pipe()
-    os.write(writing, b"gene\ta\tb\tc\n" + b"".join(b"g%d\t-1\t0.5\t%d\n" % (row, row) for row in range(5)))
-    os.close(writing)
-    assert clustrobust.read(f"/dev/fd/{reading}").shape == (5, 3)
-    os.close(reading)
+    read_end, write_end = os.pipe()
+    os.write(write_end, b"gene\ta\tb\tc\n" + b"".join(b"g%d\t-1\t0.5\t%d\n" % (row, row) for row in range(5)))
+    os.close(write_end)
+    assert clustrobust.read(f"/dev/fd/{read_end}").shape == (5, 3)
+    os.close(read_end)

@@ -1,4 +1,4 @@
-"""Rows that are no genes."""
+"""Rows that are not genes."""
 
 import numpy as np
 import pandas as pd
@@ -49,7 +49,7 @@ def test_totals_and_labels_are_left_out_and_named(tmp_path, frame, name, values,
 @pytest.mark.parametrize(
     ("frame", "values"), [(COUNTS, [0, 1, 1, 0, 0, 1]), (MEASURED, [0] * 6), (MEASURED, [0, 0, 0, 0, 0, 2])]
 )
-def test_a_gene_that_is_hardly_expressed_is_no_label(tmp_path, frame, values):
+def test_a_gene_that_is_hardly_expressed_is_not_taken_for_a_label(tmp_path, frame, values):
     assert read(tmp_path, with_row(frame, "quiet", values)).items[0] == "quiet"
 
 
@@ -58,7 +58,7 @@ def test_the_user_can_keep_a_row_or_confirm_that_it_goes(tmp_path):
     assert read(tmp_path, text, drop_rows=Patterns("!Time")).items[0] == "Time"
     confirmed = read(tmp_path, text, drop_rows=Patterns("Time"))
     assert (confirmed.items[0], confirmed.notes.warnings) == ("g0", [])
-    assert "matches no item" in read(tmp_path, COUNTS.to_csv(), drop_rows=Patterns("ERCC*")).notes.warnings[0]
+    assert "matches no gene" in read(tmp_path, COUNTS.to_csv(), drop_rows=Patterns("ERCC*")).notes.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +93,6 @@ def test_a_title_or_a_note_does_not_hide_a_declared_format(tmp_path, name):
     assert (titled.items, titled.samples) == (plain.items, plain.samples)
     assert np.array_equal(titled.matrix, plain.matrix, equal_nan=True)
     assert titled.notes.warnings == [
-        "Skipped as a title above the header: line 1.",
-        "Skipped as a note below the table: 'From the lab'.",
+        "Text above the header was skipped as a title: line 1.",
+        "Text below the table was skipped as a footnote: 'From the lab'.",
     ]

@@ -91,7 +91,7 @@ def test_feature_counts(tmp_path):
     assert "'Chr', 'Start', 'End', 'Strand', 'Length'" in source.notes.warnings[0]
 
 
-def test_database_ids_under_any_name_are_set_aside_or_doubted(tmp_path):
+def test_database_ids_under_any_name_are_left_out_or_warned_about(tmp_path):
     frame = random_frame(1)
     frame.insert(0, "EG", 850000 + np.arange(len(frame)))
     source = source_of(tmp_path, frame.to_csv())
@@ -99,7 +99,7 @@ def test_database_ids_under_any_name_are_set_aside_or_doubted(tmp_path):
     assert "'EG'" in source.notes.warnings[0]
     assert source_of(tmp_path, frame.round().to_csv()).samples == list("abcde")
     short = source_of(tmp_path, frame[:25].round().to_csv())
-    assert "unlike the rest were read as samples: 'EG'" in short.notes.warnings[0]
+    assert "differ from the rest, but were read as samples: 'EG'" in short.notes.warnings[0]
 
 
 def test_genes_of_a_transposed_table_may_have_any_name(tmp_path):
@@ -150,11 +150,11 @@ def test_a_row_of_dashes_is_no_header(tmp_path):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("Title\nid,a,b,c\nx,1,2,3\n", "title above the header: line 1"),
+        ("Title\nid,a,b,c\nx,1,2,3\n", "above the header was skipped as a title: line 1"),
         ("id,a,b,c\nx,1,2,3\nTotal,1,2,3\n", "'Total'"),
         ("id,a,b,c\nx,1,2,3\ny,1,2,3\n2-Sep,1,2,3\n", "dates: '2-Sep'"),
         ("id,a,b,c\nx,1,2\ny,1,2,3\nz,1,2,3\n", "the first on line 2"),
-        ("a,b,c,d\n1.5,2,3,4\n2.5,2,3,4\n", "'a', was taken for ids"),
+        ("a,b,c,d\n1.5,2,3,4\n2.5,2,3,4\n", "'a', was used for the ids"),
         ("id,a,b,c\nx,1,,3\ny,1,NA,3\n", "lack of values: 'b'"),
     ],
 )
@@ -169,8 +169,8 @@ def test_guesses_are_reported(tmp_path, text, warning):
         ("x,1.5,0.2,3\ny,4,5,6\n", "line 1: expected sample names"),
         ("id,a,b,c\n", "no rows"),
         ("x\ny\nz\n", "only one column"),
-        ("id,a,b,c\nx,1,2,3\ny,4,5,6\nz,7,8", "line 4: fewer cells"),
-        ("id,a,b,c\nx,1,2,3,4\ny,4,5,6\nz,7,8,9\n", "line 2: 5 cells"),
+        ("id,a,b,c\nx,1,2,3\ny,4,5,6\nz,7,8", "line 4: the row has fewer cells"),
+        ("id,a,b,c\nx,1,2,3,4\ny,4,5,6\nz,7,8,9\n", "line 2: the row has 5 cells"),
         ("id,a,b,c\nx,1_0,2,3\ny,4,5,6\n", "'1_0' is not a number"),
         ("id\ta\tb\nx\t1,234\t5\n", "'1,234' could have"),
         ("id\ta\tb\nx\t1.5\t2.5\ny\t3,5\t4.5\n", "'3,5' does not use the decimal mark"),

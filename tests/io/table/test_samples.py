@@ -1,4 +1,4 @@
-"""Which columns are samples: unlike groups are kept apart, and honest designs are left alone."""
+"""Which columns are samples: different measures are kept apart, and ordinary designs are left alone."""
 
 import re
 import shlex
@@ -49,7 +49,7 @@ def tpm(frame):
 )
 def test_two_measures_of_the_same_samples_are_refused_with_a_pattern_for_each(tmp_path, second, seed):
     groups = [counts(seed), second(counts(seed))]
-    with pytest.raises(InputError, match="unlike kinds") as refusal:
+    with pytest.raises(InputError, match="different kinds of measurement") as refusal:
         read(tmp_path, pd.concat(groups, axis=1))
     offered = [shlex.split(line)[1::2] for line in re.findall(r"\n  (.*)  \(", str(refusal.value))]
     picked = [read(tmp_path, pd.concat(groups, axis=1), samples=Patterns(patterns)) for patterns in offered]
@@ -70,7 +70,7 @@ def test_a_lone_column_of_another_kind_is_left_out_under_any_name(tmp_path):
     assert source.notes.left_out[0].names == ["mystery", "locus_no"]
 
 
-def test_the_users_patterns_stand_but_a_mixture_is_pointed_out(tmp_path):
+def test_the_users_patterns_are_followed_but_a_mixture_gets_a_warning(tmp_path):
     source = read(tmp_path, pd.concat([counts(0), tpm(counts(0)).add_suffix("_TPM")], axis=1), samples=Patterns("*"))
     assert len(source.samples) == 12
     assert "--samples '*_TPM'" in source.notes.warnings[0]
@@ -119,7 +119,7 @@ def test_ids_come_from_the_column_that_tells_rows_apart(tmp_path, first):
     ],
     ids=["htseq", "star", "salmon", "long", "statistics"],
 )
-def test_what_is_no_matrix_is_refused_as_what_it_is(tmp_path, text, cause):
+def test_a_file_that_is_not_a_matrix_is_refused_with_what_it_is(tmp_path, text, cause):
     (tmp_path / "file").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_source(tmp_path / "file")

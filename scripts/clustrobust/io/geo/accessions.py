@@ -20,7 +20,7 @@ def is_platform(source: str) -> bool:
 def file_names(accession: str) -> dict[str, str]:
     """GEO's own names for the files that would serve, the best first, each with its folder.
 
-    Only the much-used platforms have an annotation file. The family file of any other is of a bearable size.
+    Only the much-used platforms have an annotation file. The family file of any other is small enough to download.
     """
     accession = accession.upper()
     if is_platform(accession):
@@ -31,7 +31,7 @@ def file_names(accession: str) -> dict[str, str]:
 
 
 def cached_file(cache: Path, accession: str) -> Path:
-    """Where the accession's file is, or else will be."""
+    """Where the accession's file is in the cache, or where it will be once it is downloaded."""
     files = [cache / name for name in file_names(accession)]
     return next(filter(Path.exists, files), files[0])
 

@@ -1,4 +1,4 @@
-"""Downloading a GEO file into the cache, so that only a checked file ever has its name."""
+"""Downloading a GEO file into the cache, with retries. A file gets its final name only once it has been checked."""
 
 import tempfile
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from clustrobust.io.geo.platform import parse_platform
 from clustrobust.io.geo.soft import is_geo, parse_record
 from clustrobust.io.geo.transfer import AttemptError, RefusedError, certificate_fault, network_fault, transfer
 from clustrobust.io.notes import Notes
-from clustrobust.io.text import Text, read_content
+from clustrobust.io.text import IS_WEB_PAGE, Text, read_content
 
 FIRST_WAIT_SECONDS = 1.0  # doubles with each attempt
 LONGEST_BACKOFF_SECONDS = 15.0
@@ -28,11 +28,11 @@ class GeoUnreachableError(ClustrobustError):
 
 
 class _BadFileError(AttemptError):
-    """A whole answer that is not the file. A few in a row mean that GEO's own copy is at fault."""
+    """A complete download that is not a valid file. A few in a row mean that GEO's own copy is at fault."""
 
 
 @dataclass
-class _Patience:
+class _RetryPolicy:
     """When to give up on a file. Time counts only while nothing is arriving."""
 
     minutes: float
@@ -41,11 +41,13 @@ class _Patience:
     bad_files: int = 0
     had_network: bool = False
 
-    def is_spent(self, state: tenacity.RetryCallState) -> bool:
+    def should_stop(self, state: tenacity.RetryCallState) -> bool:
         error = _failure(state)
         self.idle_seconds += error.idle_seconds
-        self.bad_files += isinstance(error, _BadFileError)
-        self.had_network |= not network_fault(error)
+        if isinstance(error, _BadFileError):
+            self.bad_files += 1
+        if not network_fault(error):
+            self.had_network = True
         hopeless = certificate_fault(error) or not self.had_network or self.bad_files >= BAD_FILE_ATTEMPTS
         overdue = self.idle_seconds + state.idle_for >= 60 * self.minutes
         return bool(hopeless or overdue or state.attempt_number == self.attempts)
@@ -67,18 +69,18 @@ def fetch(
         raise InputError(f"{accession!r} is not a GEO accession such as GDS2267, GSE3431 or GSE2193-GPL1823.")
     accession = accession.upper()
     target = accessions.cached_file(cache, accession)
-    flaw = _flaw(target, accession) if target.exists() else None
-    if target.exists() and flaw is None:
+    problem = _problem_with(target, accession) if target.exists() else None
+    if target.exists() and problem is None:
         return target
 
     urls = {cache / name: accessions.url(base_url, accession, name) for name in accessions.file_names(accession)}
     url = urls[target]
-    kept = f" The file already at {target} was left there, but is unusable: {flaw}" if flaw else ""
+    kept = f" The file already at {target} was left there, but is unusable: {problem}" if problem else ""
     by_hand = f"Try again later, or put {target.name} into {cache} by hand.{kept}"
-    patience = _Patience(outage_minutes, attempts)
+    policy = _RetryPolicy(outage_minutes, attempts)
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(AttemptError),
-        stop=patience.is_spent,
+        stop=policy.should_stop,
         wait=_wait_seconds,
         before_sleep=lambda state: announce(f"waiting for GEO, for up to {outage_minutes:g} min ({_failure(state)})"),
         reraise=True,
@@ -91,7 +93,8 @@ def fetch(
             cause = certificate_fault(error) or network_fault(error) or f"No connection was made ({tried})."
             raise GeoUnreachableError(accessions.unreachable_advice(base_url, cache, cause) + kept) from error
         is_outage = retrying.statistics["attempt_number"] != attempts and not isinstance(error, _BadFileError)
-        raise (GeoUnreachableError if is_outage else ClustrobustError)(f"{url}: {tried}. {by_hand}") from error
+        error_type = GeoUnreachableError if is_outage else ClustrobustError
+        raise error_type(f"{url}: {tried}. {by_hand}") from error
     except RefusedError as error:
         advice = _advice_when_absent(accession) + kept if error.status == 404 else by_hand
         raise ClustrobustError(f"{url}: HTTP {error.status}. {advice}") from error
@@ -119,14 +122,16 @@ def _wait_seconds(state: tenacity.RetryCallState) -> float:
     return min(max(backoff, _failure(state).retry_after), LONGEST_WAIT_SECONDS)
 
 
-def _flaw(path: Path, accession: str) -> str | None:
+def _problem_with(path: Path, accession: str) -> str | None:
     """Why `path` is not the accession's whole file, if it is not."""
     try:
         text = read_content(path)
         if not isinstance(text, Text) or not is_geo(text):
-            return "neither a SOFT file nor a series matrix."
-        is_platform = accessions.is_platform(accession)
-        found = (parse_platform(path, text.lines, Notes()) if is_platform else parse_record(path, text)).accession
+            return "it is neither a SOFT file nor a series matrix."
+        if accessions.is_platform(accession):
+            found = parse_platform(path, text.lines, Notes()).accession
+        else:
+            found = parse_record(path, text).accession
     except InputError as error:
         return str(error).removeprefix(str(path)).lstrip(":, ")
     return None if found in ("", accession.partition("-")[0]) else f"it holds {found}."
@@ -135,7 +140,7 @@ def _flaw(path: Path, accession: str) -> str | None:
 def _attempt_each(
     urls: dict[Path, str], accession: str, timeout_seconds: float, progress: Callable[[str], None]
 ) -> Path:
-    """The first of the files that GEO has."""
+    """Download the first of these files that GEO has."""
     *preferred, last = urls
     for target in preferred:
         try:
@@ -148,13 +153,13 @@ def _attempt_each(
 
 def _attempt(url: str, target: Path, accession: str, timeout_seconds: float, progress: Callable[[str], None]) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
-    # A process id is no unique name where threads, or the nodes of a cluster, share a cache.
+    # A process id would not be a unique name where threads, or the nodes of a cluster, share a cache.
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
         scratch = Path(folder) / target.name
         transfer(url, scratch, timeout_seconds, progress)
-        if flaw := _flaw(scratch, accession):
-            kind = AttemptError if "web page" in flaw else _BadFileError  # a notice of maintenance is an outage
-            raise kind(f"what arrived is unusable ({flaw.partition('. ')[0].rstrip('.')})")
-        if target.exists() and _flaw(target, accession):  # a user may have put it there
+        if problem := _problem_with(scratch, accession):
+            error_type = AttemptError if IS_WEB_PAGE in problem else _BadFileError  # a maintenance page means an outage
+            raise error_type(f"the downloaded file is unusable ({problem.partition('. ')[0].rstrip('.')})")
+        if target.exists() and _problem_with(target, accession):  # a user may have put it there
             target.replace(target.with_name(f"unusable-{sha256(target)[:8]}-{target.name}"))
         return scratch.replace(target)

@@ -1,4 +1,8 @@
-"""The platforms, samples and subsets of a SOFT file, and the gene symbols of a platform's probes."""
+"""The entities of a SOFT file (its platforms, samples and subsets), and the gene symbols of a platform's probes.
+
+GEOparse does the parsing. But it accepts a table that is cut off, reads the ids NA and 007 as a missing value and as 7,
+and joins rows at a stray quote. So it is given only complete tables, without quotes, and with a letter before each id.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,18 +15,13 @@ from GEOparse.GEOparse import parse_entry_name, parse_metadata, parse_table_data
 
 from clustrobust.errors import InputError
 from clustrobust.io.geo.accessions import is_platform
-from clustrobust.io.geo.soft import AGAIN
+from clustrobust.io.geo.soft import DOWNLOAD_AGAIN
 from clustrobust.io.notes import Notes
 from clustrobust.io.spreadsheet_cells import is_missing
 from clustrobust.io.table.headings import plain, symbol_rank
 
-_GUARD = "x"
-
-
-# The entities of a SOFT file, such as its platform, samples and subsets, as GEOparse reads them.
-#
-# GEOparse accepts a table that is cut off, reads the ids NA and 007 as a gap and as 7, and takes a stray quote to join
-# rows. So it is given whole tables only, without quotes, and with a letter before each id.
+PLATFORM_KINDS = ("platform", "annotation")  # the entities that describe a platform's probes
+_ID_PREFIX = "x"
 
 
 @dataclass(frozen=True)
@@ -34,30 +33,30 @@ class Entity:
 
     @cached_property
     def metadata(self) -> dict[str, list[str]]:
-        """By key, less the entity's own prefix: !Sample_title is under "title"."""
+        """By key, without the entity's own prefix: !Sample_title is under "title"."""
         return {key.lower(): values for key, values in parse_metadata(self.lines).items()}
 
     def first(self, key: str) -> str:
         return self.metadata.get(key, [""])[0]
 
     def table(self, path: Path) -> pd.DataFrame:
-        """Under its ids, as written. It is empty if the entity has none."""
+        """The entity's table, indexed by its ids as they are written. It is empty if the entity has none."""
         marks = [line.rstrip().lower().partition("_table_")[2] if line[:1] == "!" else "" for line in self.lines]
         if "begin" not in marks:
             return pd.DataFrame()
         place = f"{path}, line {self.line}: the table of {self.name}"
         if "end" not in marks:
-            raise InputError(f"{place} is cut off. {AGAIN}")
+            raise InputError(f"{place} is cut off. {DOWNLOAD_AGAIN}")
         rows = [line.replace('"', "") for line in self.lines[marks.index("begin") + 1 : marks.index("end")]]
         try:
-            table = parse_table_data([_GUARD + row.lstrip(" ") for row in rows if row.strip()])
+            table = parse_table_data([_ID_PREFIX + row.lstrip(" ") for row in rows if row.strip()])
         except pd.errors.ParserError:
             table = None
         if table is None or not isinstance(table.index, pd.RangeIndex):
-            raise InputError(f"{place} has a row with more cells than its header. {AGAIN}")
+            raise InputError(f"{place} has a row with more cells than its header. {DOWNLOAD_AGAIN}")
         if table.empty:
             return table
-        ids = [cell.removeprefix(_GUARD).strip() for cell in table.iloc[:, 0]]
+        ids = [cell.removeprefix(_ID_PREFIX).strip() for cell in table.iloc[:, 0]]
         return table.iloc[:, 1:].set_axis(ids).rename(columns=str.strip)
 
 
@@ -80,9 +79,6 @@ def sample_groups(found: Sequence[Entity], samples: Sequence[str]) -> dict[str, 
     return {factor: [level.get(sample, "") for sample in samples] for factor, level in levels.items()}
 
 
-# The gene symbols of a GEO platform's probes.
-
-
 class Platform(NamedTuple):
     accession: str  # blank if the file does not say
     symbols: dict[str, str]  # by probe
@@ -90,7 +86,7 @@ class Platform(NamedTuple):
 
 def parse_platform(path: Path, lines: Sequence[str], notes: Notes) -> Platform:
     """From a platform's SOFT or annotation file, or from a family file that holds it."""
-    found = [entity for entity in entities(lines) if entity.kind in ("platform", "annotation")]
+    found = [entity for entity in entities(lines) if entity.kind in PLATFORM_KINDS]
     if len(found) != 1:
         raise InputError(f"{path}: it has {len(found)} platforms. Give --symbols the file of one, or its accession.")
     return platform_of(path, found[0], notes)
@@ -108,12 +104,12 @@ def platform_of(path: Path, entity: Entity, notes: Notes) -> Platform:
 
 
 def symbols_in(table: pd.DataFrame) -> dict[str, str]:
-    """Each id's symbols. Gene names are more often long descriptions, and yeast's open reading frames a last resort."""
+    """Each id's symbols. A "gene name" column may hold descriptions, so "symbol" goes first, and yeast ORFs last."""
     by_heading = {plain(str(name)): table.iloc[:, at] for at, name in enumerate(table.columns)}
     headings = sorted((name for name in by_heading if symbol_rank(name) == 0), key=lambda name: "sym" not in name)
     columns = [by_heading[name] for name in headings[:1]]
     if "geneassignment" in by_heading:  # Affymetrix's "transcript // symbol // title /// transcript // ..."
-        columns.append(by_heading["geneassignment"].dropna().map(_assigned))
+        columns.append(by_heading["geneassignment"].dropna().map(_symbols_in_assignment))
     columns += [by_heading[name] for name in ("orf", "platformorf") if name in by_heading]
     symbols: dict[str, str] = {}
     for column in reversed(columns):
@@ -123,6 +119,6 @@ def symbols_in(table: pd.DataFrame) -> dict[str, str]:
     return symbols
 
 
-def _assigned(cell: object) -> str:
+def _symbols_in_assignment(cell: object) -> str:
     fields = (assignment.split("//") for assignment in str(cell).split("///"))
     return "///".join(dict.fromkeys(field[1].strip() for field in fields if len(field) > 1))

@@ -1,4 +1,4 @@
-"""What a cell of a label table means."""
+"""Parsing the cells of a label table: which clusters a cell names, and a column of cells as a run."""
 
 import re
 import unicodedata
@@ -13,9 +13,9 @@ from clustrobust.io.patterns import excepting, flags
 from clustrobust.io.spreadsheet_cells import is_missing
 from clustrobust.runs import Run
 
-MOST_FRACTIONS = 50  # a few labels such as 2.1 and 2.2 name sub-clusters; many are measurements
+_MOST_FRACTIONS = 50  # a few labels such as 2.1 and 2.2 name sub-clusters; many are measurements
 
-_FIRST_COLOURS = {"turquoise", "blue", "brown", "yellow", "green", "red"}  # of WGCNA's modules
+_WGCNA_COLOURS = {"turquoise", "blue", "brown", "yellow", "green", "red"}  # those of the largest modules
 _DECIMAL = re.compile(r"[-+]?\d+(\.\d*(e[-+]\d\d)?|,00?)", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?(e[-+]\d+)?", re.IGNORECASE)
 _LIST = re.compile(r"[\[({]?-?\d+(\s*[,;]\s*\d+)+[\])}]?")
@@ -49,12 +49,12 @@ def is_word(cell: str) -> bool:
     return not all(map(_NUMBER.fullmatch, cell_labels(cell)))
 
 
-def are_colours(labels: Collection[str]) -> bool:
-    return not _FIRST_COLOURS.isdisjoint(labels)
+def are_wgcna_colours(labels: Collection[str]) -> bool:
+    return not _WGCNA_COLOURS.isdisjoint(labels)
 
 
 def are_measurements(labels: Iterable[str], item_count: int) -> bool:
-    return sum(map(bool, map(_DECIMAL.fullmatch, labels))) > min(MOST_FRACTIONS, item_count / 2)
+    return sum(map(bool, map(_DECIMAL.fullmatch, labels))) > min(_MOST_FRACTIONS, item_count / 2)
 
 
 def parse_run(name: str, cells: Sequence[str], unclustered: Iterable[str] = ()) -> Run:
@@ -67,7 +67,7 @@ def parse_run(name: str, cells: Sequence[str], unclustered: Iterable[str] = ()) 
     clusters_of = {cell: sorted(numbers[label] for label in meaning) for cell, meaning in meanings.items()}
     clusters = [clusters_of[cell] for cell in cells]
     items = np.repeat(np.arange(len(cells)), np.fromiter(map(len, clusters), np.int64))
-    return Run(name, len(cells), items, np.array([number for own in clusters for number in own], np.int64))
+    return Run(name, len(cells), items, np.array([number for of_item in clusters for number in of_item], np.int64))
 
 
 def parse_numbers(name: str, numbers: Ints, unclustered: Iterable[str] = ()) -> Run:

@@ -1,4 +1,4 @@
-"""Cell Ranger's counts: a folder of three files, or one h5 file."""
+"""Reading Cell Ranger's counts: a folder of three files, or one h5 file."""
 
 import zlib
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from clustrobust.io.single_cell.contents import GENE_EXPRESSION, MAIN, Cells, La
 from clustrobust.io.single_cell.files import Triplet
 from clustrobust.io.text import Text, read_content
 
-_PARTS = {"barcodes", "data", "indices", "indptr", "shape"}
+_MATRIX_DATASETS = {"barcodes", "data", "indices", "indptr", "shape"}
 
 
 def read_triplet(files: Triplet) -> Cells:
@@ -28,9 +28,9 @@ def read_triplet(files: Triplet) -> Cells:
         raise InputError(f"{files.matrix} is damaged or cut off ({error}). Get a new copy.") from error
     by_gene = by_gene.astype(np.float32, copy=False)
     # Some converters write a row for each cell.
-    is_turned = by_gene.shape == (len(barcodes), len(features)) and len(barcodes) != len(features)
+    is_transposed = by_gene.shape == (len(barcodes), len(features)) and len(barcodes) != len(features)
     ids, symbols, types = ([row[at] if at < len(row) else "" for row in features] for at in range(3))
-    layer = Layer(MAIN, csr_array(by_gene if is_turned else by_gene.T), ids, symbols, types)
+    layer = Layer(MAIN, csr_array(by_gene if is_transposed else by_gene.T), ids, symbols, types)
     return Cells(str(files.matrix), barcodes, {MAIN: layer})
 
 
@@ -38,14 +38,13 @@ def _rows(path: Path) -> list[list[str]]:
     content = read_content(path)
     if not isinstance(content, Text):
         raise InputError(f"{path} is a workbook or a zip file. Give it as Cell Ranger wrote it.")
-    return [
-        [cell.strip().strip('"') for cell in line.split("\t")] for line in content.lines if line.strip()
-    ]  # R quotes
+    lines = [line for line in content.lines if line.strip()]
+    return [[cell.strip().strip('"') for cell in line.split("\t")] for line in lines]  # the R language adds quotes
 
 
 def matrix_groups(file: Mapping[str, Any]) -> list[Any]:
     """Cell Ranger 3 and later write one group, and earlier versions one for each genome."""
-    return [group for group in file.values() if hasattr(group, "keys") and set(group) >= _PARTS]
+    return [group for group in file.values() if hasattr(group, "keys") and set(group) >= _MATRIX_DATASETS]
 
 
 def read_h5(path: Path, groups: list[Any]) -> Cells:

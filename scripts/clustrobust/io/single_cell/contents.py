@@ -52,7 +52,9 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    place: str  # begins a message
+    """A file's matrices, embeddings (`obsm`) and annotations (`obs`)."""
+
+    place: str  # the file's name, with which an error message begins
     barcodes: list[str]
     layers: dict[str, Layer]
     embeddings: Mapping[str, Any] = field(default_factory=dict)
@@ -70,4 +72,4 @@ class Cells:
 
 def check_value_count(place: object, count: int) -> None:
     if count > MOST_VALUES:
-        raise TooLargeError(f"{place}: {count:,} values are not zero, and the limit is {MOST_VALUES:,}. Split it.")
+        raise TooLargeError(f"{place}: it has {count:,} non-zero values, and the limit is {MOST_VALUES:,}. Split it.")

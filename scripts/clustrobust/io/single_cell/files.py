@@ -1,4 +1,4 @@
-"""Telling single cells' files from others, and finding them. The Snakefile uses it, so it imports no numpy."""
+"""Recognising single-cell files, and finding them in a folder. Planning imports this module, so it uses no numpy."""
 
 import re
 from contextlib import suppress
@@ -15,13 +15,15 @@ _FILTERED = ("filtered_feature_bc_matrix", "filtered_gene_bc_matrices/*")  # in 
 
 
 class Triplet(NamedTuple):
+    """The three files of a Cell Ranger matrix folder."""
+
     matrix: Path
     features: Path
     barcodes: Path
 
 
 def holds_cells(path: Path) -> bool:
-    """A damaged h5ad file counts, so that its message speaks of what it should be."""
+    """Whether this is a single-cell input. The suffix is enough, so that a damaged h5ad file is reported as one."""
     return path.suffix.lower() in _SUFFIXES or path.is_dir() or is_hdf5(path) or _triplet_of(path) is not None
 
 
@@ -35,15 +37,18 @@ def is_hdf5(path: Path) -> bool:
 
 
 def files_behind(path: Path) -> list[Path]:
-    """All that are read for this source."""
+    """All the files that are read for this source."""
     found = triplets_in(path)
     return list(found[0]) if len(found) == 1 else [path]
 
 
 def triplets_in(path: Path) -> list[Triplet]:
-    """Those of a folder, or else of its filtered cells; or that of a matrix file."""
+    """The triplet of a matrix file, or the triplets in a folder, or else those in its folder of filtered cells."""
     groups = (sorted(path.glob(f"{folder}/*")) for folder in (".", *_FILTERED)) if path.is_dir() else [[path]]
-    return next(filter(None, (list(filter(None, map(_triplet_of, files))) for files in groups)), [])
+    for files in groups:
+        if found := list(filter(None, map(_triplet_of, files))):
+            return found
+    return []
 
 
 def only_triplet(path: Path) -> Triplet:
@@ -61,7 +66,8 @@ def only_triplet(path: Path) -> Triplet:
 
 def _triplet_of(matrix: Path) -> Triplet | None:
     """GEO puts a sample's accession before all three names."""
-    if not (match := _MATRIX.fullmatch(matrix.name)):
+    match = _MATRIX.fullmatch(matrix.name)
+    if match is None:
         return None
 
     def beside(*stems: str) -> Path | None:

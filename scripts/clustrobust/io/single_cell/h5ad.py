@@ -1,4 +1,4 @@
-"""The cells of an AnnData object, or of its file."""
+"""Reading single cells from an h5ad file or an AnnData object."""
 
 import warnings
 from collections.abc import Iterator
@@ -16,6 +16,37 @@ from clustrobust.io.sample_table import Traits
 from clustrobust.io.single_cell.contents import MAIN, RAW, Cells, Layer
 
 _SYMBOLS = ("gene_symbols", "gene_symbol", "feature_name", "gene_name", "symbol")  # columns of `var`
+
+
+def is_anndata(data: object) -> bool:
+    """Without importing anndata, which may not be installed."""
+    return hasattr(data, "obs_names") and hasattr(data, "obsm")
+
+
+@contextmanager
+def open_h5ad(path: Path, has_main: bool) -> Iterator[Cells]:
+    """The file is opened for reading only. X and raw stay on disk."""
+    with cells_extra(f"Reading {path.name}"):
+        from anndata import read_h5ad
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of old layouts, and of repeated names, which we check
+            adata = read_h5ad(path, backed="r")
+    except Exception as error:  # anndata has errors of many kinds for what it cannot decode
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{path}: anndata cannot read it ({cause}). Upgrade anndata, or get a new copy.") from error
+    with closing(adata.file):
+        yield from_anndata(adata, str(path), has_main)
+
+
+def from_anndata(adata: Any, place: str, has_main: bool = True) -> Cells:
+    matrices = {MAIN: adata.X if has_main else None} | {name: adata.layers[name] for name in adata.layers if name}
+    layers = [_layer(name, values, adata.var) for name, values in matrices.items() if values is not None]
+    if adata.raw is not None:
+        layers.append(_layer("raw.X" if RAW in matrices else RAW, adata.raw.X, adata.raw.var))
+    by_name = {layer.name: layer for layer in layers if 0 not in layer.values.shape}
+    embeddings = {name: values for name, values in adata.obsm.items() if values.ndim == 2}
+    return Cells(place, list(map(str, adata.obs_names)), by_name, embeddings, _as_traits(adata.obs))
 
 
 class _StoredSparse:
@@ -37,38 +68,7 @@ class _StoredSparse:
         return csr_array(self._dataset.to_memory())
 
 
-def is_anndata(data: object) -> bool:
-    """Without importing anndata, which may not be installed."""
-    return hasattr(data, "obs_names") and hasattr(data, "obsm")
-
-
-@contextmanager
-def open_h5ad(path: Path, has_main: bool) -> Iterator[Cells]:
-    """The file is opened for reading only. X and raw stay on disk."""
-    with cells_extra(f"Reading {path.name}"):
-        from anndata import read_h5ad
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of old layouts, and of repeated names, which we check
-            adata = read_h5ad(path, backed="r")
-    except Exception as error:  # anndata has errors of many kinds for what it cannot decode
-        cause = " ".join(str(error).split())[:200]
-        raise InputError(f"{path}: anndata cannot read it ({cause}). Upgrade anndata, or get a new copy.") from error
-    with closing(adata.file):
-        yield cells_of(adata, str(path), has_main)
-
-
-def cells_of(adata: Any, place: str, has_main: bool = True) -> Cells:
-    matrices = {MAIN: adata.X if has_main else None} | {name: adata.layers[name] for name in adata.layers if name}
-    layers = [_layer(name, values, adata.var) for name, values in matrices.items() if values is not None]
-    if adata.raw is not None:
-        layers.append(_layer("raw.X" if RAW in matrices else RAW, adata.raw.X, adata.raw.var))
-    by_name = {layer.name: layer for layer in layers if 0 not in layer.values.shape}
-    embeddings = {name: values for name, values in adata.obsm.items() if values.ndim == 2}
-    return Cells(place, list(map(str, adata.obs_names)), by_name, embeddings, as_traits(adata.obs))
-
-
-def as_traits(frame: pd.DataFrame) -> Traits:
+def _as_traits(frame: pd.DataFrame) -> Traits:
     return {str(name): _texts(column) for name, column in frame.items()}
 
 

@@ -11,19 +11,19 @@ from clustrobust.io.read import read_source
 from clustrobust.io.single_cell.cell_ranger import matrix_groups, read_h5, read_triplet
 from clustrobust.io.single_cell.contents import MAIN, Cells, Layer
 from clustrobust.io.single_cell.files import holds_cells, is_hdf5, only_triplet, triplets_in
-from clustrobust.io.single_cell.h5ad import cells_of, is_anndata, open_h5ad
+from clustrobust.io.single_cell.h5ad import from_anndata, is_anndata, open_h5ad
 from clustrobust.io.source import ReadOptions
 
 
 @contextmanager
-def open_cells(source: Any, reading: ReadOptions | None = None) -> Iterator[Cells]:
-    """From a path or an AnnData object. `reading` is for a table, which has genes in rows and cells in columns."""
+def open_cells(source: Any, options: ReadOptions | None = None) -> Iterator[Cells]:
+    """From a path or an AnnData object. `options` is for a table, which has genes in rows and cells in columns."""
     if isinstance(source, Cells):
         yield source
     elif is_anndata(source):
-        yield cells_of(source, "data", not source.isbacked or MAIN in source.file)
+        yield from_anndata(source, "data", not source.isbacked or MAIN in source.file)
     elif not holds_cells(source):
-        table = read_source(source, reading)
+        table = read_source(source, options)
         layer = Layer(MAIN, table.matrix.T, table.items, table.symbols)
         yield Cells(str(source), table.samples, {MAIN: layer}, traits=table.groups, notes=table.notes)
     elif source.is_dir() or triplets_in(source):
@@ -39,18 +39,19 @@ def _open_hdf5(path: Path) -> Iterator[Cells]:
         import h5py
 
     if not is_hdf5(path):
-        fault = "it does not begin as an h5ad or h5 file does. Get a new copy" if path.exists() else "check the path"
-        raise InputError(f"{path} cannot be read: {fault}.")
+        if not path.exists():
+            raise InputError(f"{path} cannot be read: check the path.")
+        raise InputError(f"{path} cannot be read: it does not begin as an h5ad or h5 file does. Get a new copy.")
     try:
         with h5py.File(path, "r") as file:
             names, groups = set(file), matrix_groups(file)
-            counted = read_h5(path, groups) if groups else None
+            from_cell_ranger = read_h5(path, groups) if groups else None
     except InputError:
         raise
     except (OSError, KeyError, ValueError) as error:
         raise InputError(f"{path} is damaged, cut off or being written ({error}). Get a new copy.") from error
-    if counted:
-        yield counted
+    if from_cell_ranger:
+        yield from_cell_ranger
     elif {"obs", "var"} <= names:
         with open_h5ad(path, MAIN in names) as cells:
             yield cells

@@ -10,15 +10,18 @@ from pathlib import Path
 from clustrobust.errors import InputError
 from clustrobust.io.notes import Notes, listing
 from clustrobust.io.patterns import flags
-from clustrobust.io.spreadsheet_cells import Table, cells_of, is_missing, is_number, is_word, rows_to_see
-from clustrobust.io.table.headings import describes, is_annotation_heading, is_id_heading, plain, symbol_rank
+from clustrobust.io.spreadsheet_cells import Table, cells_of, is_missing, is_number, is_word, preview_row_count
+from clustrobust.io.table.headings import (
+    is_annotation_heading,
+    is_description_heading,
+    is_id_heading,
+    plain,
+    symbol_rank,
+)
 
-NEARLY_ALL = 0.9  # the share of rows that a column must tell apart to identify them
+_NEARLY_ALL = 0.9  # the share of rows that a column must tell apart to identify them
 _DATE = re.compile(r"\d{1,2}-(Mar|Sep|Oct|Dec)(-\d+)?|\d{4}-\d\d-\d\d")
 _NO_SYMBOL = "-666"  # in the Connectivity Map's GCT files
-
-
-# A first look at each column: whether it is empty, text or numbers.
 
 
 @dataclass(eq=False)
@@ -42,11 +45,11 @@ class Column:
         return len(set(self.cells) - {""}) / len(self.cells)
 
 
-def survey(table: Table) -> list[Column]:
-    """Only the columns that do not show numbers in a few rows are read in full."""
+def classify_columns(table: Table) -> list[Column]:
+    """Find whether each column is empty, text or numbers. It is read in full only if a few rows leave that open."""
     columns = [Column(table, at) for at in range(len(table.names))]
-    glance = zip(*map(cells_of, table.spread(rows_to_see(len(table.names))).records), strict=True)
-    doubtful = [column for column, cells in zip(columns, glance, strict=True) if not _are_values(cells)]
+    preview = zip(*map(cells_of, table.evenly_spaced(preview_row_count(len(table.names))).records), strict=True)
+    doubtful = [column for column, cells in zip(columns, preview, strict=True) if not _are_values(cells)]
     for column, cells in zip(doubtful, table.columns([column.position for column in doubtful]), strict=True):
         column.cells, column.holds_values, column.is_empty = cells, _are_values(cells), all(map(is_missing, cells))
     return columns
@@ -77,7 +80,7 @@ def position_named(path: Path, names: Sequence[str], wanted: str) -> int:
 
 
 def without_row_numbers(columns: list[Column]) -> list[Column]:
-    """R and pandas number the rows in an unnamed column, and keep the numbers when rows are filtered."""
+    """pandas and the R language number the rows in an unnamed column, and keep the numbers when rows are filtered."""
     first = columns[0]
     if len(columns) < 3 or columns[1].holds_values or plain(first.name) not in ("", "unnamed0", "index"):
         return columns
@@ -88,14 +91,16 @@ def without_row_numbers(columns: list[Column]) -> list[Column]:
 def find_ids(columns: list[Column], notes: Notes) -> Column:
     """The first column, unless it is a sample, or another tells the rows apart where it does not."""
     first = columns[0]
-    if _starts_samples(columns):
+    if _first_is_sample(columns):
         headed = [column for column in columns if is_id_heading(column.name) and not column.holds_values]
-        ids, why = min(headed, key=lambda column: symbol_rank(column.name) == 0, default=first), "holds values"
-    elif first.distinct_share < (1 if describes(first.name) or _is_prose(first) else NEARLY_ALL):
-        rivals = [column for column in columns[1:] if _could_be_ids(column)]
-        best = max(rivals, key=lambda column: (column.distinct_share, is_id_heading(column.name)), default=first)
-        identifies = best.distinct_share >= NEARLY_ALL and best.distinct_share > first.distinct_share
-        ids, why = best if identifies else first, "does not tell the rows apart"
+        ids = min(headed, key=lambda column: symbol_rank(column.name) == 0, default=first)
+        why = "holds numbers"
+    elif first.distinct_share < (1 if is_description_heading(first.name) or _is_prose(first) else _NEARLY_ALL):
+        candidates = [column for column in columns[1:] if _could_be_ids(column)]
+        best = max(candidates, key=lambda column: (column.distinct_share, is_id_heading(column.name)), default=first)
+        identifies = best.distinct_share >= _NEARLY_ALL and best.distinct_share > first.distinct_share
+        ids = best if identifies else first
+        why = "has repeated or blank values"
     else:
         return first
     if ids is not first:
@@ -105,13 +110,13 @@ def find_ids(columns: list[Column], notes: Notes) -> Column:
         )
     elif first.name and first.holds_values and not is_id_heading(first.name) and _is_numbers(first):
         notes.warn(
-            f"The first column, {first.name!r}, was taken for ids. Confirm it with "
-            f"{flags('--id-column', [first.name])}; or, if it is a sample, add a column of ids."
+            f"The first column, {first.name!r}, was used for the ids. Confirm it with "
+            f"{flags('--id-column', [first.name])}. If it is a sample, add a column of ids."
         )
     return ids
 
 
-def _starts_samples(columns: list[Column]) -> bool:
+def _first_is_sample(columns: list[Column]) -> bool:
     first = columns[0]
     is_unknown = first.name and not is_id_heading(first.name) and not is_annotation_heading(first.name)
     return bool(is_unknown) and first.holds_values and columns[1].holds_values
@@ -119,7 +124,11 @@ def _starts_samples(columns: list[Column]) -> bool:
 
 def _could_be_ids(column: Column) -> bool:
     is_text_or_code = not column.holds_values or plain(column.name).endswith("id")
-    return is_text_or_code and not describes(column.name) and (is_id_heading(column.name) or not _is_prose(column))
+    return (
+        is_text_or_code
+        and not is_description_heading(column.name)
+        and (is_id_heading(column.name) or not _is_prose(column))
+    )
 
 
 def _is_prose(column: Column) -> bool:
@@ -143,14 +152,14 @@ def as_symbols(cells: Sequence[str]) -> list[str]:
     return ["" if is_missing(cell) or cell == _NO_SYMBOL else cell for cell in cells]
 
 
-def doubt_ids(ids: Sequence[str], lines: Sequence[int], annotation: Sequence[Column], notes: Notes) -> None:
+def warn_about_ids(ids: Sequence[str], lines: Sequence[int], annotation: Sequence[Column], notes: Notes) -> None:
     if repeated := len(ids) - len(set(ids)):
         unique = names_of([column for column in annotation if not column.holds_values and column.distinct_share == 1])
-        way_out = f" For distinct ids, give {flags('--id-column', unique[:1])}." if any(unique[:1]) else ""
-        notes.warn(f"Rows that repeat an earlier id: {repeated:,}. Each stays a separate item.{way_out}")
+        remedy = f" For distinct ids, give {flags('--id-column', [unique[0]])}." if unique and unique[0] else ""
+        notes.warn(f"Some rows repeat an earlier id, {repeated:,} in all. Each is kept as a separate gene.{remedy}")
     if "" in ids:
         notes.warn(
-            f"Rows without an id: {ids.count(''):,}, the first on line {lines[ids.index('')]}. "
+            f"Some rows have no id, {ids.count(''):,} in all, the first on line {lines[ids.index('')]}. "
             "To leave them out, give --drop-rows ''."
         )
     dates = list(filter(_DATE.fullmatch, ids))

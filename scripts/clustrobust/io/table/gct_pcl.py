@@ -1,4 +1,4 @@
-"""The formats that say themselves which rows and columns are annotation: GCT, PCL and CDT."""
+"""Reading GCT, and Eisen's PCL and CDT: the formats that declare which rows and columns are annotation."""
 
 import re
 from dataclasses import replace
@@ -9,11 +9,12 @@ from clustrobust.errors import InputError
 from clustrobust.io.delimited import Grid
 from clustrobust.io.notes import Notes
 from clustrobust.io.spreadsheet_cells import Table, is_missing, is_number, plain_number
-from clustrobust.io.table.header import TITLE_ROWS, lined_up, note_titles, without_footers
+from clustrobust.io.table.header import TITLE_ROWS, note_titles, table_from_rows, without_footers
 
 _GCT = re.compile(r"#1[.,]([23])")
-_EISEN_COLUMNS = ("GID", "GWEIGHT", "GORDER")
-_EISEN_ROWS = ("AID", "EWEIGHT", "EORDER")
+_EISEN_COLUMNS = ("GWEIGHT", "GORDER")
+_EISEN_ROWS = ("EWEIGHT", "EORDER")
+_GENE_LEAF, _SAMPLE_LEAF = "GID", "AID"  # in a CDT, the column and the row that name the leaves of its trees
 _MOST_EISEN_ROWS = 50
 
 
@@ -25,7 +26,7 @@ class Declared(NamedTuple):
 
 
 def declared_table(path: Path, grid: Grid, notes: Notes) -> Declared | None:
-    """No format allows a title, but a file with one is still better read as what it is."""
+    """The table, if the file has one of these formats. None of them allows a title, but one is tolerated."""
     for start in range(min(TITLE_ROWS, len(grid.records))):
         first = grid.row(start)
         version = None if any(first[1:]) else _GCT.fullmatch(first[0])
@@ -40,9 +41,9 @@ def declared_table(path: Path, grid: Grid, notes: Notes) -> Declared | None:
 
 def _is_eisen_header(grid: Grid, at: int) -> bool:
     names = grid.row(at)
-    if any(name.upper() in _EISEN_COLUMNS[1:] for name in names) or names[0] == "GID":
+    if any(name.upper() in _EISEN_COLUMNS for name in names) or names[0] == _GENE_LEAF:
         return True
-    return at == 0 and len(grid.records) > 1 and grid.row(1)[0].upper() in _EISEN_ROWS[1:]
+    return at == 0 and len(grid.records) > 1 and grid.row(1)[0].upper() in _EISEN_ROWS
 
 
 def _gct(path: Path, grid: Grid, version: str, notes: Notes) -> Declared:
@@ -59,34 +60,39 @@ def _gct(path: Path, grid: Grid, version: str, notes: Notes) -> Declared:
     for what, declared, found in (("samples", samples, len(names) - 1 - row_fields), ("rows", rows, len(body))):
         if found != declared or not found:
             raise InputError(
-                f"{path}, line {grid.lines[1]}: declares {declared:,} {what}, but the table has {max(found, 0):,}. "
+                f"{path}, line {grid.lines[1]}: it declares {declared:,} {what}, but the table has {max(found, 0):,}. "
                 "If the file is cut off, get a new copy; if you have edited it, correct that line."
             )
     notes.leave_out("rows", [grid.row(at)[0] for at in range(3, body[0])], "as GCT's description of the samples")
-    table = lined_up(path, grid, names, body, len(names), notes)
+    table = table_from_rows(path, grid, names, body, len(names), notes)
     # GTEx numbers the rows, and puts the ids in the first field.
     is_numbered = version == "3" and row_fields > 0 and list(map(plain_number, table.column(0))) == list(range(rows))
-    return Declared(table, "GCT", int(is_numbered), 1 + row_fields)
+    return Declared(table, "GCT", 1 if is_numbered else 0, 1 + row_fields)
 
 
 def _eisen(path: Path, grid: Grid, notes: Notes) -> Declared:
     """Annotation lies left of GWEIGHT and above EWEIGHT. A CDT's first column names the leaves of its tree."""
     names = _without_trailing_blanks(grid.row(0))
-    ids = int(names[0].upper() == "GID")
-    marked = [at for at, name in enumerate(names) if name.upper() in _EISEN_COLUMNS[1:]]
-    first_sample = 1 + max(marked, default=ids + (len(names) > ids + 1 and names[ids + 1].upper() == "NAME"))
+    ids = 1 if names[0].upper() == _GENE_LEAF else 0
+    marked = [at for at, name in enumerate(names) if name.upper() in _EISEN_COLUMNS]
+    if marked:
+        first_sample = marked[-1] + 1
+    elif len(names) > ids + 1 and names[ids + 1].upper() == "NAME":
+        first_sample = ids + 2
+    else:
+        first_sample = ids + 1
     start = 1
     for at in range(1, min(_MOST_EISEN_ROWS, len(grid.records))):
         row = grid.row(at)
-        if row[0].upper() in _EISEN_ROWS:
+        if row[0].upper() in (_SAMPLE_LEAF, *_EISEN_ROWS):
             start = at + 1
-        elif not all(map(is_missing, row[first_sample - 1 : first_sample])):
+        elif len(row) >= first_sample and not is_missing(row[first_sample - 1]):
             break  # a gene, which has a weight or a name
     body = without_footers(grid, range(start, len(grid.records)), notes)
     if not body:
-        raise InputError(f"{path}: no rows below the header on line {grid.lines[0]}.")
+        raise InputError(f"{path}: there are no rows below the header on line {grid.lines[0]}.")
     notes.leave_out("rows", [grid.row(at)[0] for at in range(1, start)], "as PCL's or CDT's description of the samples")
-    table = lined_up(path, grid, names, body, len(names), notes)
+    table = table_from_rows(path, grid, names, body, len(names), notes)
     return Declared(table, "PCL or CDT", ids, first_sample)
 
 

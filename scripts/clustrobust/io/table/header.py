@@ -13,13 +13,13 @@ from clustrobust.io.spreadsheet_cells import (
     CELL_END,
     Table,
     cells_of,
-    fitted,
+    fit_to_width,
     is_missing,
     is_number,
     is_word,
     overflows,
     plain_number,
-    rows_to_see,
+    preview_row_count,
 )
 from clustrobust.io.table.headings import is_id_heading
 
@@ -33,7 +33,7 @@ def find_table(path: Path, grid: Grid, notes: Notes) -> Table:
     used = sorted({at for row in typical for at, cell in enumerate(row) if cell})
     if len(used) < 2:
         raise InputError(
-            f"{path}: found only one column. A table needs ids in its first column and one column per sample, "
+            f"{path}: it has only one column. A table needs ids in its first column and one column per sample, "
             "separated by tabs, commas, semicolons or spaces."
         )
     width = Counter(map(len, typical)).most_common(1)[0][0]
@@ -41,40 +41,40 @@ def find_table(path: Path, grid: Grid, notes: Notes) -> Table:
     names, line = grid.row(start), grid.lines[start]
     body = without_footers(grid, [at for at in filled if at > start], notes)
     if not body:
-        raise InputError(f"{path}: no rows below the header on line {line}.")
+        raise InputError(f"{path}: there are no rows below the header on line {line}.")
     if _is_one_short(names, grid, body, used[-1], width):
         names = ["", *names]
     if not _is_text_row(grid.row(body[0]), len(used)):
         _check_is_header(path, names[used[0] :], line, notes)
     note_titles(grid, start, notes)
-    return lined_up(path, grid, names, body, width, notes)
+    return table_from_rows(path, grid, names, body, width, notes)
 
 
 def without_footers(grid: Grid, rows: Sequence[int], notes: Notes) -> Sequence[int]:
     end = len(rows) - len(list(takewhile(lambda at: grid.widths[at] == 1, reversed(rows))))
     if footers := [grid.row(at)[0] for at in rows[end:]]:
-        notes.warn(f"Skipped as a note below the table: {listing(footers)}.")
+        notes.warn(f"Text below the table was skipped as a footnote: {listing(footers)}.")
     return rows[:end]
 
 
 def note_titles(grid: Grid, start: int, notes: Notes) -> None:
     if titles := [str(grid.lines[at]) for at in range(start) if not grid.row(at)[0].startswith("#")]:
-        notes.warn(f"Skipped as a title above the header: line {', '.join(titles[:6])}.")
+        notes.warn(f"Text above the header was skipped as a title: line {', '.join(titles[:6])}.")
 
 
-def lined_up(path: Path, grid: Grid, names: list[str], body: Sequence[int], width: int, notes: Notes) -> Table:
+def table_from_rows(path: Path, grid: Grid, names: list[str], body: Sequence[int], width: int, notes: Notes) -> Table:
     """The rows at `body` under these names. Most of them have `width` cells."""
     _check_lengths(path, grid, body, len(names), width, notes)
     full = max(len(names), width)
     limits.check_size(path, full * len(body), limits.MAX_CELLS, "cells")
-    records = [fitted(grid.records[at], grid.widths[at], full) for at in body]
+    records = [fit_to_width(grid.records[at], grid.widths[at], full) for at in body]
     return Table(names + [""] * (full - len(names)), records, [grid.lines[at] for at in body], grid.delimiter)
 
 
 def _typical_rows(grid: Grid, positions: Sequence[int]) -> list[list[str]]:
     """Rows from the lower half, which show the table's shape whatever stands above it."""
     lower = positions[len(positions) // 2 :]
-    rows = list(map(grid.row, lower[:: 1 + len(lower) // rows_to_see(grid.widths[lower[0]])]))
+    rows = list(map(grid.row, lower[:: 1 + len(lower) // preview_row_count(grid.widths[lower[0]])]))
     return [row for row in rows if any(map(is_number, row[1:]))] or rows
 
 
@@ -84,7 +84,8 @@ def _filled(row: list[str]) -> int:
 
 def _is_filler(record: str) -> bool:
     """A comment, or a row with neither id nor values. An id may start with #, if no space follows."""
-    first = record[: max(record.find(CELL_END), 0) or 1].strip()
+    end = record.find(CELL_END)
+    first = (record[:end] if end > 0 else record[:1]).strip()  # without splitting the whole record
     if not first:
         return all(map(is_missing, record.split(CELL_END)))
     if not first.startswith("#"):
@@ -96,7 +97,8 @@ def _is_filler(record: str) -> bool:
 
 def _is_text_row(row: list[str], columns: int) -> bool:
     words = sum(not is_missing(cell) for cell in row[1:])
-    return words >= max(2, columns - 2) and not any(map(is_number, row[1:])) and not is_missing(row[-1] or "x")
+    ends_in_na = row[-1] != "" and is_missing(row[-1])
+    return words >= max(2, columns - 2) and not any(map(is_number, row[1:])) and not ends_in_na
 
 
 def _header_position(path: Path, grid: Grid, columns: int, width: int) -> int:
@@ -122,7 +124,7 @@ def _names_columns(comment: list[str], following: list[str], columns: int) -> bo
 
 
 def _is_one_short(names: list[str], grid: Grid, body: Sequence[int], last_used: int, width: int) -> bool:
-    """R writes no heading for the ids. A spreadsheet that saves such a file again pads the header on the right."""
+    """The R language writes no heading for the ids. A spreadsheet that saves such a file pads the header's end."""
     if len(names) == width - 1:
         return any(grid.widths[at] == width and grid.row(at)[-1] for at in body)
     last_named = max(at for at, name in enumerate(names) if name)
@@ -140,7 +142,7 @@ def _check_is_header(path: Path, names: list[str], line: int, notes: Notes) -> N
             f"{path}, line {line}: expected sample names, but found values ({listing(present, 3)}). "
             "Add a header row; if this is one, write 'id' in its first cell."
         )
-    notes.warn(f"Line {line} was taken for the header, although its sample names are numbers: {listing(present)}.")
+    notes.warn(f"Line {line} was used as the header, although its sample names are numbers: {listing(present)}.")
 
 
 def _check_lengths(path: Path, grid: Grid, body: Sequence[int], names: int, width: int, notes: Notes) -> None:
@@ -148,16 +150,19 @@ def _check_lengths(path: Path, grid: Grid, body: Sequence[int], names: int, widt
     for at in body:
         if overflows(grid.records[at], grid.widths[at], names):
             raise InputError(
-                f"{path}, line {grid.lines[at]}: {grid.widths[at]} cells, but the header has {names}. "
+                f"{path}, line {grid.lines[at]}: the row has {grid.widths[at]} cells, but the header has {names}. "
                 "Name every column, and quote any text that holds the separator."
             )
         if 1 < grid.widths[at] < min(names, width):
             short.append(grid.lines[at])
-    # Only editors that strip trailing separators make short rows innocently, and then seldom just the last.
+    # Short rows are harmless if an editor stripped trailing separators, but that seldom affects only the last row.
     if short and (grid.delimiter == " " or short == [grid.lines[body[-1]]]):
         raise InputError(
-            f"{path}, line {short[0]}: fewer cells than the header's {names}. "
+            f"{path}, line {short[0]}: the row has fewer cells than the header's {names}. "
             "Check that the file is not cut off, and write NA for a missing value."
         )
     if short:
-        notes.warn(f"{len(short):,} rows end early, the first on line {short[0]}; their last values were read as gaps.")
+        notes.warn(
+            f"Some rows end early, {len(short):,} in all, the first on line {short[0]}. Their last values were read as "
+            "missing."
+        )

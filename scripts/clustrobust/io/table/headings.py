@@ -1,4 +1,4 @@
-"""What the name of a column or a row says about it."""
+"""Recognising ids, annotation, statistics and units from the name of a column or a row."""
 
 import re
 
@@ -10,7 +10,7 @@ _ID = re.compile(
 # These match a whole name, in lower case and without spaces or punctuation.
 _SYMBOL = re.compile(r"((hgnc|mgi|official|pr)?(gene)?)sym(bols?)?|(external)?gene(short)?names?|hugo(symbol)?")
 _NEXT_BEST_SYMBOL = re.compile(r"genes?|name|identifier|standardname")
-_PLACE = re.compile(
+_LOCATION = re.compile(
     r"chr|chrom|chromosome(name)?|seqnames?|strand|(gene|tx|transcript|chrom)?(start|end|stop)(position|bp)?"
     r"|pos|position"
 )
@@ -44,6 +44,7 @@ _TEST_STATISTICS = {"t", "b", "f", "z", "p", "q", "lr"}
 
 
 def plain(name: str) -> str:
+    """In lower case, without spaces or punctuation."""
     return re.sub(r"[\W_]", "", name.lower())
 
 
@@ -66,16 +67,16 @@ def symbol_rank(name: str) -> int | None:
     return next((rank for rank, kind in enumerate((_SYMBOL, _NEXT_BEST_SYMBOL)) if kind.fullmatch(plain(name))), None)
 
 
-def describes(name: str) -> bool:
-    """Whether a column says where or what an item is, and so does not identify it."""
-    return bool(_PLACE.fullmatch(plain(name)) or _PROSE.fullmatch(plain(name)))
+def is_description_heading(name: str) -> bool:
+    """Whether a column says where or what a gene is, and so does not identify it."""
+    return bool(_LOCATION.fullmatch(plain(name)) or _PROSE.fullmatch(plain(name)))
 
 
 def is_annotation_heading(name: str) -> bool:
     bare_statistic = any(kind.fullmatch(" ".join(words(name))) for kind in (_UNCERTAINTY, _SUMMARY))
     return (
         bare_statistic
-        or describes(name)
+        or is_description_heading(name)
         or symbol_rank(name) is not None
         or bool(_OTHER_ANNOTATION.fullmatch(plain(name)))
     )
@@ -110,7 +111,7 @@ def measure(name: str) -> frozenset[str]:
 
 
 def beside_measure(name: str) -> list[str]:
-    """The other words, which name the sample."""
+    """The words of a heading other than its `measure`, which name the sample."""
     return _SUMMARY.sub("", _QUANTITY.sub("", " ".join(words(name)))).split()
 
 

@@ -14,12 +14,12 @@ from clustrobust.io.table import samples, unsupported
 from clustrobust.io.table.columns import (
     Column,
     as_symbols,
-    doubt_ids,
+    classify_columns,
     find_ids,
     find_symbols,
     names_of,
     position_named,
-    survey,
+    warn_about_ids,
     without_row_numbers,
 )
 from clustrobust.io.table.gct_pcl import Declared, declared_table
@@ -27,106 +27,123 @@ from clustrobust.io.table.header import find_table
 from clustrobust.io.table.non_gene_rows import without_text_rows
 
 
-def read_table(path: Path, grid: Grid, reading: ReadOptions, notes: Notes) -> Source:
-    """Where the columns are genes, any name and any values may be a gene's, so only text is annotation."""
+def read_table(path: Path, grid: Grid, options: ReadOptions, notes: Notes) -> Source:
+    """Find the ids, choose the sample columns by their headings and then by their values, and read the numbers.
+
+    In a transposed table the columns are genes, which can have any name and any values, so only text is annotation.
+    """
     declared = declared_table(path, grid, notes)
-    table, columns = (declared.table, survey(declared.table)) if declared else _plain_table(path, grid, reading, notes)
-    ids, others = _ids_and_others(path, columns, declared, reading, notes)
-    valued = [
-        column for column in others if (column.position >= declared.first_sample if declared else column.holds_values)
-    ]
-    if not valued:
-        raise InputError(f"{path}: no column of numbers among {listing(names_of(others))}. Each sample needs one.")
-    chosen = [valued[at] for at in pick_columns(path, names_of(valued), reading, notes)]
-    is_open = not (declared or reading.transpose or reading.samples.wanted)
-    unwanted = _by_heading(path, chosen, ids, others) if is_open else {}
-    chosen = _less(chosen, *unwanted.values())
+    if declared:
+        table, columns = declared.table, classify_columns(declared.table)
+    else:
+        table, columns = _plain_table(path, grid, options, notes)
+    ids, others = _ids_and_others(path, columns, declared, options, notes)
+    if declared:
+        numeric = [column for column in others if column.position >= declared.first_sample]
+    else:
+        numeric = [column for column in others if column.holds_values]
+    if not numeric:
+        raise InputError(
+            f"{path}: there is no column of numbers among {listing(names_of(others))}. Each sample needs one."
+        )
+    chosen = [numeric[at] for at in pick_columns(path, names_of(numeric), options, notes)]
+    guess_samples = not (declared or options.transpose or options.samples.wanted)
+    excluded = _excluded_by_heading(path, chosen, ids, others) if guess_samples else {}
+    chosen = _except(chosen, *excluded.values())
 
-    rows = pick_rows(path, ids.cells, reading, notes)
+    rows = pick_rows(path, ids.cells, options, notes)
     table, items = table.rows(rows), [ids.cells[at] for at in rows]
-    names, passed_over = names_of(chosen), names_of(_less(valued, chosen))
+    names, not_chosen = names_of(chosen), names_of(_except(numeric, chosen))
     try:
-        matrix = to_matrix(path, table, [column.position for column in chosen], items, reading)
+        matrix = to_matrix(path, table, [column.position for column in chosen], items, options)
     except InputError:
-        if is_open:
-            samples.refuse_unlike_headings(path, names, passed_over)
+        if guess_samples:
+            samples.refuse_mixed_headings(path, names, not_chosen)
         raise
-    if is_open:
-        kept = samples.by_values(path, names, matrix, passed_over, notes)
+    if guess_samples:
+        kept = samples.select_by_values(path, names, matrix, not_chosen, notes)
         if len(kept) < len(chosen):
-            unwanted["as unlike the samples"] = _less(chosen, [chosen[at] for at in kept])
+            excluded["because they do not look like samples"] = _except(chosen, [chosen[at] for at in kept])
             chosen, matrix = [chosen[at] for at in kept], matrix.take(kept, axis=1)
-    elif reading.samples.wanted and not reading.transpose:
-        samples.doubt_choice(names, matrix, passed_over, notes)
+    elif options.samples.wanted and not options.transpose:
+        samples.warn_if_mixed(names, matrix, not_chosen, notes)
 
-    annotation = _less(others, valued)
+    annotation = _except(others, numeric)
     symbols = find_symbols(annotation, or_description=bool(declared and declared.format == "GCT"))
-    _note_columns(unwanted, _less(annotation, [symbols] if symbols else []), chosen, valued, is_open, notes)
-    doubt_ids(items, table.lines, annotation, notes)
+    _note_columns(excluded, _except(annotation, [symbols] if symbols else []), chosen, numeric, guess_samples, notes)
+    warn_about_ids(items, table.lines, annotation, notes)
     named = as_symbols([symbols.cells[at] for at in rows]) if symbols else [""] * len(items)
     return Source(items, named, names_of(chosen), matrix, notes, id_column=ids.name)
 
 
-def _plain_table(path: Path, grid: Grid, reading: ReadOptions, notes: Notes) -> tuple[Table, list[Column]]:
+def _plain_table(path: Path, grid: Grid, options: ReadOptions, notes: Notes) -> tuple[Table, list[Column]]:
     unsupported.refuse_bare_counts(path, grid)
     table = find_table(path, grid, notes)
-    columns = survey(table)
-    valued = [column.position for column in columns[1:] if column.holds_values]
-    trimmed = without_text_rows(path, table, valued, reading.drop_rows, notes)
-    return trimmed, columns if trimmed is table else survey(trimmed)
+    columns = classify_columns(table)
+    numeric = [column.position for column in columns[1:] if column.holds_values]
+    trimmed = without_text_rows(path, table, numeric, options.drop_rows, notes)
+    return trimmed, columns if trimmed is table else classify_columns(trimmed)
 
 
 def _ids_and_others(
-    path: Path, columns: list[Column], declared: Declared | None, reading: ReadOptions, notes: Notes
+    path: Path, columns: list[Column], declared: Declared | None, options: ReadOptions, notes: Notes
 ) -> tuple[Column, list[Column]]:
     filled = [column for column in columns if not column.is_empty]
     if len(filled) < 2:
         raise InputError(f"{path}: the table has no values beside its ids.")
     if not declared:
         filled = without_row_numbers(filled)
-    if reading.id_column:
-        ids = columns[position_named(path, names_of(columns), reading.id_column)]
+    if options.id_column:
+        ids = columns[position_named(path, names_of(columns), options.id_column)]
     else:
         ids = columns[declared.ids] if declared else find_ids(filled, notes)
     empty = [column for column in columns[declared.first_sample if declared else 0 :] if column.is_empty]
     if names := list(filter(None, names_of(empty))):
         notes.leave_out("columns", names, "for lack of values", "Check that none of them is a sample.")
-    return ids, _less(filled, [ids])
+    return ids, _except(filled, [ids])
 
 
-def _by_heading(path: Path, valued: list[Column], ids: Column, others: list[Column]) -> dict[str, list[Column]]:
-    """The columns that their headings rule out, by the reason. It raises if what is left is no matrix."""
-    unwanted = {why: [valued[at] for at in found] for why, found in samples.by_heading(names_of(valued)).items()}
-    left = _less(valued, *unwanted.values())
+def _excluded_by_heading(
+    path: Path, numeric: list[Column], ids: Column, others: list[Column]
+) -> dict[str, list[Column]]:
+    """The columns that their headings rule out, by reason. It raises an error if those left are not a matrix."""
+    excluded = {
+        why: [numeric[at] for at in found] for why, found in samples.exclude_by_heading(names_of(numeric)).items()
+    }
+    left = _except(numeric, *excluded.values())
     unsupported.refuse_long_table(path, ids, others, left)
     if not left:
         raise InputError(
-            f"{path}: no column is a sample, since {listing(names_of(valued), 12)} are headed as annotation or "
+            f"{path}: no column is a sample, since {listing(names_of(numeric), 12)} are headed as annotation or "
             "statistics. Give the table of expression values, or name the samples with --samples, as in --samples '*'."
         )
     unsupported.refuse_one_sample(path, names_of(left))
-    return unwanted
+    return excluded
 
 
 def _note_columns(
-    unwanted: dict[str, list[Column]],
+    excluded: dict[str, list[Column]],
     annotation: list[Column],
     chosen: list[Column],
-    valued: list[Column],
-    is_open: bool,
+    numeric: list[Column],
+    guess_samples: bool,
     notes: Notes,
 ) -> None:
-    unwanted["as annotation"] = sorted(annotation + unwanted.get("as annotation", []), key=lambda found: found.position)
+    excluded[samples.AS_ANNOTATION] = sorted(
+        annotation + excluded.get(samples.AS_ANNOTATION, []), key=lambda found: found.position
+    )
     remedy = ""
-    if is_open and any(unwanted.values()):
-        confirming = flags("--samples", patterns_for(names_of(chosen), names_of(_less(valued, chosen))))
+    if guess_samples and any(excluded.values()):
+        confirming = flags("--samples", patterns_for(names_of(chosen), names_of(_except(numeric, chosen))))
         remedy = f"Confirm the samples with {confirming}, or choose others."
-    for why, columns in unwanted.items():
+    for why, columns in excluded.items():
         notes.leave_out("columns", names_of(columns), why, remedy)
     if nameless := names_of(chosen).count(""):
-        notes.warn(f"Columns without a name were read as samples: {nameless}. To leave them out, give --samples '?*'.")
+        notes.warn(
+            f"Columns without a name were read as samples, {nameless} in all. To leave them out, give --samples '?*'."
+        )
 
 
-def _less(columns: Sequence[Column], *unwanted: Sequence[Column]) -> list[Column]:
-    gone = set().union(*unwanted)
+def _except(columns: Sequence[Column], *excluded: Sequence[Column]) -> list[Column]:
+    gone = set().union(*excluded)
     return [column for column in columns if column not in gone]
