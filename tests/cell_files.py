@@ -17,7 +17,7 @@ def made_up_cells(seed=0, sizes=(90, 60, 40), genes=300, depths=600):
     rates = rng.uniform(0.3, 2, genes) * np.where(np.arange(genes) // 20 == types[:, None], 8, 1)
     rates *= (depths * rng.uniform(0.8, 1.2, len(types)) / rates.sum(axis=1))[:, None]
     obs = pd.DataFrame(
-        {"cell_type": [f"type {own}" for own in types], "batch": rng.choice(["a", "b"], len(types))},
+        {"cell_type": [f"type {number}" for number in types], "batch": rng.choice(["a", "b"], len(types))},
         index=[f"AAC{number}-1" for number in range(len(types))],
     )
     var = pd.DataFrame(index=[f"G{number}" for number in range(genes)])

@@ -1,4 +1,4 @@
-"""A zero means "not expressed" or "not measured", and neither becomes the other unannounced."""
+"""A zero means "not expressed" or "not measured", and the user is warned if the file leaves that open."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from clustrobust.data.prepare import prepare
 RNG = np.random.default_rng(0)
 LEVELS = np.exp(RNG.normal(2, 2, (300, 1)) + RNG.normal(0, 0.5, (300, 6)))
 COUNTS = RNG.poisson(LEVELS)
-SHARED_OUT = np.where(RNG.random(COUNTS.shape) < 0.5, COUNTS * RNG.uniform(0.5, 1, COUNTS.shape), COUNTS).round(3)
+ESTIMATED_COUNTS = np.where(RNG.random(COUNTS.shape) < 0.5, COUNTS * RNG.uniform(0.5, 1, COUNTS.shape), COUNTS).round(3)
 RATES = COUNTS / RNG.uniform(0.5, 5, (300, 1))
 DETECTED = RNG.random(COUNTS.shape) > 0.05
 
@@ -20,9 +20,9 @@ def prepared(tmp_path, matrix, heading="s", **options):
 
 
 @pytest.mark.parametrize(
-    ("matrix", "heading", "transform", "way_out"),
+    ("matrix", "heading", "transform", "remedy"),
     [
-        (SHARED_OUT, "s", "logcpm", ""),
+        (ESTIMATED_COUNTS, "s", "logcpm", ""),
         (RATES / RATES.sum(axis=0) * 1e6, "s", "log2p1", ""),
         (RATES, "FPKM.", "log2p1", ""),
         (RATES, "s", "log2p1", "--transform log2,"),
@@ -33,11 +33,11 @@ def prepared(tmp_path, matrix, heading="s", **options):
     ],
     ids=["estimated", "tpm", "headed fpkm", "fpkm", "headed lfq", "lfq", "array", "logged lfq"],
 )
-def test_what_zeros_become(tmp_path, matrix, heading, transform, way_out):
+def test_what_zeros_become(tmp_path, matrix, heading, transform, remedy):
     _, record = prepared(tmp_path, matrix, heading)
     assert record["transform"] == transform
     assert record["non_positive"] == (np.sum(matrix == 0) if transform == "log2" else 0)
-    assert [way_out in warning for warning in record["warnings"]] == [True] * bool(way_out)
+    assert [remedy in warning for warning in record["warnings"]] == ([True] if remedy else [])
 
 
 def test_log2p1(tmp_path):
@@ -45,6 +45,6 @@ def test_log2p1(tmp_path):
     assert expression.matrix.tolist() == [[0, 1, 2], [3, 0, 4], [1, 1, 0]]
 
 
-def test_a_number_may_stand_for_a_gap(tmp_path):
+def test_a_number_may_stand_for_a_missing_value(tmp_path):
     _, record = prepared(tmp_path, np.log2(LEVELS * 1e6) * DETECTED, missing=["0"], min_samples=2)
     assert record["gaps"] == np.sum(~DETECTED)

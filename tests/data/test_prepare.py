@@ -47,7 +47,7 @@ def test_auto(tmp_path, content, transform, warning):
     assert [warning in found for found in record["warnings"]] == ([True] if warning else [])
 
 
-def test_log2_and_what_is_set_aside(tmp_path):
+def test_log2_and_what_is_filtered_out(tmp_path):
     matrix = [[1, 2, 4, 8], [0, -1, 2, 4], [2, 2, 2, NAN], [0, 2, 4, 16], [NAN] * 4, [8, 4, 2, np.inf]]
     expression, record = prepared(tmp_path, matrix, transform="log2")
     assert (len(expression.items), expression.rows.tolist()) == (6, [0, 3, 5])
@@ -74,9 +74,9 @@ def test_logcpm(tmp_path):
 
 
 def test_top_is_measured_before_scaling(tmp_path):
-    gappy = np.where(np.eye(30, 6) == 1, NAN, LOGS)
-    expression, record = prepared(tmp_path, gappy, top=7, scale="rows")
-    kept = pd.DataFrame(gappy).loc[lambda frame: frame.var(axis=1).nlargest(7).index].sort_index().T
+    incomplete = np.where(np.eye(30, 6) == 1, NAN, LOGS)
+    expression, record = prepared(tmp_path, incomplete, top=7, scale="rows")
+    kept = pd.DataFrame(incomplete).loc[lambda frame: frame.var(axis=1).nlargest(7).index].sort_index().T
     assert (expression.rows.tolist(), record["filtered"]) == (list(kept.columns), 23)
     np.testing.assert_allclose(expression.matrix, ((kept - kept.mean()) / kept.std()).T)
 
@@ -93,7 +93,7 @@ def test_transposed(tmp_path):
     ("content", "options", "cause"),
     [
         (LOGS[:, :2], {}, "only 2 samples"),
-        (LOGS[:2], {}, "only 2 of 2 items"),
+        (LOGS[:2], {}, "only 2 of 2 genes"),
         (np.ones((5, 4)), {}, "5 are constant"),
         (LOGS, {"min_samples": 7}, "only 6 samples"),
         (LOGS, {"transform": "logcpm"}, "row 'g0', column 's1'.*negative"),
@@ -108,10 +108,10 @@ def test_refusals(tmp_path, content, options, cause):
         prepared(tmp_path, content, **options)
 
 
-@pytest.mark.parametrize(("name", "samples", "gaps"), [("cho", 17, 22), ("spellman", 23, 0), ("golub", 38, 0)])
-def test_demo_data_are_ready_to_cluster(name, samples, gaps):
+@pytest.mark.parametrize(("name", "samples", "missing"), [("cho", 17, 22), ("spellman", 23, 0), ("golub", 38, 0)])
+def test_demo_data_are_ready_to_cluster(name, samples, missing):
     expression, record = prepare(ROOT / "resources" / "demo" / f"{name}.tsv.gz")
-    assert (expression.matrix.shape, record["transform"], record["gaps"]) == ((2000, samples), "none", gaps)
+    assert (expression.matrix.shape, record["transform"], record["gaps"]) == ((2000, samples), "none", missing)
 
 
 def test_the_series_behind_gds2267_is_logged():

@@ -22,13 +22,13 @@ def cells_with(main, raw=None, obsm=None, **layers):
     return cells
 
 
-def test_it_is_the_usual_recipe_worked_densely():
+def test_the_components_match_the_usual_steps_on_a_dense_matrix():
     counts = made_up_cells(depths=150).X.toarray().astype(float)
     counts[:, -1], counts[:3, -1] = 0, [90, 1, 1]  # so rare that it is clipped
     linear = 1e4 * counts / counts.sum(axis=1, keepdims=True)
     genes = pd.DataFrame({"mean": np.log1p(linear.mean(0)), "spread": np.log(linear.var(0, ddof=1) / linear.mean(0))})
-    peers = genes.groupby(pd.cut(genes["mean"], 20), observed=True)["spread"]
-    top = ((genes["spread"] - peers.transform("mean")) / peers.transform("std")).fillna(1).nlargest(100).index
+    bins = genes.groupby(pd.cut(genes["mean"], 20), observed=True)["spread"]
+    top = ((genes["spread"] - bins.transform("mean")) / bins.transform("std")).fillna(1).nlargest(100).index
     logs = np.log1p(linear[:, top])
     scaled = (logs - logs.mean(0)) / logs.std(0, ddof=1)
     assert scaled.max() > 10
@@ -67,7 +67,7 @@ def test_nothing_is_normalised_twice(cells, options, start, warned):
     [
         (cells_with(None, obsm={"X_pca": PCA, "X_harmony": -PCA}), None),
         (cells_with(LOGS, obsm={"X_umap": UMAP, "X_scVI": PCA, "protein": -PCA}), None),
-        (cells_with(COUNTS, obsm={"X_pca": -PCA, "mine": pd.DataFrame(PCA, CELLS.obs_names)}), "mine"),
+        (cells_with(COUNTS, obsm={"X_pca": -PCA, "custom": pd.DataFrame(PCA, CELLS.obs_names)}), "custom"),
     ],
 )
 def test_an_embedding_is_taken_as_it_is_if_asked_for_or_there_are_no_counts(cells, embedding):
@@ -76,12 +76,12 @@ def test_an_embedding_is_taken_as_it_is_if_asked_for_or_there_are_no_counts(cell
     assert "own embedding" in found.attrs["preparation"]["transform_reason"]
 
 
-def test_a_picture_is_clustered_only_if_named_and_with_a_warning():
+def test_a_umap_is_clustered_only_if_named_and_with_a_warning():
     with pytest.warns(UserWarning, match="X_umap has only 2 dimensions"):
         clustrobust.read(cells_with(COUNTS, obsm={"X_umap": UMAP}), embedding="X_umap")
 
 
-def test_cells_with_no_counts_are_set_aside_and_the_object_is_left_alone():
+def test_cells_with_no_counts_are_filtered_out_and_the_object_is_left_alone():
     counts = COUNTS.toarray()
     counts[[3, 7]] = 0
     cells = cells_with(csr_matrix(counts))
@@ -92,7 +92,7 @@ def test_cells_with_no_counts_are_set_aside_and_the_object_is_left_alone():
     assert not cells.obsm and not cells.layers and list(cells.obs) == ["cell_type", "batch"]
 
 
-def with_gap(matrix, value=np.nan):
+def with_missing(matrix, value=np.nan):
     matrix = matrix.copy()
     matrix[5, 7] = value
     return matrix
@@ -108,10 +108,14 @@ def with_gap(matrix, value=np.nan):
             "no counts and no embedding.*--embedding one of 'X_umap'",
         ),
         (lambda: cells_with(None, obsm={"X_a": PCA, "X_b": PCA}), {}, "several embeddings.*'X_a', 'X_b'"),
-        (lambda: cells_with(with_gap(COUNTS.toarray())), {}, r"X has a missing value \(NaN\) for cell 'AAC5-1'.*'G7'"),
-        (lambda: cells_with(csr_matrix(with_gap(SCALED, np.inf))), {}, "an infinite value for cell 'AAC5-1'"),
-        (lambda: cells_with(None, obsm={"X_pca": with_gap(PCA)}), {}, "X_pca has a missing.*'AAC5-1'"),
-        (lambda: cells_with(None, obsm={"X_pca": 0 * PCA}), {}, "all cells lie on one point"),
+        (
+            lambda: cells_with(with_missing(COUNTS.toarray())),
+            {},
+            r"X has a missing value \(NaN\) for cell 'AAC5-1'.*'G7'",
+        ),
+        (lambda: cells_with(csr_matrix(with_missing(SCALED, np.inf))), {}, "an infinite value for cell 'AAC5-1'"),
+        (lambda: cells_with(None, obsm={"X_pca": with_missing(PCA)}), {}, "X_pca has a missing.*'AAC5-1'"),
+        (lambda: cells_with(None, obsm={"X_pca": 0 * PCA}), {}, "all cells have the same coordinates"),
         (lambda: CELLS[[0, *range(99)]].copy(), {}, "repeated barcodes, 1 in all: 'AAC0-1'.*obs_names_make_unique"),
         (lambda: CELLS[:49], {}, "too few cells.*49, and at least 50"),
         (lambda: cells_with(0 * COUNTS), {}, "too few cells with counts"),
@@ -119,7 +123,7 @@ def with_gap(matrix, value=np.nan):
         (lambda: CELLS, {"layer": "count"}, "unknown layer 'count'. Choose from: X"),
         (lambda: CELLS, {"embedding": "X_pca"}, "it has no embedding"),
         (lambda: CELLS, {"transpose": True}, "--transpose does not apply"),
-        (lambda: CELLS, {"transform": "log2"}, "--transform is logcpm for counts"),
+        (lambda: CELLS, {"transform": "log2"}, "--transform must be logcpm for counts"),
         (lambda: CELLS, {"transform": "none"}, "X is not on a log scale"),
         (lambda: cells_with(SCALED), {"transform": "logcpm"}, "negative values"),
     ],

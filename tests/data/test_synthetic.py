@@ -20,17 +20,17 @@ def test_clusters_are_separated_by_distance_and_by_correlation(seed):
 
 def test_clusters_differ_in_size_shape_and_density():
     items, _, matrix, labels = generate(0)
-    forms = np.array([item.split("_")[0] for item in items])
-    assert adjusted_rand_score(labels, forms) == 1
+    shapes = np.array([item.split("_")[0] for item in items])
+    assert adjusted_rand_score(labels, shapes) == 1
     assert sorted(np.bincount(labels)) == [40, 60, 80, 100, 120, 150, 200, 250]
     dimensions, spacing, hollow = {}, {}, set()
-    for form in set(forms):
-        points = matrix[forms == form] - matrix[forms == form].mean(axis=0)
+    for shape in set(shapes):
+        points = matrix[shapes == shape] - matrix[shapes == shape].mean(axis=0)
         spreads, radii = np.linalg.svd(points, compute_uv=False), np.linalg.norm(points, axis=1)
-        dimensions[form] = np.count_nonzero(spreads > 0.2 * spreads[0])
-        spacing[form] = np.median(np.sort(cdist(points, points))[:, 1])
-        if dimensions[form] <= 3 and radii.min() > 0.2 * radii.max():
-            hollow.add(form)
+        dimensions[shape] = np.count_nonzero(spreads > 0.2 * spreads[0])
+        spacing[shape] = np.median(np.sort(cdist(points, points))[:, 1])
+        if dimensions[shape] <= 3 and radii.min() > 0.2 * radii.max():
+            hollow.add(shape)
     assert dimensions == {"rod": 1, "disc": 2, "ring": 2, "arc": 2, "shell": 3, "ball": 12, "knot": 12, "cloud": 12}
     assert hollow == {"ring", "arc", "shell"}
     assert spacing["cloud"] > 4 * spacing["knot"]

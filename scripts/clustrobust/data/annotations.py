@@ -1,4 +1,4 @@
-"""Whether a sample table, or labels, fit the samples or cells of a dataset that has been prepared."""
+"""Checking that a sample table, or labels, match the samples or cells of a prepared dataset."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +10,11 @@ from clustrobust.store.status import Status
 
 
 def check_annotations(prepared: Path, annotations: Mapping[str, Any]) -> None:
-    """They are a `table` and its `condition` for genes, and else `labels` and `batch`."""
+    """Raise an InputError if they do not match, so that the mistake is found before the clustering starts.
+
+    `prepared` is the status file of the dataset's preparation. `annotations` has the keys `table` and `condition` when
+    genes are clustered, and `labels` and `batch` when samples or cells are.
+    """
     status = Status.load(prepared)
     if not status.ok or not any(annotations.values()):
         return

@@ -1,4 +1,4 @@
-"""A prepared matrix as a DataFrame, and back."""
+"""Converting between the DataFrames of the Python interface and the `Expression` that is clustered."""
 
 import os
 from typing import Any
@@ -12,62 +12,69 @@ from clustrobust.data.missing import usable_rows
 from clustrobust.data.prepare import FEWEST, LARGEST_VALUE, minimum_samples
 from clustrobust.errors import InputError
 
+_NUMERIC_KINDS = "biuf"  # numpy's codes for booleans, integers and floats
 
-class Shared(dict[str, Any]):
-    """pandas copies `attrs` deeply for every column that it hands out, which would be slow for a list of genes."""
 
-    def __deepcopy__(self, memo: object) -> "Shared":
+class _Uncopied(dict[str, Any]):
+    """A dict for `attrs`. pandas deep-copies `attrs` for every column that it hands out, which is slow for genes."""
+
+    def __deepcopy__(self, memo: object) -> "_Uncopied":
         return self
 
 
 def prepared_frame(expression: Expression, record: dict[str, Any]) -> pd.DataFrame:
-    """The usable items under their ids, with the record of their preparation."""
+    """The usable genes or cells, indexed by id, with their symbols and the record of their preparation in `attrs`."""
     index = pd.Index(expression.items, name="item")[expression.rows]
     frame = pd.DataFrame(expression.matrix, index=index, columns=expression.samples, copy=False)
-    frame.attrs["preparation"] = Shared(record)
+    frame.attrs["preparation"] = _Uncopied(record)
     named = ((expression.items[row], expression.symbols[row]) for row in expression.rows)
-    frame.attrs["symbols"] = Shared((item, symbol) for item, symbol in named if symbol)
+    frame.attrs["symbols"] = _Uncopied((item, symbol) for item, symbol in named if symbol)
     return frame
 
 
 def as_frame(data: Any) -> pd.DataFrame:
     """An array, nested list or DataFrame as a DataFrame of numbers."""
     if isinstance(data, str | os.PathLike):
-        raise InputError("data is a matrix, not a file's name. Pass clustrobust.read(path).")
+        raise InputError("data must be a matrix, not a file name. Pass clustrobust.read(path).")
     if issparse(data):
-        raise InputError("data is a sparse matrix. Pass data.toarray().")
+        raise InputError("data is a sparse matrix, which is not supported here. Pass data.toarray().")
     if isinstance(data, pd.DataFrame):
         frame = data
     else:
         array = np.asanyarray(data, dtype=None if hasattr(data, "__array__") else object)
         if array.ndim != 2:
-            raise InputError(f"data must have a row per item and a column per sample; its shape is {array.shape}.")
+            raise InputError(f"data must have a row per gene and a column per sample; its shape is {array.shape}.")
         frame = pd.DataFrame(array)
     for name, column in frame.items():
-        if (
-            column.dtype.kind not in "biuf"
-            and column.dropna().infer_objects().dtype.kind not in "biuf"
-            and column.count()
-        ):
+        if not _is_numeric(column):
             raise InputError(f"data: column {name!r} does not hold numbers. Drop it, or make it the index.")
     return frame
 
 
-def as_expression(frame: pd.DataFrame, min_samples: int | None = None, *, fewest_samples: int = FEWEST) -> Expression:
-    """A copy of the rows that can be clustered, as they stand. The first items are the frame's rows.
+def _is_numeric(column: pd.Series) -> bool:
+    """A column of Python objects counts if they are all numbers or missing."""
+    if column.dtype.kind in _NUMERIC_KINDS:
+        return True
+    return column.dropna().infer_objects().dtype.kind in _NUMERIC_KINDS or column.count() == 0
 
-    A frame from `read` remembers its `min_samples`, and how many items were set aside, for as long as its shape lasts.
-    Those items follow, nameless, because NNN counts them.
+
+def as_expression(frame: pd.DataFrame, min_samples: int | None = None, *, fewest_samples: int = FEWEST) -> Expression:
+    """A copy of the rows that can be clustered, with their values unchanged.
+
+    A frame from `read` remembers its `min_samples` and how many genes were filtered out, unless its shape has changed.
+    Those genes are listed after the frame's rows, without names, because NNN counts them.
     """
-    matrix = frame.to_numpy(na_value=np.nan, dtype=object if (frame.dtypes == "object").any() else float).astype(float)
-    if (huge := np.abs(matrix) > LARGEST_VALUE).any():
+    dtype = object if (frame.dtypes == "object").any() else float
+    matrix = frame.to_numpy(na_value=np.nan, dtype=dtype).astype(float)
+    huge = np.abs(matrix) > LARGEST_VALUE
+    if huge.any():
         row, column = np.argwhere(huge)[0]
         place = f"row {frame.index.tolist()[row]!r}, column {frame.columns.tolist()[column]!r}"
-        raise InputError(f"data, {place}: {matrix[row, column]:g} cannot be clustered. Write NaN for a gap.")
+        raise InputError(f"data, {place}: {matrix[row, column]:g} cannot be clustered. Write NaN for a missing value.")
     item_count, sample_count = matrix.shape
     record = frame.attrs.get("preparation", {})
     same_samples = record.get("samples") == sample_count
-    set_aside = record["items"] - item_count if same_samples and record["usable"] == item_count else 0
+    filtered_out = record["items"] - item_count if same_samples and record["usable"] == item_count else 0
     if min_samples is None and same_samples:
         min_samples = record["min_samples"]
     if fewest_samples <= sample_count < FEWEST:
@@ -78,9 +85,9 @@ def as_expression(frame: pd.DataFrame, min_samples: int | None = None, *, fewest
     if len(rows) < FEWEST:
         raise InputError(
             f"data: only {len(rows)} of {item_count:,} rows vary and have {min_samples} values or more, and at least "
-            f"{FEWEST} are needed. Items belong in rows, and samples in columns."
+            f"{FEWEST} are needed. Genes belong in rows, and samples in columns."
         )
-    items = [*map(str, frame.index), *[""] * set_aside]
+    items = list(map(str, frame.index)) + [""] * filtered_out
     samples = list(map(str, frame.columns))
     symbols = [frame.attrs.get("symbols", {}).get(item, "") for item in items]
     unusable = {f"constant, or fewer than {min_samples} values": np.setdiff1d(range(item_count), rows).tolist()}

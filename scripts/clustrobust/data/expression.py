@@ -13,18 +13,18 @@ from clustrobust.files import atomic
 
 @dataclass(frozen=True, eq=False)
 class Expression:
-    """Every input item, and the transformed values of those that take part in clustering."""
+    """The ids of all input items (genes, samples or cells), and the transformed values of those that are clustered."""
 
     items: list[str]
     symbols: list[str]  # one per item; blank where the source has none
     samples: list[str]
     rows: Ints  # ascending positions in `items` of the rows of `matrix`
-    matrix: Floats  # float64, C order, NaN for a gap
+    matrix: Floats  # float64, C order, NaN for a missing value
     min_samples: int
-    set_aside: dict[str, list[int]] = field(default_factory=dict)  # the other items' positions, by their reason
+    set_aside: dict[str, list[int]] = field(default_factory=dict)  # positions of the filtered-out items, by reason
 
     def filter_reasons(self) -> NDArray[np.object_]:
-        """One for each item, and blank for those that take part."""
+        """Why each item was filtered out, as the `reason` column of members.tsv has it. Blank for a usable item."""
         reasons = np.full(len(self.items), "", object)
         for reason, items in self.set_aside.items():
             reasons[items] = f"set aside: {reason}"
@@ -38,5 +38,6 @@ class Expression:
     @classmethod
     def load(cls, path: Path) -> "Expression":
         with np.load(path) as stored:
-            items, symbols, samples, min_samples, *set_aside = json.loads(stored["text"].tobytes())  # format 1 has none
-            return cls(items, symbols, samples, stored["rows"], stored["matrix"], min_samples, *set_aside)
+            items, symbols, samples, min_samples, *optional = json.loads(stored["text"].tobytes())
+            filtered_out = optional[0] if optional else {}  # format 1 does not record them
+            return cls(items, symbols, samples, stored["rows"], stored["matrix"], min_samples, filtered_out)

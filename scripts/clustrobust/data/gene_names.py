@@ -1,4 +1,4 @@
-"""The names under which a dataset's genes may appear in another file."""
+"""Matching a dataset's genes to those of another file, by id, by symbol or by part of the id."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from clustrobust.data.expression import Expression
 
-GOOD_ENOUGH = 0.9  # of the most matches; a plainer spelling is preferred down to this
+_NEARLY_BEST = 0.9  # a simpler naming is preferred if it has this share of the best one's matches
 
 _VERSION = re.compile(r"(?<=\d)\.\d+$")
 _PARTS = re.compile(r"\s*[/|]+\s*")
@@ -20,27 +20,31 @@ _SPELLINGS: dict[str, Callable[[str, str], list[str]]] = {
 
 
 class Naming(NamedTuple):
-    label: str
-    names: list[list[str]]  # of each usable item; none if it cannot be spelt this way
-    spell: Callable[[str], str]  # what to do to the other file's names
+    """One way to name a dataset's genes."""
 
-    def distinct(self) -> set[str]:
-        return {name for own in self.names for name in own}
+    label: str  # such as "symbol, in any case"
+    names: list[list[str]]  # for each usable gene; empty if it has no name of this kind
+    spell: Callable[[str], str]  # converts the other file's names to the same case
+
+    def count_matches(self, others: Collection[str]) -> int:
+        distinct = {name for gene_names in self.names for name in gene_names}
+        return len(distinct.intersection(map(self.spell, others)))
+
+
+def naming_for(data: Expression, others: Collection[str]) -> Naming:
+    """The simplest naming that matches nearly as many of the other file's genes as any naming does."""
+    candidates = list(namings(data))
+    return candidates[plainest([naming.count_matches(others) for naming in candidates])]
 
 
 def namings(data: Expression) -> Iterator[Naming]:
-    """The plainest first."""
-    for spell, how in ((str, ""), (str.upper, ", in any case")):
+    """Every way to name the genes, the simplest first."""
+    for spell, suffix in ((str, ""), (str.upper, ", in any case")):
         for label, spelling in _SPELLINGS.items():
             names = [list(map(spell, filter(None, spelling(data.items[row], data.symbols[row])))) for row in data.rows]
-            yield Naming(label + how, names, spell)
+            yield Naming(label + suffix, names, spell)
 
 
 def plainest(matches: Sequence[int]) -> int:
     """The position of the first count that is nearly the highest."""
-    return next(at for at, count in enumerate(matches) if count >= GOOD_ENOUGH * max(matches))
-
-
-def naming_for(data: Expression, others: Collection[str]) -> Naming:
-    options = list(namings(data))
-    return options[plainest([len(own.distinct().intersection(map(own.spell, others))) for own in options])]
+    return next(at for at, count in enumerate(matches) if count >= _NEARLY_BEST * max(matches))

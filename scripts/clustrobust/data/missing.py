@@ -12,12 +12,12 @@ def usable_rows(matrix: Floats, min_samples: int) -> Bools:
 
 
 def fill_missing(matrix: Floats) -> Floats:
-    """A copy in which each gap holds its row's mean."""
+    """A copy in which each missing value is replaced by its row's mean."""
     return np.where(np.isnan(matrix), np.nanmean(matrix, axis=1, keepdims=True), matrix)
 
 
 def unit_rows(matrix: Floats) -> Floats:
-    """Rows with gaps filled, centred and of length 1, so that their dot products are correlations."""
+    """Rows that are imputed, centred and scaled to length 1, so that their dot products are correlations."""
     centred = fill_missing(matrix)
     centred -= centred.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(centred, axis=1, keepdims=True)

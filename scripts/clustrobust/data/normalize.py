@@ -1,210 +1,327 @@
-"""Normalising counts and log-transforming values, and choosing the transform from what the values show."""
+"""Normalising and log-transforming a bulk expression matrix. Single cells are in `normalize_cells.py`.
+
+`choose_transform` decides which of these transforms suits a file, and `apply_transform` carries it out:
+
+    logcpm   read counts                  log2(CPM + 1), and a filter on low counts
+    log2p1   TPM, FPKM, CPM               log2(x + 1)
+    log2     arrays, mass spectrometry    log2(x); values at or below zero become missing
+    none     log values                   no change
+
+The hard part of the choice is what a zero means: "not expressed" in sequencing, but "not measured" in arrays and mass
+spectrometry. The user is warned whenever the file leaves that open. docs/how-to/data.md lists the rules in order.
+"""
 
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from clustrobust._utils.arrays import Bools, Floats
+from clustrobust.errors import InputError
 from clustrobust.io.source import Source
 from clustrobust.io.table.headings import measure
 
 TRANSFORMS = ("auto", "log2", "log2p1", "logcpm", "none")
+LOG_CEILING = 30  # log values stay below this (log2 of a million is 20), and linear values almost never do
 
-_ALL_CELLS = 10_000_000
-_SAMPLE_CELLS = 1_000_000
-_SMALL = 100  # above it, rounding to a few digits makes any value whole
+_LINEAR_LEVEL = 100  # the highest values of linear data exceed this
+_LINEAR_RANGE = 50  # or else their range exceeds this
+_MANY_ZEROS = 0.05  # as a share of all values
+_DETECTION_LIMIT = 1000  # counts that include zeros also include numbers below this; intensities need not
+_UNEVEN_DEPTHS = 2  # the ratio of the largest column sum to the smallest
+_ROUNDING_LIMIT = 100  # above this, rounding to a few digits makes any value a whole number
+_LARGE_MATRIX = 10_000_000  # values; a larger matrix is summarised from a subset of its rows
+_SUBSET_VALUES = 1_000_000
 
-CONTRADICTED = ("Left unlogged, although", "Logged, although")  # how a doubt about the transform itself begins
-_LOG_CEILING = 30  # few log2 intensities pass 20, and a linear array always does
-_MANY_ZEROS = 0.05
-_DETECTION_LIMIT = 1000  # counts that include zeros also include small numbers
-_UNEVEN_DEPTHS = 2
-_SEQUENCED = {"tpm", "fpkm", "rpkm", "cpm", "fpkm uq"}
-_DETECTED = {"intensity", "lfq", "ibaq", "area", "height"}
-_OR_LOG2 = "If they mean 'not measured', give --transform log2, which makes them gaps."
-_OR_LOG2P1 = "If they mean 'not expressed', give --transform log2p1 for TPM or FPKM, or --transform logcpm for counts."
+# Words in the samples' headings that say what was measured.
+_SEQUENCING_UNITS = {"tpm", "fpkm", "rpkm", "cpm", "fpkm uq"}
+_MASS_SPECTROMETRY_UNITS = {"intensity", "lfq", "ibaq", "area", "height"}
 
-
-# The transforms that put values on a log scale. Each works in place, since the matrix may be large.
-
-
-def log2(matrix: Floats) -> None:
-    """Values at or below zero become gaps; there is no pseudocount."""
-    matrix[matrix <= 0] = np.nan
-    np.log2(matrix, out=matrix)
+_NOT_LOGGED = "The values were not log-transformed, although"
+_LOGGED = "The values were log-transformed, although"
+CONTRADICTED = (_NOT_LOGGED, _LOGGED)  # how a warning begins if the values contradict the transform
+_SUGGEST_LOG2 = "If the zeros mean 'not measured', give --transform log2, which turns them into missing values."
+_SUGGEST_LOG2P1 = (
+    "If the zeros mean 'not expressed', give --transform log2p1 for TPM or FPKM, or --transform logcpm for counts."
+)
 
 
-def log2p1(matrix: Floats) -> None:
+# Applying a transform. All of these work in place, because the matrix may be large.
+
+
+def apply_transform(path: Path, source: Source, transform: str) -> tuple[Bools, int]:
+    """Transform `source.matrix`.
+
+    Returns a mask of the genes that pass logcpm's filter (all genes, under any other transform), and the number of
+    values that log2 turned into missing values.
+    """
+    matrix = source.matrix
+    expressed = np.ones(len(matrix), bool)
+    non_positive = 0
+    if transform == "logcpm":
+        _refuse_negative_values(path, source, transform)
+        expressed = _log_cpm(matrix)
+    elif transform == "log2p1":
+        _refuse_negative_values(path, source, transform)
+        _log2p1(matrix)
+    elif transform == "log2":
+        non_positive = int(np.count_nonzero(matrix <= 0))
+        _warn_if_many_are_lost(source, non_positive)
+        _log2(matrix)
+    return expressed, non_positive
+
+
+def column_sums(matrix: Floats) -> Floats:
+    """Each sample's total, ignoring missing values. For counts, this is the library size."""
+    sums = matrix.sum(axis=0)
+    return np.nansum(matrix, axis=0) if np.isnan(sums).any() else sums  # nansum copies the matrix
+
+
+def _log_cpm(counts: Floats) -> Bools:
+    """Convert counts to log2(CPM + 1), and return a mask of the genes that are below 1 CPM in at most half the samples.
+
+    Library sizes are summed over all genes, before that filter. A sample without any counts becomes missing values.
+    """
+    library_sizes = column_sums(counts)
+    counts *= 1e6
+    counts /= np.where(library_sizes > 0, library_sizes, np.nan)
+    expressed = 2 * np.count_nonzero(counts < 1, axis=1) <= counts.shape[1]
+    _log2p1(counts)
+    return expressed
+
+
+def _log2p1(matrix: Floats) -> None:
     matrix += 1
     np.log2(matrix, out=matrix)
 
 
-def log_cpm(counts: Floats) -> Bools:
-    """log2(CPM + 1). Returns the rows that are under 1 CPM in at most half the samples.
-
-    Library sizes are the column sums over all rows. A sample without counts has no CPM, and becomes gaps.
-    """
-    sizes = column_sums(counts)
-    counts *= 1e6
-    counts /= np.where(sizes > 0, sizes, np.nan)
-    expressed = 2 * np.count_nonzero(counts < 1, axis=1) <= counts.shape[1]
-    log2p1(counts)
-    return expressed
+def _log2(matrix: Floats) -> None:
+    """There is no pseudocount, so values at or below zero become missing."""
+    matrix[matrix <= 0] = np.nan
+    np.log2(matrix, out=matrix)
 
 
-def column_sums(matrix: Floats) -> Floats:
-    sums = matrix.sum(axis=0)
-    return np.nansum(matrix, axis=0) if np.isnan(sums).any() else sums
+def _refuse_negative_values(path: Path, source: Source, transform: str) -> None:
+    if (source.matrix < 0).any():
+        row, column = np.argwhere(source.matrix < 0)[0]
+        raise InputError(
+            f"{path}, row {source.items[row]!r}, column {source.samples[column]!r}: {source.matrix[row, column]:g} is "
+            f"negative, and {transform} cannot be applied to negative values. Give --transform none for log values, "
+            "or --transform log2 for intensities."
+        )
 
 
-# What a matrix's values show of the kind of data that they are.
+def _warn_if_many_are_lost(source: Source, non_positive: int) -> None:
+    """Warn if log2 is about to turn over a tenth of the values into missing values."""
+    matrix = source.matrix
+    if 10 * non_positive <= matrix.size:
+        return
+    if (matrix < 0).any():
+        remedy = "If the data are already on a log scale, give --transform none."
+    else:
+        remedy = "If the zeros mean 'not expressed', give --transform log2p1."
+    source.notes.warn(
+        f"{non_positive / matrix.size:.0%} of the values are zero or negative, so log2 turned them into missing "
+        f"values. {remedy}"
+    )
+
+
+# Choosing a transform.
+
+
+class TransformChoice(NamedTuple):
+    transform: str
+    reason: str
+    warning: str = ""  # blank unless the choice is uncertain
 
 
 class Evidence(NamedTuple):
-    low: float
-    quartile: float
-    high: float  # 99th percentile
-    top: float
-    zeros: float  # their share
-    least: float  # above zero
-    is_whole: bool
-    has_whole_part: bool  # whole numbers are far commoner than rounding would make them
-    sums: Floats  # of the columns
+    """The summary statistics of a matrix from which its kind of data is inferred."""
+
+    minimum: float
+    lower_quartile: float
+    percentile_99: float
+    maximum: float
+    zero_share: float
+    smallest_positive: float  # infinite if no value is positive
+    all_whole: bool
+    many_whole: bool  # whole numbers are far commoner than rounding would make them
+    column_sums: Floats
 
     @classmethod
     def of(cls, matrix: Floats) -> "Evidence":
-        """Percentiles and shares are those of evenly spaced rows, in a matrix of more than ten million values."""
-        some = matrix if matrix.size <= _ALL_CELLS else matrix[:: matrix.size // _SAMPLE_CELLS]
-        values = some[~np.isnan(some)] if not np.isnan(some).all() else matrix[~np.isnan(matrix)]
-        quartile, high = np.percentile(values, [25, 99])
-        least = float(np.min(values, where=values > 0, initial=np.inf))
-        small = values[(values > least) & (values < _SMALL)]  # the least may be a floor
-        whole_small = small[small == np.round(small)]
+        """In a large matrix, all but the extremes and the column sums come from evenly spaced rows."""
+        subset = matrix if matrix.size <= _LARGE_MATRIX else matrix[:: matrix.size // _SUBSET_VALUES]
+        if np.isnan(subset).all():
+            subset = matrix
+        values = subset[~np.isnan(subset)]
+        lower_quartile, percentile_99 = np.percentile(values, [25, 99])
+        smallest_positive = float(np.min(values, where=values > 0, initial=np.inf))
+        # The smallest positive value may be a floor that many values were raised to, so it is not counted.
+        small = values[(values > smallest_positive) & (values < _ROUNDING_LIMIT)]
+        small_and_whole = small[small == np.round(small)]
         return cls(
-            low=np.fmin.reduce(matrix, axis=None),
-            quartile=quartile,
-            high=high,
-            top=np.fmax.reduce(matrix, axis=None),
-            zeros=np.count_nonzero(values == 0) / len(values),
-            least=least,
-            is_whole=np.array_equal(values, np.round(values)),
-            has_whole_part=len(np.unique(whole_small)) >= 5 and 4 * len(whole_small) >= len(small),
-            sums=column_sums(matrix),
+            minimum=np.fmin.reduce(matrix, axis=None),
+            lower_quartile=lower_quartile,
+            percentile_99=percentile_99,
+            maximum=np.fmax.reduce(matrix, axis=None),
+            zero_share=np.count_nonzero(values == 0) / len(values),
+            smallest_positive=smallest_positive,
+            all_whole=np.array_equal(values, np.round(values)),
+            many_whole=len(np.unique(small_and_whole)) >= 5 and 4 * len(small_and_whole) >= len(small),
+            column_sums=column_sums(matrix),
         )
 
     @property
     def looks_linear(self) -> bool:
-        return self.high > 100 or (self.top - self.low > 50 and self.quartile > 0)
+        """Whether the values are too large, or too widely spread, to be log values."""
+        has_wide_range = self.maximum - self.minimum > _LINEAR_RANGE and self.lower_quartile > 0
+        return self.percentile_99 > _LINEAR_LEVEL or has_wide_range
+
+    @property
+    def zeros_look_missing(self) -> bool:
+        """Log intensities start well above zero, so a zero among them probably stands for a missing value."""
+        return self.minimum == 0 and not self.all_whole and self.maximum / 4 < self.smallest_positive < np.inf
 
     def __str__(self) -> str:
         return (
-            f"values run from {self.low:.4g} to {self.top:.4g}, with lower quartile {self.quartile:.4g} and 99th "
-            f"percentile {self.high:.4g}"
+            f"they range from {self.minimum:.4g} to {self.maximum:.4g}, with lower quartile {self.lower_quartile:.4g} "
+            f"and 99th percentile {self.percentile_99:.4g}"
         )
 
 
-# Choosing the transform, and saying where the file leaves the choice open.
-
-
-class Choice(NamedTuple):
-    transform: str
-    reason: str
-    doubt: str = ""
-
-
-def choose_transform(source: Source, requested: str) -> Choice:
-    """Follow the request; under `auto`, a DataSet's declared value type; failing that, the headings and values."""
-    seen = Evidence.of(source.matrix)
-    if requested != "auto":
-        choice = Choice(requested, "requested")
-    elif source.value_type:
-        transform = "log2" if source.value_type == "count" else "none"
-        choice = Choice(transform, f"the DataSet declares value type '{source.value_type}'")
-    else:
-        choice = (_by_kind(source, seen) if source.is_table and seen.low >= 0 else None) or _by_range(source, seen)
-    if doubt := choice.doubt or _contradiction(choice.transform, seen):
-        source.notes.warn(doubt)
+def choose_transform(source: Source, requested: str) -> TransformChoice:
+    """The requested transform, or the one that `auto` picks. Any warning about it is added to `source.notes`."""
+    evidence = Evidence.of(source.matrix)
+    choice = TransformChoice(requested, "requested")
+    if requested == "auto":
+        choice = _choose_automatically(source, evidence)
+    if warning := choice.warning or _contradiction_warning(choice.transform, evidence):
+        source.notes.warn(warning)
     return choice
 
 
-def _by_kind(source: Source, seen: Evidence) -> Choice | None:
-    """Sequencing and mass spectrometry both write zeros, and mean different things by them."""
-    headed, count = Counter(map(measure, source.samples)).most_common(1)[0]
-    named = headed if 2 * count > len(source.samples) and seen.top > _LOG_CEILING else frozenset()
-    if found := named & _SEQUENCED:
-        return Choice("log2p1", f"the samples are headed as {min(found).upper()}")
-    if named & _DETECTED and seen.low == 0:
-        return Choice("log2", "the samples are headed as intensities or peaks, in which a zero is 'not measured'")
-    if seen.is_whole and seen.low == 0:
-        return _whole_with_zeros(seen)
-    if seen.is_whole or seen.top <= _LOG_CEILING:
+def _choose_automatically(source: Source, evidence: Evidence) -> TransformChoice:
+    """Go by a GEO DataSet's declared value type, or else by the kind of assay, or else by the range of the values."""
+    if source.value_type:
+        transform = "log2" if source.value_type == "count" else "none"  # GEO's "count" is an unlogged array signal
+        return TransformChoice(transform, f"the DataSet declares value type '{source.value_type}'")
+    if source.is_table and evidence.minimum >= 0:
+        choice = _choose_by_headings(source.samples, evidence) or _choose_by_values(evidence)
+        if choice is not None:
+            return choice
+    return _choose_by_range(source, evidence)
+
+
+def _choose_by_headings(samples: list[str], evidence: Evidence) -> TransformChoice | None:
+    """Recognise the assay from a unit, such as TPM or LFQ intensity, in the headings of most samples."""
+    units, count = Counter(map(measure, samples)).most_common(1)[0]
+    if 2 * count <= len(samples) or evidence.maximum <= LOG_CEILING:  # log values often keep their old headings
         return None
-    if np.allclose(seen.sums, 1e6, rtol=0.01):
-        return Choice("log2p1", "each sample adds up to a million, as TPM and CPM do")
-    if seen.has_whole_part and seen.top > 100:
-        return Choice("logcpm", "non-negative, and whole numbers among fractions, as estimated counts are")
-    if seen.zeros >= _MANY_ZEROS and seen.least < 1 and (seen.looks_linear or seen.top > 100):
-        reason = f"linear, with many zeros and values just above them, as TPM and FPKM are: {seen}"
-        kept = f"{seen.zeros:.0%} of the values are zeros, which were taken for 'not expressed'."
-        return Choice("log2p1", reason, f"{kept} Confirm it with --transform log2p1. {_OR_LOG2}")
+    if sequencing_units := units & _SEQUENCING_UNITS:
+        return TransformChoice("log2p1", f"the column headings say {min(sequencing_units).upper()}")
+    if units & _MASS_SPECTROMETRY_UNITS and evidence.minimum == 0:
+        return TransformChoice("log2", "the column headings say intensity or peak size, so zero means 'not measured'")
     return None
 
 
-def _whole_with_zeros(seen: Evidence) -> Choice:
-    gap = f"no value lies between the zeros and {seen.least:,.0f}"
-    if _DETECTION_LIMIT <= seen.least < np.inf:
-        doubt = f"The zeros were taken for missing values, as {gap}. Confirm it with --transform log2. {_OR_LOG2P1}"
-        return Choice("log2", f"linear, and {gap}", doubt)
-    doubt = f"The zeros were kept as counts, although {gap}. {_OR_LOG2}" if _LOG_CEILING < seen.least < np.inf else ""
-    return Choice("logcpm", "non-negative whole numbers with zeros, as RNA-seq counts are", doubt)
-
-
-def _by_range(source: Source, seen: Evidence) -> Choice:
-    if seen.looks_linear:
-        return Choice("log2", f"linear: {seen}", _doubt_about_log2(source, seen) if source.is_table else "")
-    doubt = ""
-    if seen.low == 0 and seen.zeros and _are_zeros_apart(seen):
-        doubt = _zeros_apart(seen)
-    elif seen.low >= 0:
-        doubt = (
-            f"Left unlogged, although no value is negative: they run from {seen.low:.4g} to {seen.top:.4g}. If they "
-            f"are linear, give --transform {'log2p1' if seen.low == 0 else 'log2'}; if not, --transform none."
+def _choose_by_values(evidence: Evidence) -> TransformChoice | None:
+    """Recognise counts, estimated counts, TPM and FPKM from values that are not negative."""
+    if evidence.all_whole and evidence.minimum == 0:
+        return _choose_for_whole_numbers_with_zeros(evidence)
+    if evidence.all_whole or evidence.maximum <= LOG_CEILING:
+        return None
+    if np.allclose(evidence.column_sums, 1e6, rtol=0.01):
+        return TransformChoice("log2p1", "each sample adds up to a million, as TPM and CPM do")
+    has_large_values = evidence.maximum > _LINEAR_LEVEL
+    if evidence.many_whole and has_large_values:
+        return TransformChoice("logcpm", "many whole numbers among non-negative fractions, like estimated counts")
+    starts_at_zero = evidence.zero_share >= _MANY_ZEROS and evidence.smallest_positive < 1
+    if starts_at_zero and (evidence.looks_linear or has_large_values):
+        reason = f"the values look like TPM or FPKM, with many at or just above zero: {evidence}"
+        warning = (
+            f"{evidence.zero_share:.0%} of the values are zeros, which were taken to mean 'not expressed'. Confirm it "
+            f"with --transform log2p1. {_SUGGEST_LOG2}"
         )
-    return Choice("none", f"not evidently linear: {seen}", doubt)
+        return TransformChoice("log2p1", reason, warning)
+    return None
 
 
-def _doubt_about_log2(source: Source, seen: Evidence) -> str:
-    if seen.low == 0:
-        zeros = np.count_nonzero(source.matrix == 0)
-        return f"log2 made gaps of the zeros, {zeros:,} in all. Confirm it with --transform log2. {_OR_LOG2P1}"
-    sums = seen.sums[seen.sums > 0]
-    if seen.is_whole and seen.low > 0 and (spread := sums.max() / sums.min()) >= _UNEVEN_DEPTHS:
+def _choose_for_whole_numbers_with_zeros(evidence: Evidence) -> TransformChoice:
+    """These are read counts, unless the other values lie so far above zero that they must be intensities."""
+    no_small_values = f"no value lies between 0 and {evidence.smallest_positive:,.0f}"
+    if _DETECTION_LIMIT <= evidence.smallest_positive < np.inf:
+        warning = (
+            f"The zeros were treated as missing values, because {no_small_values}. Confirm it with --transform log2. "
+            f"{_SUGGEST_LOG2P1}"
+        )
+        return TransformChoice("log2", f"the values look unlogged, and {no_small_values}", warning)
+    warning = ""
+    if LOG_CEILING < evidence.smallest_positive < np.inf:
+        warning = f"The zeros were kept as counts, although {no_small_values}. {_SUGGEST_LOG2}"
+    return TransformChoice("logcpm", "non-negative whole numbers with zeros, like RNA-seq counts", warning)
+
+
+def _choose_by_range(source: Source, evidence: Evidence) -> TransformChoice:
+    """The assay is unknown, so take the logarithm if the values look linear, and otherwise leave them alone."""
+    if evidence.looks_linear:
+        warning = _log2_warning(source.matrix, evidence) if source.is_table else ""
+        return TransformChoice("log2", f"the values look unlogged: {evidence}", warning)
+    warning = ""
+    if evidence.zeros_look_missing and evidence.zero_share:
+        warning = _kept_zeros_warning(evidence)
+    elif evidence.minimum >= 0:
+        warning = (
+            f"{_NOT_LOGGED} no value is negative: they range from {evidence.minimum:.4g} to {evidence.maximum:.4g}. "
+            f"If they are on a linear scale, give --transform {_suitable_log(evidence)}. If they are already log "
+            "values, give --transform none."
+        )
+    return TransformChoice("none", f"the values could already be on a log scale: {evidence}", warning)
+
+
+# Warnings about the choice. Each is blank if there is nothing to warn of.
+
+
+def _contradiction_warning(transform: str, evidence: Evidence) -> str:
+    """For values that do not fit the transform, however it was chosen."""
+    if transform == "none":
+        if evidence.looks_linear:
+            return (
+                f"{_NOT_LOGGED} they look linear: {evidence}. If they are on a linear scale, give --transform "
+                f"{_suitable_log(evidence)}."
+            )
+        if evidence.zeros_look_missing:
+            return _kept_zeros_warning(evidence)
+    elif not evidence.looks_linear and evidence.maximum < LOG_CEILING:
+        return f"{_LOGGED} they look small enough to be log values already: {evidence}. If so, give --transform none."
+    return ""
+
+
+def _log2_warning(matrix: Floats, evidence: Evidence) -> str:
+    """For a table that gets log2, but could be sequencing data."""
+    if evidence.minimum == 0:
         return (
-            f"The values are whole, and the samples' column sums differ {spread:,.0f}-fold, which log2 does not "
-            "correct. If they are read counts, give --transform logcpm; if not, --transform log2."
+            f"log2 turned the zeros into missing values, {np.count_nonzero(matrix == 0):,} in all. Confirm it with "
+            f"--transform log2. {_SUGGEST_LOG2P1}"
         )
+    if evidence.all_whole and evidence.minimum > 0:
+        sums = evidence.column_sums[evidence.column_sums > 0]
+        fold = sums.max() / sums.min()
+        if fold >= _UNEVEN_DEPTHS:
+            return (
+                f"The values are whole numbers, and the samples' column sums differ {fold:,.0f}-fold, which log2 does "
+                "not correct. If they are read counts, give --transform logcpm. If not, give --transform log2."
+            )
     return ""
 
 
-def _contradiction(transform: str, seen: Evidence) -> str:
-    if transform == "none" and seen.looks_linear:
-        suitable = "log2p1" if seen.low == 0 else "log2"
-        return f"Left unlogged, although the values look linear: {seen}. If they are, give --transform {suitable}."
-    if transform == "none" and seen.low == 0 and _are_zeros_apart(seen):
-        return _zeros_apart(seen)
-    if transform != "none" and not seen.looks_linear and seen.top < _LOG_CEILING:
-        return f"Logged, although the values look small for that: {seen}. If they are logs, give --transform none."
-    return ""
-
-
-def _are_zeros_apart(seen: Evidence) -> bool:
-    """Logged intensities start well above zero, so that a zero among them stands for a gap."""
-    return not seen.is_whole and seen.top / 4 < seen.least < np.inf
-
-
-def _zeros_apart(seen: Evidence) -> str:
+def _kept_zeros_warning(evidence: Evidence) -> str:
     return (
-        f"The zeros were kept as values, although all others lie from {seen.least:.4g} to {seen.top:.4g}. If they mean "
-        "'not measured', give --missing 0."
+        f"The zeros were kept as values, although all other values lie between {evidence.smallest_positive:.4g} and "
+        f"{evidence.maximum:.4g}. If the zeros mean 'not measured', give --missing 0."
     )
+
+
+def _suitable_log(evidence: Evidence) -> str:
+    return "log2p1" if evidence.minimum == 0 else "log2"

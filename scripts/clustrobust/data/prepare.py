@@ -1,4 +1,4 @@
-"""From an expression file to the matrix that is clustered, with a record of what was done and set aside."""
+"""Preparing a bulk expression file for clustering: read, transform, filter and scale, and record what was done."""
 
 import re
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from clustrobust._utils.arrays import Bools, Floats, Ints, keep_rows
+from clustrobust._utils.text import counted
 from clustrobust.data.expression import Expression
 from clustrobust.data.missing import usable_rows
-from clustrobust.data.normalize import TRANSFORMS, choose_transform, column_sums, log2, log2p1, log_cpm
+from clustrobust.data.normalize import TRANSFORMS, apply_transform, choose_transform, column_sums
 from clustrobust.errors import InputError
 from clustrobust.io.notes import listing
 from clustrobust.io.patterns import Patterns, excepting, flags
@@ -18,10 +19,10 @@ from clustrobust.io.read import read_source
 from clustrobust.io.source import ReadOptions, Source
 from clustrobust.io.symbols import with_symbols
 
-SCALES = ("none", "rows")
-FEWEST = 3  # samples for a correlation to mean anything, and items for there to be a choice of clusters
+_SCALES = ("none", "rows")
+FEWEST = 3  # samples for a correlation to mean anything, and genes for there to be a choice of clusters
 LARGEST_VALUE = 1e100  # sums of squares must stay finite
-FIRST_IDS = 5
+FIRST_IDS = 5  # how many the record shows
 _BLOCK_ROWS = 4096
 _SAMPLE_ACCESSION = re.compile(r"GSM\d+|[SED]RR\d+")
 
@@ -43,28 +44,29 @@ def prepare(
     decimal: str | None = None,
     symbols: Path | None = None,
 ) -> tuple[Expression, dict[str, Any]]:
-    """Read, transform, set rows aside and scale, in that order; and give the row of the `datasets` table, and more.
+    """The matrix to cluster, and a record that has its row of the `datasets` table and all that `inspect` shows.
 
-    Each item counts once: as usable, filtered (by CPM or `top`), too sparse or constant.
+    The record counts each gene once: as usable, filtered (by CPM or `top`), too sparse or constant.
     """
     _check_options(path, transform, min_samples, scale, top)
-    reading = ReadOptions(
+    options = ReadOptions(
         Patterns(samples), Patterns(drop_rows), id_column, worksheet, encoding, missing or (), transpose, decimal
     )
-    source = read_source(path, reading)
-    source = with_symbols(source, symbols) if symbols else source
+    source = read_source(path, options)
+    if symbols:
+        source = with_symbols(source, symbols)
     if not transpose:
-        _doubt_orientation(source)
-    _blank_infinities(path, source)
+        _warn_if_transposed(source)
+    _infinities_to_missing(path, source)
     min_samples = minimum_samples(path, len(source.samples), min_samples)
     choice = choose_transform(source, transform)
     depths = column_sums(source.matrix).tolist() if choice.transform == "logcpm" else None
-    expressed, non_positive = _transform(path, source, choice.transform)
-    usable, too_sparse, constant = _usable(path, source.matrix, expressed, min_samples, choice.transform)
+    expressed, non_positive = apply_transform(path, source, choice.transform)
+    usable, too_sparse, constant = _classify_rows(path, source.matrix, expressed, min_samples, choice.transform)
     rows = np.flatnonzero(usable)
     if top is not None:
         rows = np.sort(rows[np.argsort(-_variances(source.matrix, rows), kind="stable")[:top]])
-    set_aside = {
+    filtered_out = {
         "under 1 CPM in too many samples": np.flatnonzero(~expressed).tolist(),
         f"fewer than {min_samples} values": too_sparse.tolist(),
         "constant": constant.tolist(),
@@ -72,14 +74,12 @@ def prepare(
     }
     matrix = keep_rows(source.matrix, rows)
     if scale == "rows":
-        for block in np.array_split(matrix, 1 + len(rows) // _BLOCK_ROWS):
-            block -= np.nanmean(block, axis=1, keepdims=True)
-            block /= np.nanstd(block, axis=1, ddof=1, keepdims=True)
+        _standardize_rows(matrix)
 
-    gaps = np.count_nonzero(np.isnan(matrix), axis=0)
-    if empty := [source.samples[at] for at in np.flatnonzero(gaps == len(rows))]:
+    missing_by_sample = np.count_nonzero(np.isnan(matrix), axis=0)
+    if empty := [source.samples[at] for at in np.flatnonzero(missing_by_sample == len(rows))]:
         remedy = f"To leave them out, give {flags('--samples', excepting(empty))}."
-        source.notes.warn(f"Samples with no value in any usable item: {listing(empty)}. {remedy}")
+        source.notes.warn(f"These samples have no value for any usable gene: {listing(empty)}. {remedy}")
     record = {
         "items": len(source.items),
         "samples": len(source.samples),
@@ -93,14 +93,23 @@ def prepare(
         "constant": len(constant),
         "filtered": len(source.items) - len(rows) - len(too_sparse) - len(constant),
         "non_positive": non_positive,
-        "gaps": int(gaps.sum()),
+        "gaps": int(missing_by_sample.sum()),
         "depths": depths,
-        **_described(source),
+        **_source_metadata(source),
     }
-    return Expression(source.items, source.symbols, source.samples, rows, matrix, min_samples, set_aside), record
+    return Expression(source.items, source.symbols, source.samples, rows, matrix, min_samples, filtered_out), record
 
 
-def _described(source: Source) -> dict[str, Any]:
+def minimum_samples(path: Path | str, samples: int, requested: int | None) -> int:
+    """How many values a gene needs to be usable: the requested number, or else half the samples."""
+    if samples < FEWEST:
+        raise InputError(f"{path}: it has only {counted(samples, 'sample')}, and correlations need at least {FEWEST}.")
+    if requested is not None and requested > samples:
+        raise InputError(f"{path}: min_samples is {requested}, but there are only {samples} samples. Lower it.")
+    return max(FEWEST, (samples + 1) // 2) if requested is None else requested
+
+
+def _source_metadata(source: Source) -> dict[str, Any]:
     return {
         "organism": source.organism,
         "platform": source.platform,
@@ -115,7 +124,7 @@ def _described(source: Source) -> dict[str, Any]:
 
 
 def _check_options(path: Path, transform: str, min_samples: int | None, scale: str, top: int | None) -> None:
-    for name, word, allowed in (("transform", transform, TRANSFORMS), ("scale", scale, SCALES)):
+    for name, word, allowed in (("transform", transform, TRANSFORMS), ("scale", scale, _SCALES)):
         if word not in allowed:
             raise InputError(f"{path}: {name} is {word!r}. Choose from {', '.join(allowed)}.")
     for name, count, least in (("min_samples", min_samples, 2), ("top", top, FEWEST)):
@@ -123,73 +132,50 @@ def _check_options(path: Path, transform: str, min_samples: int | None, scale: s
             raise InputError(f"{path}: {name} is {count}. It must be at least {least}.")
 
 
-def _doubt_orientation(source: Source) -> None:
-    items, samples = source.matrix.shape
-    if source.is_table and (samples > items or all(map(_SAMPLE_ACCESSION.match, source.items))):
+def _warn_if_transposed(source: Source) -> None:
+    rows, columns = source.matrix.shape
+    if source.is_table and (columns > rows or all(map(_SAMPLE_ACCESSION.match, source.items))):
         source.notes.warn(
-            f"The table looks transposed: {items:,} rows, {samples:,} columns. Rows are clustered; if the genes "
-            "are its columns, give --transpose."
+            f"The table looks transposed: it has {counted(rows, 'row')} and {counted(columns, 'column')}. The rows "
+            "were read as genes. If the genes are in the columns, give --transpose."
         )
 
 
-def _blank_infinities(path: Path, source: Source) -> None:
-    """R and pandas write the logarithm of zero as -Inf."""
+def _infinities_to_missing(path: Path, source: Source) -> None:
+    """The R language and pandas write the logarithm of zero as -Inf."""
     infinite = (source.matrix > LARGEST_VALUE) | (source.matrix < -LARGEST_VALUE)
     if count := np.count_nonzero(infinite):
         source.matrix[infinite] = np.nan
         source.notes.warn(
-            f"{count:,} infinite values were read as gaps. If they are logarithms of zero, start from the unlogged "
-            "values with --transform log2p1."
+            f"Infinite values were read as missing values, {count:,} in all. If they are logarithms of zero, start "
+            "from the unlogged values with --transform log2p1."
         )
     if all(np.isnan(row).all() for row in source.matrix):
         raise InputError(f"{path}: every value is missing.")
 
 
-def minimum_samples(path: Path | str, samples: int, requested: int | None) -> int:
-    if samples < FEWEST:
-        raise InputError(f"{path}: only {samples} samples, and correlations need at least {FEWEST}.")
-    if requested is not None and requested > samples:
-        raise InputError(f"{path}: min_samples is {requested}, but there are only {samples} samples. Lower it.")
-    return max(FEWEST, (samples + 1) // 2) if requested is None else requested
-
-
-def _transform(path: Path, source: Source, transform: str) -> tuple[Bools, int]:
-    """In place. Returns the rows that the transform's own filter keeps, and how many values it made gaps."""
-    matrix, expressed, lost = source.matrix, np.ones(len(source.items), bool), 0
-    if transform in ("logcpm", "log2p1") and (matrix < 0).any():
-        row, column = np.argwhere(matrix < 0)[0]
-        raise InputError(
-            f"{path}, row {source.items[row]!r}, column {source.samples[column]!r}: {matrix[row, column]:g} is "
-            f"negative, which {transform} cannot take. Give --transform none for logs, or --transform log2 for "
-            "intensities."
-        )
-    if transform == "logcpm":
-        expressed = log_cpm(matrix)
-    elif transform == "log2p1":
-        log2p1(matrix)
-    elif transform == "log2":
-        lost = int(np.count_nonzero(matrix <= 0))
-        if 10 * lost > matrix.size:
-            other = "none if they are logs" if (matrix < 0).any() else "log2p1 if zeros mean 'not expressed'"
-            share = f"{lost / matrix.size:.0%} of the values, those not above 0,"
-            source.notes.warn(f"log2 turned {share} into gaps. Give --transform {other}.")
-        log2(matrix)
-    return expressed, lost
-
-
-def _usable(path: Path, matrix: Floats, expressed: Bools, min_samples: int, transform: str) -> tuple[Bools, Ints, Ints]:
-    """The usable rows; and the positions of those that are too sparse, and of those that are constant."""
-    dense = np.count_nonzero(np.isnan(matrix), axis=1) <= matrix.shape[1] - min_samples
+def _classify_rows(
+    path: Path, matrix: Floats, expressed: Bools, min_samples: int, transform: str
+) -> tuple[Bools, Ints, Ints]:
+    """A mask of the usable rows, the positions of those with too few values, and the positions of constant ones."""
+    has_enough = np.count_nonzero(np.isnan(matrix), axis=1) <= matrix.shape[1] - min_samples
     usable = expressed & usable_rows(matrix, min_samples)
-    too_sparse, constant = np.flatnonzero(expressed & ~dense), np.flatnonzero(expressed & dense & ~usable)
+    too_sparse, constant = np.flatnonzero(expressed & ~has_enough), np.flatnonzero(expressed & has_enough & ~usable)
     if usable.sum() < FEWEST:
         raise InputError(
-            f"{path}: only {usable.sum()} of {len(matrix):,} items can be clustered, and at least {FEWEST} are "
+            f"{path}: only {usable.sum()} of {len(matrix):,} genes can be clustered, and at least {FEWEST} are "
             f"needed. With transform {transform}, {len(too_sparse):,} have fewer than {min_samples} values, "
             f"{len(constant):,} are constant and {np.sum(~expressed):,} are under 1 CPM. Check --transform, "
             "--min-samples and --transpose."
         )
     return usable, too_sparse, constant
+
+
+def _standardize_rows(matrix: Floats) -> None:
+    """Give each row mean 0 and standard deviation 1, in place. Blocks keep the temporary copies small."""
+    for block in np.array_split(matrix, 1 + len(matrix) // _BLOCK_ROWS):
+        block -= np.nanmean(block, axis=1, keepdims=True)
+        block /= np.nanstd(block, axis=1, ddof=1, keepdims=True)
 
 
 def _variances(matrix: Floats, rows: Ints) -> Floats:

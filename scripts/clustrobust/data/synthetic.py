@@ -9,10 +9,10 @@ from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.expression import Expression
 from clustrobust.parallel import generator
 
-FEATURES = 12
-CENTRE_LENGTH = 10.0
-# name: items, and the radius of the ball around the centre that holds them.
-CLUSTERS = {
+_FEATURES = 12
+_CENTRE_LENGTH = 10.0
+# For each shape: the number of points, and the radius of the ball around the centre that holds them.
+_CLUSTERS = {
     "ball": (250, 2.0),
     "rod": (200, 2.0),
     "disc": (150, 1.5),
@@ -24,41 +24,37 @@ CLUSTERS = {
 }
 
 
-# The noise baseline's data.
-
-
 def shuffle_within_rows(expression: Expression, seed: int) -> Expression:
-    """Permute each row on its own, gaps included: items keep their level and spread, and lose their correlations."""
+    """Permute each row separately, with its missing values. Genes keep their mean and variance, but not correlation."""
     return replace(expression, matrix=generator(seed, "shuffle").permuted(expression.matrix, axis=1))
 
 
-# Generated data for the study of noise: well-separated clusters that differ in size, shape and density.
-
-
 def generate(seed: int) -> tuple[list[str], list[str], Floats, Ints]:
-    """Item names, sample names, a 1,000 x 12 matrix in shuffled row order, and each row's true cluster.
+    """Well-separated clusters that differ in size, shape and density.
+
+    Returns row names, sample names, a 1,000 x 12 matrix in shuffled row order, and each row's true cluster.
 
     The centres have mean zero and are orthogonal, and no point is further from its centre than a fifth of the
     centre's length. So, whatever the seed, two points of one cluster are at most 4 apart and have r >= 0.92,
     and two points of different clusters are at least 10 apart and have |r| < 0.4.
     """
     rng = generator(seed, "separated")
-    basis = np.linalg.qr(np.column_stack([np.ones(FEATURES), rng.normal(size=(FEATURES, len(CLUSTERS)))]))[0]
+    basis = np.linalg.qr(np.column_stack([np.ones(_FEATURES), rng.normal(size=(_FEATURES, len(_CLUSTERS)))]))[0]
     names, blocks = [], []
-    for centre, (name, (size, radius)) in zip(basis.T[1:], CLUSTERS.items(), strict=True):
-        form = _form(name, size, rng)
-        axes = np.linalg.qr(rng.normal(size=(FEATURES, form.shape[1])))[0]
-        offsets = 0.9 * form @ axes.T + 0.1 * _ball(size, FEATURES, rng)  # thin forms get some thickness
-        blocks.append(CENTRE_LENGTH * centre + radius * offsets)
+    for centre, (name, (size, radius)) in zip(basis.T[1:], _CLUSTERS.items(), strict=True):
+        points = _points_in_shape(name, size, rng)
+        axes = np.linalg.qr(rng.normal(size=(_FEATURES, points.shape[1])))[0]
+        offsets = 0.9 * points @ axes.T + 0.1 * _ball(size, _FEATURES, rng)  # thin shapes get some thickness
+        blocks.append(_CENTRE_LENGTH * centre + radius * offsets)
         names += [f"{name}_{number + 1:03d}" for number in range(size)]
     labels = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     order = rng.permutation(len(names))
-    samples = [f"feature_{number + 1:02d}" for number in range(FEATURES)]
+    samples = [f"feature_{number + 1:02d}" for number in range(_FEATURES)]
     return [names[row] for row in order], samples, np.vstack(blocks)[order], labels[order]
 
 
-def _form(name: str, size: int, rng: np.random.Generator) -> Floats:
-    """Points within the unit ball, in as many dimensions as the form has."""
+def _points_in_shape(name: str, size: int, rng: np.random.Generator) -> Floats:
+    """Points within the unit ball, in as many dimensions as the shape has."""
     match name:
         case "rod":
             return _ball(size, 1, rng)
@@ -72,7 +68,7 @@ def _form(name: str, size: int, rng: np.random.Generator) -> Floats:
             angles = rng.uniform(0, math.pi, size)
             return np.column_stack([np.cos(angles), np.sin(angles)])
         case _:
-            return _ball(size, FEATURES, rng)
+            return _ball(size, _FEATURES, rng)
 
 
 def _sphere(size: int, dimensions: int, rng: np.random.Generator) -> Floats:
