@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.resample import resample
+from benchmarks.resample import default_min_samples, resample
 from clustrobust._utils.arrays import Floats
 from clustrobust.algorithms.method import Shape
 from clustrobust.algorithms.plan import fit_values
@@ -26,9 +26,9 @@ WARM_UP_EDGES = 4000
 def default_values(algorithm: str, items: int) -> Sequence[Any]:
     """The values that the workflow would run."""
     method = declaration(algorithm)
-    return (
-        fit_values(method.setting, method.values, items, scalable=True)[0] if method.counts_clusters else method.values
-    )
+    if not method.counts_clusters:
+        return method.values
+    return fit_values(method.setting, method.values, items, scalable=True)[0]
 
 
 def write_matrix(folder: Path, source: Path, rows: int | None = None, samples: int | None = None) -> Shape:
@@ -40,10 +40,10 @@ def write_matrix(folder: Path, source: Path, rows: int | None = None, samples: i
     matrix, min_samples = data.matrix, data.min_samples
     if rows:
         matrix = resample(matrix, rows, samples or matrix.shape[1], seed=0)
-        min_samples = max(3, (matrix.shape[1] + 1) // 2)
+        min_samples = default_min_samples(matrix.shape[1])
     np.savez(folder / "matrix.npz", matrix=matrix, min_samples=min_samples)
 
-    # Rows with gaps go first, so that the warm-up loads the code for gaps too.
+    # Rows with missing values go first, so that the warm-up loads the code for those too.
     small = matrix[np.argsort(~np.isnan(matrix).any(axis=1), kind="stable")[:WARM_UP_ROWS]]
     (folder / "warm-up").mkdir(exist_ok=True)
     np.savez(folder / "warm-up" / "matrix.npz", matrix=small, min_samples=min_samples)
@@ -108,4 +108,4 @@ def cliques_case(folder: Path, warm_up: bool) -> Callable[[], object]:
     from clustrobust.graph.cliques import CliqueSolver
 
     graph = load_graph(folder, warm_up)
-    return lambda: sum(len(batch.own) for batch in CliqueSolver(graph).maximum_cliques())
+    return lambda: sum(len(batch.varying) for batch in CliqueSolver(graph).maximum_cliques())

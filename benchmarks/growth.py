@@ -51,7 +51,7 @@ def main(file: Path, rows: list[int], samples: int | None, only: list[str], core
                     continue
                 measured[step][count] = usage
                 ratio = declared / usage.peak_mb
-                verdict = f"{ratio:.2f}" + (" **too low**" if ratio < 1 else "")
+                verdict = f"{ratio:.2f} **too low**" if ratio < 1 else f"{ratio:.2f}"
                 print_row(step, size, f"{edges:,}" if edges else "", *usage.cells(), f"{declared:,}", verdict)
     print_slopes(measured)
     if any(len(measured[step]) < len(rows) for step in only):

@@ -8,13 +8,13 @@ import click
 from threadpoolctl import threadpool_limits
 
 from benchmarks.resample import resample
-from benchmarks.rivals import CONTESTS
+from benchmarks.rivals import COMPARISONS
 from validation.console import only_option, print_header, print_row
 from validation.sweeps import demo_matrix
 
 
 @click.command(help=__doc__)
-@only_option(list(CONTESTS))
+@only_option(list(COMPARISONS))
 @click.option("--rows", type=click.IntRange(500), default=4000, show_default=True, help="Resampled from spellman.")
 @click.option("--repeats", type=click.IntRange(1), default=3, show_default=True, help="The fastest one counts.")
 def main(only: list[str], rows: int, repeats: int) -> None:
@@ -27,12 +27,14 @@ def main(only: list[str], rows: int, repeats: int) -> None:
     print_header("case", "library", "our CPU ms", "library's CPU ms", "time ratio", "memory ratio", "agree")
     with threadpool_limits(1):
         for name in only:
-            contest = CONTESTS[name](matrix)
-            agree = contest.agree(contest.ours(), contest.theirs())  # which also compiles
-            ours, theirs = (cpu_ms(work, repeats) for work in (contest.ours, contest.theirs))
-            memory = peak_bytes(contest.theirs) / peak_bytes(contest.ours)
-            figures = (f"{figure:,.1f}" for figure in (ours, theirs, theirs / ours, memory))
-            print_row(name, contest.library, *figures, "yes" if agree else "no")
+            comparison = COMPARISONS[name](matrix)
+            agree = comparison.agree(comparison.run_clustrobust(), comparison.run_library())  # which also compiles
+            our_ms, library_ms = (
+                cpu_ms(work, repeats) for work in (comparison.run_clustrobust, comparison.run_library)
+            )
+            memory = peak_bytes(comparison.run_library) / peak_bytes(comparison.run_clustrobust)
+            figures = (f"{figure:,.1f}" for figure in (our_ms, library_ms, library_ms / our_ms, memory))
+            print_row(name, comparison.library, *figures, "yes" if agree else "no")
 
 
 def cpu_ms(work: Callable[[], object], repeats: int) -> float:

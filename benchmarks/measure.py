@@ -12,7 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
-from clustrobust.installation import CACHE
+from clustrobust.installation import CACHE, ONE_THREAD
 
 Result = TypeVar("Result")
 # Given whether this is only a warm-up, a case sets up its input and returns the work to time.
@@ -43,9 +43,7 @@ def in_child(function: Callable[..., Result], *arguments: Any) -> Result:
 
 def set_blas_threads(threads: int) -> None:
     """For processes started from now on."""
-    os.environ.update(
-        dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), str(threads))
-    )
+    os.environ.update(dict.fromkeys(ONE_THREAD, str(threads)))
 
 
 def measure(case: Case) -> Usage:

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import clustrobust
 from benchmarks.command import COMMAND, CORES
-from clustrobust.installation import ONE_THREAD, ROOT
+from clustrobust.installation import ONE_THREAD
 from validation.console import print_header, print_row
+from validation.sweeps import DEMO
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         table = Path(scratch, "data.tsv")
-        clustrobust.read(ROOT / "resources/demo/spellman.tsv.gz", transform="none", top=1200).to_csv(table, sep="\t")
+        clustrobust.read(DEMO / "spellman.tsv.gz", transform="none", top=1200).to_csv(table, sep="\t")
         library = f"import clustrobust; clustrobust.choose(clustrobust.read({str(table)!r}))"
         command: list[str | Path] = [COMMAND, "choose", table, f"--cores={CORES}", "--out"]
         _cpu_seconds([*command, Path(scratch, "compiling")])

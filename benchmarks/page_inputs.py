@@ -62,14 +62,15 @@ def _stretch(small: Layout, large: Layout) -> None:
         ]
         Expression(ids, symbols, [], np.arange(0), np.empty((0, 0)), 3).save(large.expression(name))
         for algorithm in results.algorithms:
-            ours, theirs = (
-                [origin_of(layout, layout.published(kind, own, algorithm)) for kind in ("items", "memberships")]
-                for layout, own in ((large, name), (small, source))
+            stretched, original = (
+                [origin_of(layout, layout.published(kind, dataset, algorithm)) for kind in ("items", "memberships")]
+                for layout, dataset in ((large, name), (small, source))
             )
-            runs = load_runs(theirs[1][1].with_suffix(".npz"))
-            save_runs(ours[1][1].with_suffix(".npz"), [Run.from_labels(run.name, run.labels[item]) for run in runs])
-            scores = pd.read_csv(theirs[0][0], sep="\t").iloc[item]
-            write_frame(ours[0][0], scores.assign(core=scores["core"] + copy * scores["core"].max()))
+            runs = load_runs(original[1][1].with_suffix(".npz"))
+            runs = [Run.from_labels(run.name, run.labels[item]) for run in runs]
+            save_runs(stretched[1][1].with_suffix(".npz"), runs)
+            scores = pd.read_csv(original[0][0], sep="\t").iloc[item]
+            write_frame(stretched[0][0], scores.assign(core=scores["core"] + copy * scores["core"].max()))
     paper.render(large.root)
     render(large.root)
 

@@ -42,9 +42,9 @@ def main(file: Path, only: list[str], cores: int, threshold: float | None) -> No
         figures = [f"{side} {unit}" for side in ("our", "peer's") for unit in ("CPU s", "wall s", "peak MB")]
         print_header("sweep", "peer", *figures, "CPU ratio", "wall ratio")
         for part in only:
-            ours, peer = measure_ours(folder, part, cores), measure_peer(folder, part, cores)
-            compared = [*peer.cells(), *(f"{peer[i] / ours[i]:,.1f}" for i in (0, 1))] if peer else [""] * 5
-            print_row(*PARTS[part], *ours.cells(), *compared)
+            usage, peer = measure_ours(folder, part, cores), measure_peer(folder, part, cores)
+            compared = [*peer.cells(), *(f"{peer[i] / usage[i]:,.1f}" for i in (0, 1))] if peer else [""] * 5
+            print_row(*PARTS[part], *usage.cells(), *compared)
 
 
 def measure_ours(folder: Path, part: str, cores: int) -> Usage:

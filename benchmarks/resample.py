@@ -11,12 +11,17 @@ NOISE = 0.25  # of a row's standard deviation; two copies of a row then correlat
 def resample(matrix: Floats, rows: int, samples: int, seed: int) -> Floats:
     """Seeded rows and columns of `matrix`, none repeated until all are used, with fresh noise in every cell.
 
-    Gaps stay gaps. Only rows that have at least half of the chosen columns, and three, are drawn.
+    Missing values stay missing. Only rows that have at least half of the chosen columns, and three, are drawn.
     """
     rng = np.random.default_rng(seed)
     source = matrix[:, np.sort(np.resize(rng.permutation(matrix.shape[1]), samples))]
-    source = source[usable_rows(source, max(3, (samples + 1) // 2))]
+    source = source[usable_rows(source, default_min_samples(samples))]
     if not len(source):
         raise ValueError(f"No row has enough values in the {samples} columns drawn.")
     drawn = source[np.resize(rng.permutation(len(source)), rows)]
     return np.ascontiguousarray(drawn + NOISE * np.nanstd(drawn, axis=1, keepdims=True) * rng.normal(size=drawn.shape))
+
+
+def default_min_samples(samples: int) -> int:
+    """As the workflow sets it."""
+    return max(3, (samples + 1) // 2)

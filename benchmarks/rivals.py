@@ -22,7 +22,7 @@ from clustrobust.algorithms.click.kernels import minimum_cut
 from clustrobust.algorithms.click.weights import MOST_ITERATIONS, TOLERANCE, Model, Weights, fit, pair_similarities
 from clustrobust.algorithms.hierarchical.sweep import euclidean_distances
 from clustrobust.algorithms.kmeans.sweep import lloyd
-from clustrobust.algorithms.nnn.sweep import NOBODY, mutual, nearest_rows, networks
+from clustrobust.algorithms.nnn.sweep import NO_NEIGHBOUR, mutual, nearest_rows, networks
 from clustrobust.algorithms.wgcna.eigengenes import NEIGHBOURS, impute
 from clustrobust.algorithms.wgcna.network import Network
 from clustrobust.data.missing import unit_rows
@@ -38,87 +38,87 @@ EVERY = slice(None)
 THRESHOLD = 0.7
 
 
-class ScoredCandidates(NamedTuple):
-    library: str
-    ours: Callable[[], Any]
-    theirs: Callable[[], Any]
-    agree: Callable[[Any, Any], bool] = np.allclose  # given our result and theirs
+class Comparison(NamedTuple):
+    library: str  # its name
+    run_clustrobust: Callable[[], Any]
+    run_library: Callable[[], Any]
+    agree: Callable[[Any, Any], bool] = np.allclose  # given our result and the library's
 
 
-def correlations(matrix: Floats) -> ScoredCandidates:
-    return ScoredCandidates(
+def correlations(matrix: Floats) -> Comparison:
+    return Comparison(
         "numpy corrcoef", lambda: Correlations(matrix, 3).block(EVERY, EVERY), lambda: np.corrcoef(matrix)
     )
 
 
-def gapped_correlations(matrix: Floats) -> ScoredCandidates:
-    gapped = _with_gaps(matrix)
-    return ScoredCandidates(
-        "pandas corr", lambda: Correlations(gapped, 3).block(EVERY, EVERY), pd.DataFrame(gapped.T).corr
+def correlations_with_missing(matrix: Floats) -> Comparison:
+    incomplete = _with_missing(matrix)
+    return Comparison(
+        "pandas corr", lambda: Correlations(incomplete, 3).block(EVERY, EVERY), pd.DataFrame(incomplete.T).corr
     )
 
 
-def distances(matrix: Floats) -> ScoredCandidates:
-    return ScoredCandidates("SciPy pdist", lambda: euclidean_distances(matrix), lambda: pdist(matrix))
+def distances(matrix: Floats) -> Comparison:
+    return Comparison("SciPy pdist", lambda: euclidean_distances(matrix), lambda: pdist(matrix))
 
 
-def gapped_distances(matrix: Floats) -> ScoredCandidates:
-    gapped = _with_gaps(matrix)
-    return ScoredCandidates(
+def distances_with_missing(matrix: Floats) -> Comparison:
+    incomplete = _with_missing(matrix)
+    return Comparison(
         "scikit-learn nan_euclidean_distances",
-        lambda: euclidean_distances(gapped),
-        lambda: squareform(nan_euclidean_distances(gapped), checks=False),
+        lambda: euclidean_distances(incomplete),
+        lambda: squareform(nan_euclidean_distances(incomplete), checks=False),
     )
 
 
-def linkage(matrix: Floats) -> ScoredCandidates:
+def linkage(matrix: Floats) -> Comparison:
     condensed = pdist(matrix)
-    return ScoredCandidates(
+    return Comparison(
         "SciPy linkage", lambda: average_tree(condensed, len(matrix)), lambda: hierarchy.linkage(condensed, "average")
     )
 
 
-def edges(matrix: Floats) -> ScoredCandidates:
-    def theirs() -> Ints:
+def edges(matrix: Floats) -> Comparison:
+    def with_library() -> Ints:
         rows = unit_rows(matrix)
         strips = [sparse.csr_array(np.abs(part @ rows.T) >= THRESHOLD) for part in np.array_split(rows, 64)]
         return (sparse.vstack(strips) > sparse.eye_array(len(rows), dtype=bool)).indices
 
-    return ScoredCandidates(
-        "BLAS, SciPy csr_array", lambda: build_graph(matrix, 3, THRESHOLD).neighbours, theirs, np.array_equal
+    return Comparison(
+        "BLAS, SciPy csr_array", lambda: build_graph(matrix, 3, THRESHOLD).neighbours, with_library, np.array_equal
     )
 
 
-def component(matrix: Floats) -> ScoredCandidates:
+def component(matrix: Floats) -> Comparison:
     graph, grades = build_graded_graph(matrix, 3, [0.5, 0.55])
 
-    def theirs() -> Ints:
+    def with_library() -> Ints:
         kept = sparse.csr_array((grades >= 1, graph.neighbours, graph.offsets.astype(np.int32)), copy=True)
         kept.eliminate_zeros()
         labels = csgraph.connected_components(kept, connection="strong")[1]
         inside = labels == np.bincount(labels).argmax()
         return kept[inside][:, inside].indices
 
-    return ScoredCandidates(
-        "SciPy indexing", lambda: largest_component(graph, grades, 1)[0].neighbours, theirs, np.array_equal
+    return Comparison(
+        "SciPy indexing", lambda: largest_component(graph, grades, 1)[0].neighbours, with_library, np.array_equal
     )
 
 
-def eigenvector(matrix: Floats) -> ScoredCandidates:
+def eigenvector(matrix: Floats) -> Comparison:
     graph = largest_component(*build_graded_graph(matrix, 3, [THRESHOLD]), 0)[0]
     start = np.random.default_rng(0).normal(size=len(graph.degrees))
-    return ScoredCandidates(
+    return Comparison(
         "SciPy eigsh",
         lambda: fiedler(graph),
         lambda: eigsh(csgraph.laplacian(_adjacency(graph)).tocsr(), 3, which="SA", v0=start, ncv=40, tol=1e-8),
-        lambda ours, theirs: bool(np.isclose(abs(ours.vector @ theirs[1][:, 1]), 1)),
+        lambda computed, reference: bool(np.isclose(abs(computed.vector @ reference[1][:, 1]), 1)),
     )
 
 
-def cliques(matrix: Floats) -> ScoredCandidates:
+def cliques(matrix: Floats) -> Comparison:
     graph = densest_graph(matrix[:1000], 3, 6000)  # networkx takes minutes on many more edges
     network = to_networkx(graph)
-    return ScoredCandidates(
+    return Comparison(
         "networkx find_cliques",
         lambda: our_maximum_cliques(graph),
         lambda: networkx_maximum_cliques(network),
@@ -126,29 +126,27 @@ def cliques(matrix: Floats) -> ScoredCandidates:
     )
 
 
-def kmeans(matrix: Floats) -> ScoredCandidates:
+def kmeans(matrix: Floats) -> Comparison:
     starts = matrix[:250]
     model = KMeans(len(starts), init=starts, n_init=1, max_iter=1000, tol=0)
-    return ScoredCandidates(
-        "scikit-learn KMeans", lambda: lloyd(matrix, starts, 1000)[0], lambda: model.fit_predict(matrix)
-    )
+    return Comparison("scikit-learn KMeans", lambda: lloyd(matrix, starts, 1000)[0], lambda: model.fit_predict(matrix))
 
 
-def neighbours(matrix: Floats) -> ScoredCandidates:
+def neighbours(matrix: Floats) -> Comparison:
     search = NearestNeighbors(n_neighbors=25, algorithm="brute")
-    return ScoredCandidates(
+    return Comparison(
         "scikit-learn NearestNeighbors",
         lambda: nearest_rows(matrix, 25, False, 3),
         lambda: search.fit(unit_rows(matrix)).kneighbors(return_distance=False),
     )
 
 
-def clique_networks(matrix: Floats) -> ScoredCandidates:
+def clique_networks(matrix: Floats) -> Comparison:
     lists = mutual(nearest_rows(matrix, 20, False, 3))
 
-    def theirs() -> list[list[int]]:
+    def with_library() -> list[list[int]]:
         graph = nx.Graph(
-            (row, other) for row, listed in enumerate(lists.tolist()) for other in listed if other != NOBODY
+            (row, other) for row, listed in enumerate(lists.tolist()) for other in listed if other != NO_NEIGHBOUR
         )
         kept = nx.Graph()
         for clique in nx.find_cliques(graph):
@@ -156,16 +154,16 @@ def clique_networks(matrix: Floats) -> ScoredCandidates:
                 nx.add_cycle(kept, clique)  # which has the clique's cut vertices: none
         return sorted(map(sorted, nx.biconnected_components(kept)))
 
-    return ScoredCandidates(
-        "networkx find_cliques", lambda: sorted(networks(lists, 5, "clique-edges")), theirs, list.__eq__
+    return Comparison(
+        "networkx find_cliques", lambda: sorted(networks(lists, 5, "clique-edges")), with_library, list.__eq__
     )
 
 
-def cut(matrix: Floats) -> ScoredCandidates:
+def cut(matrix: Floats) -> Comparison:
     weights = np.maximum(np.corrcoef(matrix[:150]), 0)
     np.fill_diagonal(weights, 0)
     network = nx.from_numpy_array(weights)
-    return ScoredCandidates(
+    return Comparison(
         "networkx stoer_wagner",
         lambda: minimum_cut(weights),
         lambda: nx.stoer_wagner(network)[0],
@@ -173,7 +171,7 @@ def cut(matrix: Floats) -> ScoredCandidates:
     )
 
 
-def mixture(matrix: Floats) -> ScoredCandidates:
+def mixture(matrix: Floats) -> Comparison:
     """The library cannot cap the mates' share, so where that cap binds the fits differ."""
     values = pair_similarities(unit_rows(matrix), 0)
     halves = np.array_split(np.sort(values), 2)
@@ -187,55 +185,55 @@ def mixture(matrix: Floats) -> ScoredCandidates:
         means_init=[[half.mean()] for half in halves],
         precisions_init=[1 / half.var() for half in halves],
     )
-    return ScoredCandidates(
+    return Comparison(
         "scikit-learn GaussianMixture",
         lambda: fit(values).mate_mean,
         lambda: model.fit(values[:, None]).means_.max(),
-        lambda ours, theirs: abs(ours - theirs) < 1e-3,
+        lambda computed, reference: abs(computed - reference) < 1e-3,
     )
 
 
-def weighted_components(matrix: Floats) -> ScoredCandidates:
+def weighted_components(matrix: Floats) -> Comparison:
     weights, rows = Weights(unit_rows(matrix), Model(0.01, 0.8, 0.1, 0, 0.3).curve()), np.arange(len(matrix))
-    return ScoredCandidates(
+    return Comparison(
         "SciPy connected_components",
         lambda: weights.components(rows).max() + 1,
         lambda: csgraph.connected_components(sparse.csr_array(weights.matrix(rows) > 0), connection="strong")[0],
     )
 
 
-def overlap(matrix: Floats) -> ScoredCandidates:
+def overlap(matrix: Floats) -> Comparison:
     r = Correlations(matrix, 3).block(EVERY, EVERY)
 
-    def theirs() -> Floats:
+    def with_library() -> Floats:
         links = np.copysign(r**6, r).astype(np.float32)
         np.fill_diagonal(links, 0)
         degrees = np.abs(links).sum(axis=1)
         overlaps = np.abs(links + links @ links.T) / (np.minimum.outer(degrees, degrees) + 1 - np.abs(links))
         return 1 - squareform(overlaps, checks=False).astype(float)
 
-    return ScoredCandidates("numpy", lambda: Network(r, 6).distances(np.arange(len(r))), theirs)
+    return Comparison("numpy", lambda: Network(r, 6).distances(np.arange(len(r))), with_library)
 
 
-def imputation(matrix: Floats) -> ScoredCandidates:
+def imputation(matrix: Floats) -> Comparison:
     """The library takes the nearest rows that have the sample; WGCNA takes the nearest rows."""
-    gapped = _with_gaps(matrix)
+    incomplete = _with_missing(matrix)
     imputer = KNNImputer(n_neighbors=NEIGHBOURS)
-    return ScoredCandidates("scikit-learn KNNImputer", lambda: impute(gapped), lambda: imputer.fit_transform(gapped))
+    return Comparison("scikit-learn KNNImputer", lambda: impute(incomplete), lambda: imputer.fit_transform(incomplete))
 
 
-def spanning_tree(matrix: Floats) -> ScoredCandidates:
+def spanning_tree(matrix: Floats) -> Comparison:
     points = matrix[:1000]
 
-    def theirs() -> float:
+    def with_library() -> float:
         apart = squareform(pdist(points))
         core = np.partition(apart, compactness.NEIGHBOURS)[:, compactness.NEIGHBOURS]
         return float(csgraph.minimum_spanning_tree(np.triu(np.maximum(apart, np.maximum.outer(core, core)), 1)).sum())
 
-    return ScoredCandidates("SciPy minimum_spanning_tree", lambda: compactness.reachability_tree(points).sum(), theirs)
+    return Comparison("SciPy minimum_spanning_tree", lambda: compactness.reachability_tree(points).sum(), with_library)
 
 
-def _with_gaps(matrix: Floats) -> Floats:
+def _with_missing(matrix: Floats) -> Floats:
     return np.where(np.random.default_rng(0).random(matrix.shape) < 0.02, np.nan, matrix)
 
 
@@ -243,10 +241,10 @@ def _adjacency(graph: Graph) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(graph.neighbours)), graph.neighbours, graph.offsets.astype(np.int32)))
 
 
-CONTESTS = {
-    contest.__name__.replace("_", "-"): contest
-    for contest in (
-        *(correlations, gapped_correlations, distances, gapped_distances, linkage),
+COMPARISONS = {
+    build.__name__.replace("_", "-"): build
+    for build in (
+        *(correlations, correlations_with_missing, distances, distances_with_missing, linkage),
         *(edges, component, eigenvector, cliques, kmeans, neighbours, clique_networks),
         *(cut, mixture, weighted_components, overlap, imputation, spanning_tree),
     )

@@ -12,7 +12,7 @@ from clustrobust.algorithms.registry import declaration
 from clustrobust.estimators import CLICK, NNN, QT, SOM, WGCNA, Paraclique, expected_failed_checks
 from support import planted
 
-pytestmark = pytest.mark.filterwarnings("ignore:X has two columns", "ignore:No item is clustered")
+pytestmark = pytest.mark.filterwarnings("ignore:X has two columns", "ignore:No row is clustered")
 
 CLASSES = [QT, WGCNA, Paraclique, NNN, CLICK, SOM]
 MATRIX, TRUTH = planted(0, groups=4, size=25, samples=20, noise=0.3, gaps=0.02)
@@ -45,7 +45,7 @@ def test_the_parameters_are_the_methods_own(made):
 
 
 @pytest.mark.parametrize("estimator", SUITED)
-def test_planted_clusters_with_gaps_are_found_at_the_end_of_a_pipeline(estimator):
+def test_planted_clusters_with_missing_values_are_found_at_the_end_of_a_pipeline(estimator):
     labels = make_pipeline(StandardScaler(with_mean=False), clone(estimator)).fit_predict(pd.DataFrame(MATRIX))
     assert adjusted_rand_score(labels, TRUTH) > (0.6 if isinstance(estimator, SOM) else 0.95)
 
@@ -90,7 +90,7 @@ def test_clusters_shows_an_item_in_two():
 
 
 def test_too_little_data_gives_no_clusters_and_a_warning():
-    with pytest.warns(UserWarning, match="No item is clustered. A CLICK kernel needs 15"):
+    with pytest.warns(UserWarning, match="No row is clustered. CLICK needs at least 15"):
         model = CLICK().fit(MATRIX[:10])
     assert (model.labels_.tolist(), model.clusters_) == ([-1] * 10, [])
 

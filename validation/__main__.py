@@ -72,8 +72,8 @@ def compare(parts: Iterable[ModuleType], datasets: dict[str, Floats]) -> int:
     failures = 0
     for part in parts:
         for check in part.compare(datasets):
-            print_row(check.part, check.case, check.requirement, check.measured, VERDICTS[check.holds])
-            failures += check.holds is not None and not check.holds
+            print_row(check.part, check.case, check.requirement, check.measured, VERDICTS[check.passed])
+            failures += check.passed is not None and not check.passed
     return failures
 
 

@@ -30,9 +30,10 @@ def launch(name: str, downloads: Path) -> Any:
         options.set_preference("browser.download.folderList", 2)
         options.set_preference("browser.download.dir", str(downloads))
         return webdriver.Firefox(options, webdriver.FirefoxService(driver))
-    # Chromium refuses to start as root with its sandbox on.
-    for flag in ["--disable-gpu", *QUIET.split(), *["--no-sandbox"] * (os.geteuid() == 0)]:
+    for flag in ["--disable-gpu", *QUIET.split()]:
         options.add_argument(flag)
+    if os.geteuid() == 0:  # Chromium refuses to start as root with its sandbox on
+        options.add_argument("--no-sandbox")
     options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     return webdriver.Chrome(options, webdriver.ChromeService(driver))
 

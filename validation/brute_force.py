@@ -35,13 +35,14 @@ def qt(distances: Floats, diameter: float) -> list[set[int]]:
 
 def _candidate(distances: Floats, seed: int, diameter: float) -> list[int]:
     members, farthest = [seed], distances[seed]
-    while farthest[item := int(farthest.argmin())] <= diameter:
+    while farthest.min() <= diameter:
+        item = int(farthest.argmin())
         members.append(item)
         farthest = np.maximum(farthest, distances[item])
     return members
 
 
-def nnn(distances: Floats, neighbours: int, clique_size: int, reading: str, set_aside: int = 0) -> list[set[int]]:
+def nnn(distances: Floats, neighbours: int, clique_size: int, variant: str, filtered_out: int = 0) -> list[set[int]]:
     """The clusters, largest first and then by members."""
     lists = [{int(j) for j in np.argsort(row, kind="stable")[:neighbours] if row[j] < np.inf} for row in distances]
     edges = {frozenset((i, j)) for i, listed in enumerate(lists) for j in listed if i in lists[j]}
@@ -51,10 +52,10 @@ def nnn(distances: Floats, neighbours: int, clique_size: int, reading: str, set_
         for others in combinations([j for j in listed if j > i and i in lists[j]], clique_size - 1)
         if all(frozenset(pair) in edges for pair in combinations(others, 2))
     ]
-    if reading == "clique-edges":
+    if variant == "clique-edges":
         edges = {frozenset(pair) for clique in cliques for pair in combinations(clique, 2)}
     pieces = [piece for network in _merge_overlapping(cliques) for piece in _split_at_cut_vertices(network, edges)]
-    kept = [piece for piece in pieces if 2 * len(piece) <= len(distances) + set_aside]
+    kept = [piece for piece in pieces if 2 * len(piece) <= len(distances) + filtered_out]
     return sorted(kept, key=lambda piece: (-len(piece), sorted(piece)))
 
 

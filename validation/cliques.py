@@ -37,15 +37,15 @@ def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
 
 def _against_networkx(case: str, graph: Graph) -> Iterator[Check]:
     network = to_networkx(graph)
-    ours, theirs = our_maximum_cliques(graph), networkx_maximum_cliques(network)
-    measured = f"{len(ours)} of size {len(ours[0])}; networkx {len(theirs)} of size {len(theirs[0])}"
-    yield Check("maximum cliques", case, "identical to networkx", measured, ours == theirs)
+    computed, reference = our_maximum_cliques(graph), networkx_maximum_cliques(network)
+    measured = f"{len(computed)} of size {len(computed[0])}; networkx {len(reference)} of size {len(reference[0])}"
+    yield Check("maximum cliques", case, "identical to networkx", measured, computed == reference)
 
     options = default_options("paraclique") | {"starts": "first"}
     runs = run_sweep("paraclique", np.zeros((len(graph.degrees), 3)), [1, 2, 3], options, graph=graph)
     same = [
         clusters_of(run) == plain_paracliques(network, start, options)
-        for run, start in zip(runs, theirs[:3], strict=True)
+        for run, start in zip(runs, reference[:3], strict=True)
     ]
     yield Check("paraclique", case, "identical to brute force", f"{sum(same)} of {len(same)} runs identical", all(same))
 
@@ -83,7 +83,7 @@ def networkx_maximum_cliques(network: nx.Graph) -> list[list[int]]:
 
 def our_maximum_cliques(graph: Graph) -> list[list[int]]:
     batches = CliqueSolver(graph).maximum_cliques()
-    return sorted(batch.rows(number) for batch in batches for number in range(len(batch.own)))
+    return sorted(batch.rows(number) for batch in batches for number in range(len(batch.varying)))
 
 
 def to_networkx(graph: Graph) -> nx.Graph:

@@ -19,17 +19,19 @@ FEWEST_SAMPLES, STORED_DRAWS = 12, 20
 
 def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
     for name, matrix in datasets.items():
-        for linkage in IN_R if matrix.shape[1] >= FEWEST_SAMPLES else ():
-            theirs = in_r(centred(matrix), linkage)
-            error = np.abs(our_consensus(centred(matrix), linkage, theirs["draws"]) - theirs["consensus"]).max()
+        if matrix.shape[1] < FEWEST_SAMPLES:
+            continue
+        for linkage in IN_R:
+            reference = in_r(centred(matrix), linkage)
+            error = np.abs(our_consensus(centred(matrix), linkage, reference["draws"]) - reference["consensus"]).max()
             yield Check("consensus", f"{name}, {linkage}", "equal for k = 2 to 8", f"{error:.1g} apart", error < 1e-12)
 
 
 def store() -> None:
     for linkage in IN_R:
-        theirs = in_r(centred(demo_matrix("golub")), linkage, STORED_DRAWS)
-        store_reference("consensus", linkage, theirs["consensus"])
-        store_reference("consensus", "draws", theirs["draws"])  # the same for each linkage
+        reference = in_r(centred(demo_matrix("golub")), linkage, STORED_DRAWS)
+        store_reference("consensus", linkage, reference["consensus"])
+        store_reference("consensus", "draws", reference["draws"])  # the same for each linkage
 
 
 def centred(genes: Floats) -> Floats:
@@ -43,7 +45,6 @@ def in_r(genes: Floats, linkage: str, draws: int = 100) -> dict[str, Floats]:
 def our_consensus(genes: Floats, linkage: str, draws: Floats | Ints) -> Floats:
     """The matrices for k = 2 to 8, one below the other."""
     (algorithm,) = candidate_algorithms({}, [linkage], "samples")
-    reruns = reruns_of(
-        SubsetClusterer(linkage, algorithm.plan, 0), np.ascontiguousarray(genes.T), draws.astype(int), []
-    )
+    clusterer = SubsetClusterer(linkage, algorithm.plan, 0)
+    reruns = reruns_of(clusterer, np.ascontiguousarray(genes.T), draws.astype(int), [])
     return np.vstack(list(map(consensus_of, reruns)))

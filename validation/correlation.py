@@ -21,13 +21,13 @@ STORED = ("golub", "spellman")
 def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
     for name, matrix in [*datasets.items(), *random_matrices(3, 300)]:
         rows = hardest_rows(matrix, LIVE_ROWS)
-        ours, theirs = Correlations(rows, MIN_SAMPLES).block(slice(None), slice(None)), r_correlations(rows)
-        both = ~np.isnan(ours) & ~np.isnan(theirs)
-        difference = np.abs(ours[both] - theirs[both]).max()
-        one_sided = np.count_nonzero(np.isnan(ours) != np.isnan(theirs))
+        computed, reference = Correlations(rows, MIN_SAMPLES).block(slice(None), slice(None)), r_correlations(rows)
+        both = ~np.isnan(computed) & ~np.isnan(reference)
+        difference = np.abs(computed[both] - reference[both]).max()
+        one_sided = np.count_nonzero(np.isnan(computed) != np.isnan(reference))
         yield Check(
             "correlation",
-            name if len(rows) == len(matrix) else f"{name}, {len(rows):,} rows, those with most gaps among them",
+            name if len(rows) == len(matrix) else f"{name}, {len(rows):,} rows, including the least complete",
             f"within {TOLERANCE:g} of R's cor, and undefined for the same pairs",
             f"largest difference {difference:.1e}; {one_sided} undefined in only one",
             bool(difference <= TOLERANCE and one_sided == 0),
@@ -46,7 +46,7 @@ def stored_path(name: str) -> Path:
 
 
 def hardest_rows(matrix: Floats, count: int) -> Floats:
-    """`count` rows: half are those with the most gaps, and half are evenly spaced among the rest."""
+    """`count` rows: half are those with the most missing values, and half are evenly spaced among the rest."""
     if len(matrix) <= count:
         return matrix
     hardest, rest = np.split(np.argsort(-np.isnan(matrix).sum(axis=1), kind="stable"), [count // 2])

@@ -1,4 +1,4 @@
-"""Running an R original on a matrix, and recording how a comparison came out."""
+"""Running an original R program on a matrix, and recording how a comparison came out."""
 
 import functools
 import os
@@ -21,7 +21,7 @@ class Check:
     case: str
     requirement: str
     measured: str
-    holds: bool | None  # None for a difference that is only reported
+    passed: bool | None  # None for a difference that is only reported
 
 
 @functools.cache

@@ -29,9 +29,9 @@ STORED_CLUSTERS = (5, 50, 200, 300)
 def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
     for name, whole in datasets.items():
         case, matrix = subset(name, whole, 3000)
-        ours = label_table(run_sweep("kmeans", matrix))
-        yield _against_lloyd(case, matrix, METHOD.values, ours)
-        yield _against_hartigan_wong(case, matrix, ours)
+        computed = label_table(run_sweep("kmeans", matrix))
+        yield _against_lloyd(case, matrix, METHOD.values, computed)
+        yield _against_hartigan_wong(case, matrix, computed)
     clusters = range(2, 200, 9)
     for case, matrix in random_matrices(3, 500):
         yield _against_lloyd(case, matrix, clusters, label_table(run_sweep("kmeans", matrix, clusters)))
@@ -69,18 +69,20 @@ def r_labels(
     return run_r("kmeans", "stats", inputs, [algorithm, iterations])["labels"].astype(int)
 
 
-def _against_lloyd(case: str, matrix: Floats, clusters: Sequence[int], ours: Ints) -> Check:
-    same = identical_runs(ours, r_labels(matrix, clusters))
+def _against_lloyd(case: str, matrix: Floats, clusters: Sequence[int], computed: Ints) -> Check:
+    same = identical_runs(computed, r_labels(matrix, clusters))
     return Check("kmeans", case, "identical to R's Lloyd", f"{same} of {len(clusters)}", same == len(clusters))
 
 
-def _against_hartigan_wong(case: str, matrix: Floats, ours: Ints) -> Check:
-    theirs = r_labels(matrix, METHOD.values, "Hartigan-Wong", R_DEFAULT_ITERATIONS)
-    pairs, filled = list(zip(ours.T, theirs.T, strict=True)), fill_missing(matrix)
+def _against_hartigan_wong(case: str, matrix: Floats, computed: Ints) -> Check:
+    reference = r_labels(matrix, METHOD.values, "Hartigan-Wong", R_DEFAULT_ITERATIONS)
+    pairs, filled = list(zip(computed.T, reference.T, strict=True)), fill_missing(matrix)
     rand = np.mean([adjusted_rand_score(a, b) for a, b in pairs])
     excess = np.mean([_sum_of_squares(filled, a) / _sum_of_squares(filled, b) - 1 for a, b in pairs])
-    our_r, their_r = robustness_of(ours), robustness_of(theirs)
-    measured = f"R {our_r:.3f} against {their_r:.3f}; sum of squares {excess:+.1%}; adjusted Rand {rand:.2f}"
+    score, reference_score = robustness_of(computed), robustness_of(reference)
+    measured = (
+        f"robustness {score:.3f} against {reference_score:.3f}; sum of squares {excess:+.1%}; adjusted Rand {rand:.2f}"
+    )
     return Check("kmeans", case, "difference from R's default, Hartigan-Wong", measured, None)
 
 

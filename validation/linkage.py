@@ -40,8 +40,8 @@ def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
 
 def store() -> None:
     for distance, gaps in STORED_VARIANTS:
-        theirs = r_labels(demo_matrix("cho"), STORED_CLUSTERS, distance, gaps)
-        store_reference("linkage", f"cho-{distance}-{gaps}", theirs)
+        reference = r_labels(demo_matrix("cho"), STORED_CLUSTERS, distance, gaps)
+        store_reference("linkage", f"cho-{distance}-{gaps}", reference)
 
 
 def our_labels(matrix: Floats, clusters: Sequence[int], distance: str, gaps: str) -> Ints:
@@ -62,6 +62,6 @@ def r_labels(matrix: Floats, clusters: Sequence[int], distance: str, gaps: str) 
 def _check(
     case: str, matrix: Floats, clusters: Sequence[int], distance: str = "euclidean", gaps: str = "skip"
 ) -> Check:
-    ours = our_labels(matrix, clusters, distance, gaps)
-    same, cuts = identical_runs(ours, r_labels(matrix, clusters, distance, gaps)), ours.shape[1]
+    computed = our_labels(matrix, clusters, distance, gaps)
+    same, cuts = identical_runs(computed, r_labels(matrix, clusters, distance, gaps)), computed.shape[1]
     return Check("linkage", case, "identical partitions, four linkages and ward.D", f"{same} of {cuts}", same == cuts)

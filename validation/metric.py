@@ -1,4 +1,4 @@
-"""The metric against a brute force that lists every pair."""
+"""Robustness against a brute force that lists every pair."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ from validation.sweeps import clusters_of
 
 R_PACKAGES: list[str] = []
 RANDOM_CASES = 200
-REQUIREMENT = "t, d and every item's counts identical to brute force"
+REQUIREMENT = "pair counts, in total and for every gene, identical to brute force"
 
 
 def pairs_of(run: Run) -> set[tuple[int, int]]:
@@ -70,9 +70,9 @@ def partition_runs(matrix: Floats) -> list[Run]:
 
 def compare(datasets: Mapping[str, Floats]) -> Iterator[Check]:
     for name, matrix in datasets.items():
-        holds = agrees_with_brute_force(partition_runs(matrix) + neighbourhood_runs(matrix))
+        passed = agrees_with_brute_force(partition_runs(matrix) + neighbourhood_runs(matrix))
         case = f"{name}, three partitions and three overlapping runs"
-        yield Check("metric", case, REQUIREMENT, "identical" if holds else "different", holds)
+        yield Check("metric", case, REQUIREMENT, "identical" if passed else "different", passed)
     same = sum(agrees_with_brute_force(random_runs(seed)) for seed in range(RANDOM_CASES))
     measured = f"{same} of {RANDOM_CASES} identical"
     yield Check("metric", "seeded random runs", REQUIREMENT, measured, same == RANDOM_CASES)

@@ -44,11 +44,12 @@ def r_maps(matrix: Floats, grids: Sequence[str]) -> tuple[Floats, Floats]:
 
 
 def _checks(case: str, matrix: Floats, grids: Sequence[str]) -> Iterator[Check]:
-    (ours, our_errors), (theirs, their_errors) = our_maps(matrix, grids), r_maps(matrix, grids)
-    worst = float(np.abs(our_errors / their_errors - 1).max())
+    (computed, computed_errors), (reference, reference_errors) = our_maps(matrix, grids), r_maps(matrix, grids)
+    worst = float(np.abs(computed_errors / reference_errors - 1).max())
     requirement = f"quantisation error within {ERROR_TOLERANCE:.0%}"
     yield Check("som", case, requirement, f"largest relative difference {worst:.1e}", worst <= ERROR_TOLERANCE)
-    our_r, their_r = robustness_of(ours), robustness_of(theirs)
-    measured = f"{our_r:.3f} against {their_r:.3f}; {identical_runs(ours, theirs)} of {len(grids)} partitions identical"
-    holds = abs(our_r - their_r) <= ROBUSTNESS_TOLERANCE
-    yield Check("som", case, f"R within {ROBUSTNESS_TOLERANCE}", measured, holds)
+    score, reference_score = robustness_of(computed), robustness_of(reference)
+    same = identical_runs(computed, reference)
+    measured = f"{score:.3f} against {reference_score:.3f}; {same} of {len(grids)} partitions identical"
+    passed = abs(score - reference_score) <= ROBUSTNESS_TOLERANCE
+    yield Check("som", case, f"robustness within {ROBUSTNESS_TOLERANCE}", measured, passed)

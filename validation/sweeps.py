@@ -54,9 +54,9 @@ def robustness_of(labels: Floats | Ints) -> float:
     return np.nan if score is None else score
 
 
-def identical_runs(ours: Ints, theirs: Floats | Ints) -> int:
+def identical_runs(computed: Ints, reference: Floats | Ints) -> int:
     """How many columns are the same partition in both tables, whatever the clusters' numbers."""
-    pairs = zip(ours.T.tolist(), theirs.T.tolist(), strict=True)
+    pairs = zip(computed.T.tolist(), reference.T.tolist(), strict=True)
     return sum(len(set(a)) == len(set(b)) == len(set(zip(a, b, strict=True))) for a, b in pairs)
 
 
@@ -69,7 +69,7 @@ def subset(name: str, matrix: Floats, rows: int) -> tuple[str, Floats]:
 
 
 def random_matrices(count: int, rows: int) -> Iterator[tuple[str, Floats]]:
-    """Seeded Gaussian noise around ten centres, with 3% gaps beyond the first three samples."""
+    """Seeded Gaussian noise around ten centres, with 3% missing values beyond the first three samples."""
     for seed in range(count):
         rng = np.random.default_rng(seed)
         samples = int(rng.integers(4, 30))

@@ -91,32 +91,32 @@ def our_modules_in(blocks: Floats, matrix: Floats, powers: Sequence[int], option
 
 
 def _one_block(case: str, matrix: Floats, powers: Sequence[int], options: Mapping[str, Any]) -> Check:
-    theirs, _ = r_modules(matrix, powers, options)
+    reference, _ = r_modules(matrix, powers, options)
     changed = "".join(f", {name} {value}" for name, value in options.items())
     algorithm = "signed_wgcna" if "network" in options else "wgcna"
-    return _agreement(case + changed, label_table(run_sweep(algorithm, matrix, powers, options)), theirs)
+    return _agreement(case + changed, label_table(run_sweep(algorithm, matrix, powers, options)), reference)
 
 
 def _several_blocks(name: str, matrix: Floats) -> Iterator[Check]:
-    theirs, blocks = r_modules(matrix, METHOD.values, {})
-    yield _agreement(f"{name}, in R's blocks", our_modules_in(blocks, matrix, METHOD.values, {}), theirs)
-    ours = label_table(run_sweep("wgcna", matrix))
-    our_score, their_score = robustness_of(ours), robustness_of(theirs)
+    reference, blocks = r_modules(matrix, METHOD.values, {})
+    yield _agreement(f"{name}, in R's blocks", our_modules_in(blocks, matrix, METHOD.values, {}), reference)
+    computed = label_table(run_sweep("wgcna", matrix))
+    score, reference_score = robustness_of(computed), robustness_of(reference)
     yield Check(
         "wgcna",
         f"{name}, in our blocks",
         f"robustness within {ROBUSTNESS_TOLERANCE}",
-        f"{our_score:.3f}, R's {their_score:.3f}",
-        abs(our_score - their_score) <= ROBUSTNESS_TOLERANCE,
+        f"{score:.3f} against {reference_score:.3f}",
+        abs(score - reference_score) <= ROBUSTNESS_TOLERANCE,
     )
 
 
-def _agreement(case: str, ours: Ints, theirs: Ints) -> Check:
-    least = min(map(adjusted_rand_score, ours.T, theirs.T))
+def _agreement(case: str, computed: Ints, reference: Ints) -> Check:
+    least = min(map(adjusted_rand_score, computed.T, reference.T))
     return Check(
         "wgcna",
         case,
         f"adjusted Rand index at least {LEAST_RAND_INDEX}, grey included",
-        f"least {least:.4f}; {identical_runs(ours, theirs)} of {ours.shape[1]} powers identical",
+        f"least {least:.4f}; {identical_runs(computed, reference)} of {computed.shape[1]} powers identical",
         least >= LEAST_RAND_INDEX,
     )

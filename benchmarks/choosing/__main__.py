@@ -1,4 +1,7 @@
-"""Judge `choose` on data with a known answer, and time it. docs/methods/choose-genes.md lists the files that FOLDER holds."""
+"""Judge `choose` on data with a known answer, and time it.
+
+docs/methods/choose-genes.md lists the files that FOLDER holds.
+"""
 
 from pathlib import Path
 

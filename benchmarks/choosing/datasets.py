@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 import clustrobust
-from clustrobust.installation import ROOT
 from clustrobust.io.gene_sets import read_gene_sets
+from validation.sweeps import DEMO
 
 TOP = 3000  # most variable genes
 NAMES = ("Spellman", "Cho", "yeast RNA-seq", "GDS2267", "E. coli")
@@ -21,13 +21,13 @@ FILES = (
 
 class Dataset(NamedTuple):
     matrix: pd.DataFrame
-    known: list[frozenset[str]]
+    gene_sets: list[frozenset[str]]
     sample_table: Path | None = None
 
 
 def load(name: str, folder: Path) -> Dataset:
     counts, series, probes, coli, coli_samples, *set_files = (folder / file for file in FILES)
-    go, regulons = ([own.genes for own in read_gene_sets(file)] for file in set_files)
+    go, regulons = ([gene_set.genes for gene_set in read_gene_sets(file)] for file in set_files)
     match name:
         case "yeast RNA-seq":
             return Dataset(clustrobust.read(counts, top=TOP), go)
@@ -35,7 +35,7 @@ def load(name: str, folder: Path) -> Dataset:
             return Dataset(_by_orf(clustrobust.read(series), pd.read_csv(probes, sep="\t", index_col=0)["orf"]), go)
         case "E. coli":
             return Dataset(clustrobust.read(coli, transform="none"), regulons, coli_samples)
-    demo = clustrobust.read(ROOT / "resources" / "demo" / f"{name.lower()}.tsv.gz", transform="none")
+    demo = clustrobust.read(DEMO / f"{name.lower()}.tsv.gz", transform="none")
     return Dataset(demo.rename(index=lambda gene: gene.partition("/")[0].upper()), go)
 
 

@@ -12,12 +12,12 @@ SMALLEST, LARGEST_SET = 5, 500
 PERMUTATIONS = 100
 
 
-def match(labels: pd.Series, known: Sequence[Collection[str]]) -> float:
+def match(labels: pd.Series, gene_sets: Sequence[Collection[str]]) -> float:
     """The harmonic mean of recovery and relevance, less its mean over permutations of the genes. -1 is no module."""
     modules = np.array([labels == label for label in set(labels[in_modules(labels)])], float)
     if not len(modules):
         return 0
-    sets = np.array([labels.index.isin(list(genes)) for genes in known], float)
+    sets = np.array([labels.index.isin(list(genes)) for genes in gene_sets], float)
     sets = sets[(sets.sum(axis=1) >= SMALLEST) & (sets.sum(axis=1) <= LARGEST_SET)]
     rng = np.random.default_rng(0)
     by_chance = [_both_ways(modules[:, rng.permutation(len(labels))], sets) for _ in range(PERMUTATIONS)]

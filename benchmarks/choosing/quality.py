@@ -15,6 +15,7 @@ from benchmarks.choosing.match import in_modules, match
 from benchmarks.choosing.planted import planted
 from clustrobust._utils.machine import usable_cores
 from clustrobust.api.gene_modules import Choice
+from clustrobust.selection.verdicts import NO_STRUCTURE
 from validation.console import print_header, print_row
 from validation.harness import run_r
 
@@ -37,14 +38,16 @@ def known_sets(folder: Path, seed: int) -> None:
         ward = clustrobust.sweep(data.matrix, "ward", values=[250, 260]).labels["k=250"]
         wgcna = run_r("wgcna_tutorial", "WGCNA", {"matrix": data.matrix.to_numpy()})
         sides = [choice.labels, ward, pd.Series(wgcna["modules"].ravel().astype(int) - 1, data.matrix.index)]
-        scores = [match(labels, data.known) for labels in sides]
-        ours, wards, theirs = (
+        scores = [match(labels, data.gene_sets) for labels in sides]
+        choose_cell, ward_cell, wgcna_cell = (
             f"{score:.3f} ({in_modules(labels).mean():.0%})" for score, labels in zip(scores, sides, strict=True)
         )
         ratios.append(scores[0] / scores[1])
         wins += scores[0] > scores[2]
         power = int(wgcna["power"].item())
-        print_row(name, f"{choice.algorithm}:{choice.run}", ours, wards, f"{ratios[-1]:.2f}", theirs, power)
+        print_row(
+            name, f"{choice.algorithm}:{choice.run}", choose_cell, ward_cell, f"{ratios[-1]:.2f}", wgcna_cell, power
+        )
     click.echo(f"\nMedian {statistics.median(ratios):.2f}x Ward, least {min(ratios):.2f}x; above WGCNA on {wins} of 5.")
 
 
@@ -52,11 +55,11 @@ def histones(folder: Path, seed: int) -> None:
     print_header("dataset", "histones", "modules", "their confidence", "median of all genes", "least correlation")
     for name in CELL_CYCLE:
         members = chosen(name, folder, seed).members
-        own = members[members["item"].isin(HISTONES)]
-        least = load(name, folder).matrix.loc[own["item"]].T.corr().to_numpy().min()
-        confidence = f"{own['confidence'].min():.2f} to {own['confidence'].max():.2f}"
+        found = members[members["item"].isin(HISTONES)]
+        least = load(name, folder).matrix.loc[found["item"]].T.corr().to_numpy().min()
+        confidence = f"{found['confidence'].min():.2f} to {found['confidence'].max():.2f}"
         typical = f"{members['confidence'].median():.2f}"
-        print_row(name, len(own), own["cluster"].nunique(), confidence, typical, f"{least:.2f}")
+        print_row(name, len(found), found["cluster"].nunique(), confidence, typical, f"{least:.2f}")
 
 
 def shuffled_rows(folder: Path, seed: int) -> None:
@@ -68,7 +71,7 @@ def shuffled_rows(folder: Path, seed: int) -> None:
         data = load(name, folder)
         copy = pd.DataFrame(np.random.default_rng(trial).permuted(data.matrix, axis=1), columns=data.matrix.columns)
         choice = clustrobust.choose(copy, sample_table=data.sample_table, seed=trial, threads=usable_cores())
-        refused += choice.verdict == "no structure"
+        refused += choice.verdict == NO_STRUCTURE
         print_row(name, trial, choice.verdict, f"{choice.candidates['score'].max():.4f}")
     click.echo(f"\nNo structure {refused} times in {SHUFFLES}.")
 

@@ -7,6 +7,7 @@ import numpy as np
 
 import clustrobust
 from benchmarks.grouping.judging import choices, print_answer, print_answer_header, tally
+from clustrobust.selection.verdicts import STABLE
 from validation.console import print_header, print_row
 
 SEEDS = 10
@@ -34,5 +35,5 @@ def gaussian(folder: Path) -> None:
     print_header("one Gaussian", f"choose, on {SEEDS} datasets", "clusters by stability alone")
     for name, (size, deviations) in clouds.items():
         points = (np.random.default_rng(seed).normal(size=(size, 30)) * deviations for seed in range(SEEDS))
-        found = [choices(own, "cells", [1])[0] for own in points]
-        print_row(name, tally(found), sum((own.candidates["stability"] >= 0.75).any() for own in found))
+        found = [choices(cloud, "cells", [1])[0] for cloud in points]
+        print_row(name, tally(found), sum((choice.candidates["stability"] >= STABLE).any() for choice in found))

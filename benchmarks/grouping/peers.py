@@ -1,4 +1,4 @@
-"""Ours against ConsensusClusterPlus, igraph and ClustAssessPy, on one core each."""
+"""clustrobust against ConsensusClusterPlus, igraph and ClustAssessPy, on one core each."""
 
 import random
 import time
@@ -27,10 +27,12 @@ def consensus_cluster_plus(folder: Path) -> None:
     print_header("samples", "linkage", "largest difference", "ours, s", "theirs, s", "times faster")
     for genes in map(centred, (demo_matrix("golub"), correlated_noise(300, 0))):
         for linkage in IN_R:
-            theirs = in_r(genes, linkage)
-            work = partial(our_consensus, genes, linkage, theirs["draws"])
-            error, ours, seconds = np.abs(work() - theirs["consensus"]).max(), _seconds(work), theirs["seconds"].item()
-            print_row(genes.shape[1], linkage, f"{error:.1g}", f"{ours:.2f}", f"{seconds:.2f}", f"{seconds / ours:.0f}")
+            reference = in_r(genes, linkage)
+            work = partial(our_consensus, genes, linkage, reference["draws"])
+            error = np.abs(work() - reference["consensus"]).max()
+            seconds, peer_seconds = _seconds(work), reference["seconds"].item()
+            times = f"{seconds:.2f}", f"{peer_seconds:.2f}", f"{peer_seconds / seconds:.0f}"
+            print_row(genes.shape[1], linkage, f"{error:.1g}", *times)
 
 
 def igraph_modularity(folder: Path) -> None:
@@ -43,10 +45,11 @@ def igraph_modularity(folder: Path) -> None:
         peer, ratios = igraph.Graph(graph.shape[0], np.column_stack(triu(graph).nonzero()).tolist()), []
         for resolution in (*RESOLUTIONS, 2):
             random.seed(1)
-            ours = [communities(graph, resolution, ITERATIONS, seed) for seed in range(10)]
-            theirs = [peer.community_leiden("modularity", resolution=resolution).membership for _ in range(10)]
+            computed = [communities(graph, resolution, ITERATIONS, seed) for seed in range(10)]
+            reference = [peer.community_leiden("modularity", resolution=resolution).membership for _ in range(10)]
             quality = [
-                np.mean([peer.modularity(own, resolution=resolution) for own in runs]) for runs in (ours, theirs)
+                np.mean([peer.modularity(labels, resolution=resolution) for labels in runs])
+                for runs in (computed, reference)
             ]
             ratios.append(f"{quality[0] / quality[1]:.4f}")
         print_row(name, *ratios)
@@ -60,16 +63,17 @@ def clustassess(folder: Path) -> None:
     graph = csr_matrix(neighbour_graph(nearest(points.to_numpy(), NEIGHBOURS)))
     grid = {"resolution": RESOLUTIONS, "seed": range(REPEATS)}
     clustrobust.sweep(points, "leiden", [1])  # so that the kernels are compiled
-    ours = {
+    calls = {
         "`sweep`, over seeds": partial(clustrobust.sweep, points, "leiden", grid),
         "`choose`, over resamples": partial(clustrobust.choose, points, settings={"leiden": {"values": RESOLUTIONS}}),
         "`sweep`, with its 10 iterations": partial(clustrobust.sweep, points, "leiden", grid, iterations=10),
     }
     work = partial(assess_clustering_stability, graph, RESOLUTIONS, 1, REPEATS, algorithms=["leiden"])
-    theirs = {flavour: _seconds(partial(work, flavor=flavour)) for flavour in ("default", "igraph")}
-    print_header("ours", "s", *(f"times faster than its {name} flavour ({own:.0f} s)" for name, own in theirs.items()))
-    for name, seconds in zip(ours, map(_seconds, ours.values()), strict=True):
-        print_row(name, f"{seconds:.1f}", *(f"{own / seconds:.1f}" for own in theirs.values()))
+    peer_seconds = {flavour: _seconds(partial(work, flavor=flavour)) for flavour in ("default", "igraph")}
+    columns = (f"times faster than its {name} flavour ({taken:.0f} s)" for name, taken in peer_seconds.items())
+    print_header("ours", "s", *columns)
+    for name, seconds in zip(calls, map(_seconds, calls.values()), strict=True):
+        print_row(name, f"{seconds:.1f}", *(f"{taken / seconds:.1f}" for taken in peer_seconds.values()))
 
 
 def _seconds(work: Callable[[], object]) -> float:

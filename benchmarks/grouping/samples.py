@@ -55,8 +55,10 @@ def gaussian(folder: Path) -> None:
         matrices = [correlated_noise(samples, seed, factors) for seed in range(NULL_SEEDS)]
         found = [choices(matrix, "samples", [seed])[0] for seed, matrix in enumerate(matrices)]
         counts, within = zip(*map(_usual_answer, matrices), strict=True)
-        theirs = "; ".join(f"{times} x {k}" for k, times in Counter(counts).most_common())
-        print_row(f"{samples}, with {factors} factors", tally(found), theirs, f"{min(within):.2f} to {max(within):.2f}")
+        peer_answers = "; ".join(f"{times} x {k}" for k, times in Counter(counts).most_common())
+        print_row(
+            f"{samples}, with {factors} factors", tally(found), peer_answers, f"{min(within):.2f} to {max(within):.2f}"
+        )
 
 
 def correlated_noise(samples: int, seed: int, factors: int = 5) -> Floats:
@@ -73,10 +75,10 @@ def planted(sizes: tuple[int, ...], shift: float, seed: int) -> tuple[Floats, In
 
 
 def _usual_answer(matrix: Floats) -> tuple[int, float]:
-    theirs = in_r(centred(matrix), "average")
-    matrices = np.split(theirs["consensus"], theirs["labels"].shape[1])
+    reference = in_r(centred(matrix), "average")
+    matrices = np.split(reference["consensus"], reference["labels"].shape[1])
     best = int(np.argmin(list(map(ambiguity, matrices))))
-    together = (theirs["labels"][:, best] == theirs["labels"][:, [best]]) & ~np.eye(matrix.shape[1], dtype=bool)
+    together = (reference["labels"][:, best] == reference["labels"][:, [best]]) & ~np.eye(matrix.shape[1], dtype=bool)
     return best + 2, matrices[best][together].mean()
 
 

@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 
 import clustrobust
-from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.graph.edges import build_graph
 from validation.sweeps import label_table, run_sweep
 
 WARM_UP_ROWS = {"metric": 100_000, "paraclique": 1000, "click": 500}
 
 
-def timed(work: str, matrix: Floats, threshold: float) -> tuple[float, Ints]:
+def timed(work: str, matrix: np.ndarray, threshold: float) -> tuple[float, np.ndarray]:
     graph = build_graph(matrix, 3, threshold) if work == "paraclique" else None
     start = time.process_time()
     if work == "metric":

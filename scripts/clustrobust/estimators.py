@@ -1,7 +1,7 @@
-"""The algorithms that scikit-learn lacks, as its estimators. Each gives exactly the workflow's clusters.
+"""The algorithms that scikit-learn lacks, as scikit-learn estimators. Each gives exactly the workflow's clusters.
 
-The rows of X are clustered. What scikit-learn calls samples are here items, such as genes, and its features are here
-samples, such as arrays. NaN is a gap. A row that is constant or has too few values gets the label -1.
+The rows of X are clustered. So what scikit-learn calls samples are here genes, and its features are here the biological
+samples. NaN is a missing value. A row that is constant or has too few values gets the label -1.
 """
 
 import warnings
@@ -28,7 +28,7 @@ __all__ = ["CLICK", "NNN", "QT", "SOM", "WGCNA", "Paraclique", "expected_failed_
 
 
 def expected_failed_checks(estimator: "_Clusterer") -> dict[str, str]:
-    """Those of scikit-learn's checks that cannot apply, and why, for `check_estimator` or `parametrize_with_checks`."""
+    """The scikit-learn checks that do not apply, and why, for `check_estimator` or `parametrize_with_checks`."""
     reason = "It asks for three blobs in two columns, where every correlation between rows is 1 or -1."
     return {"check_clustering": reason} if estimator._correlates else {}
 
@@ -40,7 +40,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):
     _correlates: ClassVar[bool] = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the rows of X, an array or DataFrame of items x samples. `y` is ignored."""
+        """Cluster the rows of X, an array or DataFrame of genes x samples. `y` is ignored."""
         checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": FEWEST, "ensure_min_features": 2}
         frame = pd.DataFrame(validate_data(self, X, dtype=np.float64, **checks))
         frame.attrs = X.attrs if isinstance(X, pd.DataFrame) else {}
@@ -58,20 +58,21 @@ class _Clusterer(ClusterMixin, BaseEstimator):
         settings = {name: plain(value) for name, value in self.get_params().items()}
         seed = settings.pop("random_state", 1)
         generator = check_random_state(seed)  # which also checks an integer
-        if (value := settings.pop(method.setting)) is not None:
+        value = settings.pop(method.setting)
+        if value is not None:
             settings["values"] = {method.setting: [value]}
-        algorithm, of_dataset = built_in(self._method, settings, type(self).__name__)
+        algorithm, dataset_options = built_in(self._method, settings, type(self).__name__)
         if value is None:
             algorithm = replace(algorithm, plan=replace(algorithm.plan, values=[method.default_value]))
-        data = as_expression(frame, of_dataset.pop("min_samples", None), fewest_samples=2)
+        data = as_expression(frame, dataset_options.pop("min_samples", None), fewest_samples=2)
         seed = int(seed if isinstance(seed, Integral) else generator.randint(2**31))
         try:
-            return make_runs(algorithm, data, seed=seed, **of_dataset)
+            return make_runs(algorithm, data, seed=seed, **dataset_options)
         except NotApplicableError as error:
             if method.counts_clusters:
                 raise ValueError(f"{type(self).__name__}: the grid has more units than X has usable rows.") from None
-            # As DBSCAN does, a method that may leave items out finds no clusters in too little data.
-            warnings.warn(f"No item is clustered. {error}", stacklevel=3)
+            # As DBSCAN does, a method that may leave rows unclustered finds no clusters in too little data.
+            warnings.warn(f"No row is clustered. {error}", stacklevel=3)
             return Swept([Run.from_clusters("", len(frame), [])], [str(error)], {})
 
     def __sklearn_tags__(self) -> Tags:
@@ -88,22 +89,23 @@ class QT(_Clusterer):
     diameter : float
         The largest distance between two members of a cluster, above 0 and at most 2.
     distance : {"correlation", "absolute"}
-        1 - r; or 1 - |r|, which also joins opposite profiles.
+        "correlation" is 1 - r. "absolute" is 1 - |r|, which also joins opposite profiles.
     min_samples : int, optional
-        The fewest values that a row needs, and that two must share. By default half the columns, and at least 3.
+        The fewest non-missing values that a row needs, and that two rows must share to have a correlation. By default
+        half the columns, and at least 3.
 
     Attributes
     ----------
     labels_ : array of int
-        Each row's cluster, from 0, or -1.
+        Each row's cluster, numbered from 0, or -1 if it is in none.
     clusters_ : list of arrays
         Each cluster's rows.
     notes_ : list of str
-        What was set aside or left out.
+        Messages about the fit, such as which rows were filtered out.
 
     Notes
     -----
-    From each remaining item a candidate grows, by the item that widens it least, up to the diameter. The largest
+    From each remaining row a candidate grows, by the row that widens it least, up to the diameter. The largest
     candidate becomes a cluster, and the search starts again [1]_. Memory is 2 n^2 bytes for n rows, and time is about
     cubic in the size of the densest region.
 
@@ -149,7 +151,7 @@ class WGCNA(_Clusterer):
     min_samples : int, optional
         As in `QT`.
     random_state : int, RandomState or None
-        For the division into blocks. An integer is the workflow's `seed`.
+        Seeds the division into blocks. An integer is the workflow's `seed`.
 
     Attributes
     ----------
@@ -158,8 +160,8 @@ class WGCNA(_Clusterer):
 
     Notes
     -----
-    |r| to the power gives the network. Its topological overlap is clustered by average linkage, and the tree is cut
-    dynamically [1]_. For n rows in blocks of b, time is O(n b^2) and memory O(n b).
+    The network's weights are |r| raised to `power`. Its topological overlap is clustered by average linkage, and the
+    tree is cut dynamically [1]_. For n rows in blocks of b, time is O(n b^2) and memory O(n b).
 
     References
     ----------
@@ -202,7 +204,8 @@ class Paraclique(_Clusterer):
     start : int
         Which of the graph's maximum cliques to start from, counting from 1.
     threshold : float, optional
-        The least |r| of an edge. By default the spectral method [2]_ picks one from 0.80 to 0.95.
+        The smallest |r| at which two rows are joined by an edge. By default the spectral method [2]_ picks one from
+        0.80 to 0.95.
     signed : bool
         Join rows on r rather than on |r|.
     missing_edges : int
@@ -212,7 +215,7 @@ class Paraclique(_Clusterer):
     min_clique, min_paraclique : int
         The search ends at the first clique, or paraclique, that is smaller than this.
     max_paracliques : int or None
-        The search ends after this many.
+        The search ends after this many paracliques.
     ties : {"lexicographic", "shuffled"}
         Later rounds take the first maximum clique in row order, or in a random order.
     starts : {"random", "first"}
@@ -220,7 +223,7 @@ class Paraclique(_Clusterer):
     min_samples : int, optional
         As in `QT`.
     random_state : int, RandomState or None
-        For `starts` and `ties`. An integer is the workflow's `seed`.
+        Seeds `starts` and `ties`. An integer is the workflow's `seed`.
 
     Attributes
     ----------
@@ -284,18 +287,18 @@ class NNN(_Clusterer):
     reading : {"induced", "clique-edges"}
         Seek cut vertices among all mutual edges within a network, or only among those in a clique.
     distance : {"correlation", "absolute"}
-        1 - r; or 1 - |r|, which also joins opposite profiles.
+        "correlation" is 1 - r. "absolute" is 1 - |r|, which also joins opposite profiles.
     min_samples : int, optional
         As in `QT`.
 
     Attributes
     ----------
     labels_ : array of int
-        Each row's first cluster, from 0, or -1.
+        Each row's first cluster, numbered from 0, or -1 if it is in none.
     clusters_ : list of arrays
         Each cluster's rows. A row can be in two clusters, and only this shows both.
     notes_ : list of str
-        What was set aside or discarded.
+        Messages about the fit, such as which rows were filtered out or which clusters were discarded.
 
     Notes
     -----
@@ -339,7 +342,7 @@ class CLICK(_Clusterer):
     min_samples : int, optional
         As in `QT`.
     random_state : int, RandomState or None
-        For the pairs to which the model is fitted. An integer is the workflow's `seed`.
+        Seeds the draw of pairs to which the model is fitted. An integer is the workflow's `seed`.
 
     Attributes
     ----------
@@ -348,8 +351,8 @@ class CLICK(_Clusterer):
 
     Notes
     -----
-    A mixture model of the correlations weights a graph, which minimum cuts divide into kernels. Kernels adopt loose
-    rows, and similar ones merge [1]_. A pass takes O(n^2) correlations, and a cut O(size^3) time at worst.
+    A mixture model of the correlations weights a graph, which minimum cuts divide into kernels. Kernels adopt
+    unclustered rows, and similar kernels merge [1]_. A pass takes O(n^2) correlations, and a cut O(size^3) at worst.
 
     References
     ----------

@@ -16,7 +16,7 @@ UNCLUSTERED = -1
 class Run:
     """Item `items[i]` is in cluster `clusters[i]`; entries are sorted by item, then cluster.
 
-    An unclustered item has no entry and an item in two clusters has two. Clusters count from 0, without gaps.
+    An unclustered item has no entry and an item in two clusters has two. Clusters are numbered consecutively from 0.
     """
 
     name: str

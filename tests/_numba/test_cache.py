@@ -104,16 +104,16 @@ def test_a_file_cut_short_is_replaced(installation):
 
 
 def test_other_users_of_numba_keep_their_own_cache(installation):
-    theirs = installation.package.with_name("theirs.py")
-    theirs.write_text("from numba import njit\n\n@njit(cache=True)\ndef one():\n    return 1\n")
-    assert installation.run(f"{CALL}; import theirs; result += theirs.one()") == (21, True)
-    assert list(theirs.parent.glob("__pycache__/theirs.one*.nbc"))
-    assert not list(installation.home.rglob("*theirs*"))
+    source = installation.package.with_name("outsider.py")
+    source.write_text("from numba import njit\n\n@njit(cache=True)\ndef one():\n    return 1\n")
+    assert installation.run(f"{CALL}; import outsider; result += outsider.one()") == (21, True)
+    assert list(source.parent.glob("__pycache__/outsider.one*.nbc"))
+    assert not list(installation.home.rglob("*outsider*"))
 
 
 @pytest.mark.parametrize("name", MODULES)
 def test_no_algorithm_depends_on_the_code_of_another(name):
-    own, root = MODULES[name].partition(":")[0], PACKAGE.parent
-    others = {module.partition(":")[0] for module in MODULES.values()} - {own}
+    module_name, root = MODULES[name].partition(":")[0], PACKAGE.parent
+    others = {module.partition(":")[0] for module in MODULES.values()} - {module_name}
     used = source_files(module_files(declaration(name).sweep.partition(":")[0], root), root, "clustrobust")
     assert not used & {list(module_files(other, root))[-1] for other in others}

@@ -105,7 +105,7 @@ def test_planted_groups_are_recovered(seed):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_kernels_match_a_plain_version(seed):
-    profiles, homogeneity = unit_rows(awkward_matrix(seed, items=70)), [0.23, 0.71][seed // 4]
+    profiles, homogeneity = unit_rows(awkward_matrix(seed, items=70)), 0.23 if seed < 4 else 0.71
     weights = Weights(profiles, fit(pair_similarities(profiles, 0)).curve())
     rows = np.arange(len(profiles))
     matrix, similarities, pool, expected = weights.matrix(rows), profiles @ profiles.T, rows.tolist(), []
@@ -124,7 +124,7 @@ def test_guesses_from_the_pass_before_change_no_kernel(monkeypatch, seed, margin
     weights = Weights(profiles, fit(pair_similarities(profiles, 0)).curve())
     pool, guessed = weights.group(np.arange(550)), []
     expected = find_kernels(weights, pool, 0.7, 5, 0)
-    for name, value in {"STAGE": 2, "FEWEST": 0, "ASTRAY": 9, "MARGIN": margin, "GUESSES": 2}.items():
+    for name, value in {"STAGE": 2, "FEWEST_STAGED_ROWS": 0, "MOST_CHANGE": 9, "MARGIN": margin, "GUESSES": 2}.items():
         monkeypatch.setattr(screening, name, value)
     guided = screening.Screen._guided
     monkeypatch.setattr(screening.Screen, "_guided", lambda *given: guessed.append(guided(*given)) or guessed[-1])
@@ -184,7 +184,9 @@ def test_threads_change_nothing_and_the_model_is_noted():
     assert [note.startswith("Fitted model") for note in task.notes] == [True]
 
 
-@pytest.mark.parametrize(("matrix", "reason"), [(np.eye(3), "needs 15 items"), (np.eye(20), "no group of similar")])
+@pytest.mark.parametrize(
+    ("matrix", "reason"), [(np.eye(3), "needs at least 15 genes"), (np.eye(20), "no group of similar")]
+)
 def test_data_that_cannot_be_modelled_is_refused(matrix, reason):
     with pytest.raises(NotApplicableError, match=reason):
         sweep("click", matrix)

@@ -79,7 +79,7 @@ def test_defining_needs_no_numpy_and_running_no_pandas():
     program = (
         "import sys; from clustrobust.algorithms.definition import MODULES, define\n"
         "[define(name, {}, '') for name in MODULES]; print('numpy' in sys.modules)\n"
-        "import clustrobust.algorithms.running, clustrobust.io.memberships, clustrobust.io.memberships\n"
+        "import clustrobust.algorithms.running, clustrobust.io.memberships\n"
         "print('pandas' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["False", "False"]

@@ -15,16 +15,16 @@ NAN = np.nan
 
 @pytest.mark.parametrize(("distance", "gaps"), STORED_VARIANTS)
 def test_partitions_are_those_of_r(distance, gaps):
-    ours = our_labels(demo_matrix("cho"), STORED_CLUSTERS, distance, gaps)
-    assert identical_runs(ours, stored_reference("linkage", f"cho-{distance}-{gaps}")) == 10
+    computed = our_labels(demo_matrix("cho"), STORED_CLUSTERS, distance, gaps)
+    assert identical_runs(computed, stored_reference("linkage", f"cho-{distance}-{gaps}")) == 10
 
 
 @pytest.mark.parametrize("name", SCIPY_NAMES)
 @pytest.mark.parametrize("count", [2, 3, 16, 17, 90])
 def test_every_cut_is_scipys(name, count):
     matrix = np.random.default_rng(count).normal(size=(count, 5))
-    ours = label_table(sweep(name, matrix, range(count, 0, -1)))
-    assert identical_runs(ours, cut_tree(linkage(matrix, SCIPY_NAMES[name]))) == count
+    computed = label_table(sweep(name, matrix, range(count, 0, -1)))
+    assert identical_runs(computed, cut_tree(linkage(matrix, SCIPY_NAMES[name]))) == count
 
 
 @pytest.mark.parametrize("name", SCIPY_NAMES)
@@ -43,7 +43,7 @@ def test_a_tie_goes_to_the_lowest_rows():
 
 
 @pytest.mark.parametrize("samples", [3, 4, 9])
-def test_euclidean_distances_skip_gaps_and_scale_up(samples):
+def test_euclidean_distances_skip_missing_values_and_scale_up(samples):
     matrix, _ = planted(0, groups=2, size=270, samples=samples)  # more rows than one tile
     matrix[:, 1:][np.random.default_rng(0).random((540, samples - 1)) < 0.2] = NAN
     expected = np.sqrt(samples * np.nanmean((matrix[:, None] - matrix) ** 2, axis=2))
@@ -66,9 +66,9 @@ def test_dropped_rows_are_unclustered_and_noted():
     matrix, _ = planted(0, gaps=0.01)
     task = make_task("average", matrix, [5], {"gaps": "drop"})
     (run,) = average(task)
-    with_gaps = np.isnan(matrix).any(axis=1)
-    assert np.array_equal(run.labels < 0, with_gaps)
-    assert task.notes == [f"Items left unclustered because they have gaps: {with_gaps.sum()}."]
+    incomplete = np.isnan(matrix).any(axis=1)
+    assert np.array_equal(run.labels < 0, incomplete)
+    assert task.notes == [f"Genes left unclustered because they have missing values: {incomplete.sum()}."]
 
 
 def test_one_item_is_one_cluster():
@@ -80,7 +80,7 @@ def test_one_item_is_one_cluster():
     [
         ([[1, 2, 3]], {}, "cannot form 2 clusters"),
         ([[1, 2, NAN], [1, 2, 3]], {"gaps": "drop"}, "set `gaps` to skip"),
-        ([[1, 2, NAN, NAN], [NAN, NAN, 1, 2]], {}, "No two items"),
+        ([[1, 2, NAN, NAN], [NAN, NAN, 1, 2]], {}, "No two genes"),
         ([[1e200, 2, 3], [1, 2, 3]], {}, "rescale"),
     ],
 )

@@ -4,6 +4,7 @@ import pytest
 from clustrobust.algorithms.kmeans import sweep as kmeans
 from clustrobust.data.missing import fill_missing
 from support import planted, sweep
+from validation.kmeans import STORED_CLUSTERS
 from validation.sweeps import demo_matrix, label_table, make_task, stored_reference
 
 
@@ -23,10 +24,10 @@ def plain_lloyd(matrix, centres, iterations=1000):
 def test_labels_are_those_of_r(name):
     matrix = fill_missing(demo_matrix(name))
     starts = stored_reference("kmeans", f"{name}-starts")[0].astype(int) - 1
-    for k, theirs in zip((5, 50, 200, 300), stored_reference("kmeans", name).T, strict=True):
+    for k, reference in zip(STORED_CLUSTERS, stored_reference("kmeans", name).T, strict=True):
         labels, converged = kmeans.lloyd(matrix, matrix[starts[:k]], 1000)
         assert converged
-        assert np.array_equal(labels + 1, theirs)
+        assert np.array_equal(labels + 1, reference)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -47,13 +47,15 @@ def test_modularity_is_within_one_percent_of_igraphs(resolution):
     matrix, _ = planted(0, groups=8, size=60, samples=12, noise=1)
     peer = igraph.Graph(np.column_stack(triu(neighbour_graph(by_sorting(matrix, 15))).nonzero()).tolist())
     random.seed(0)
-    ours = [sweep("leiden", matrix, [resolution], seed=seed)[0].labels for seed in range(5)]
-    theirs = [peer.community_leiden("modularity", resolution=resolution).membership for _ in range(5)]
-    ours, theirs = (np.mean([peer.modularity(own, resolution=resolution) for own in runs]) for runs in (ours, theirs))
-    assert ours == pytest.approx(theirs, rel=0.01)
+    computed = [sweep("leiden", matrix, [resolution], seed=seed)[0].labels for seed in range(5)]
+    reference = [peer.community_leiden("modularity", resolution=resolution).membership for _ in range(5)]
+    computed, reference = (
+        np.mean([peer.modularity(labels, resolution=resolution) for labels in runs]) for runs in (computed, reference)
+    )
+    assert computed == pytest.approx(reference, rel=0.01)
 
 
-def test_it_finds_planted_groups_despite_gaps():
+def test_it_finds_planted_groups_despite_missing_values():
     matrix, truth = planted(1, gaps=0.02)
     (run,) = sweep("leiden", matrix, [0.5])
     assert cluster_sets(run) == {frozenset(np.flatnonzero(truth == group)) for group in range(5)}

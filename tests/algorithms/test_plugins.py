@@ -51,11 +51,11 @@ def test_a_random_estimator_follows_the_studys_seed():
 def test_every_negative_label_of_an_estimator_is_unclustered():
     matrix = MATRIX.copy()
     matrix[:3, 0], matrix[3:6, 0] = np.nan, np.inf
-    theirs = HDBSCAN(5, copy=True).fit_predict(matrix)
-    assert {-2, -3} <= set(theirs)
+    reference = HDBSCAN(5, copy=True).fit_predict(matrix)
+    assert {-2, -3} <= set(reference)
     settings = {"estimator": "sklearn.cluster.HDBSCAN", "vary": "min_cluster_size", "values": [5], "copy": True}
     (run,) = sweep(settings | {"gaps": "keep"}, matrix)
-    assert np.array_equal(run.labels, np.maximum(theirs, -1))
+    assert np.array_equal(run.labels, np.maximum(reference, -1))
 
 
 def test_a_list_of_estimators_is_a_pipeline():
@@ -121,8 +121,8 @@ def test_a_commands_labels_in_their_usual_forms(text):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        (writing("1\n1\n"), "2 labels for 4 items"),
-        (writing("1\n1\n2\n2\n3\n"), "5 labels for 4 items"),
+        (writing("1\n1\n"), "2 labels for 4 rows"),
+        (writing("1\n1\n2\n2\n3\n"), "5 labels for 4 rows"),
         (writing("a\t1\nb\t1\nc\t2\nd\t2\n"), "one label per line"),
         ({"command": "no-such-program {input} {output}", "values": [1]}, "Cannot start no-such-program"),
         ({"command": [sys.executable, "-c", "", "{input}", "{output}"], "values": [1]}, "wrote no labels"),

@@ -21,7 +21,7 @@ def assert_as_brute_force(matrix, diameters, distance="correlation"):
 
 @pytest.mark.parametrize("distance", ["correlation", "absolute"])
 @pytest.mark.parametrize("seed", range(12))
-def test_matches_brute_force_with_gaps_duplicates_and_ties(seed, distance):
+def test_matches_brute_force_with_missing_values_duplicates_and_ties(seed, distance):
     assert_as_brute_force(awkward_matrix(seed), [0.5, 0.05, 0.25, 1.0], distance)
 
 

@@ -24,7 +24,9 @@ def test_a_run_keeps_its_own_value_when_others_give_no_run():
 
 
 def test_a_grid_runs_in_the_order_given_with_the_last_fastest():
-    runs = run("kmeans", {"values": {"k": [9, 4], "seed": [7, 3]}}).runs
+    settings = {"values": {"k": [9, 4], "seed": [7, 3]}}
+    runs = run("kmeans", settings).runs
+    assert [found.name for found in runs] == define("kmeans", settings, "test").plan.run_names
     for found, (k, seed) in zip(runs, product([9, 4], [7, 3]), strict=True):
         assert (found.name, found.settings, found.seed) == (f"k={k},seed={seed}", {"k": k, "seed": seed}, seed)
         assert cluster_sets(found) == cluster_sets(sweep("kmeans", MATRIX, [k], seed=seed)[0])

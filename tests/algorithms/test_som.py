@@ -26,14 +26,16 @@ def plain_som(matrix, grid, axes):
 
 
 def test_maps_are_those_of_r():
-    ours, errors = our_maps(demo_matrix("spellman"), METHOD.values)
-    theirs = stored_reference("som", "spellman-labels").astype(int)
-    their_errors = stored_reference("som", "spellman-errors").ravel()
-    np.testing.assert_allclose(errors, their_errors, rtol=0.02)
-    assert clustrobust.robustness(ours).robustness == pytest.approx(clustrobust.robustness(theirs).robustness, abs=0.03)
+    computed, errors = our_maps(demo_matrix("spellman"), METHOD.values)
+    reference = stored_reference("som", "spellman-labels").astype(int)
+    reference_errors = stored_reference("som", "spellman-errors").ravel()
+    np.testing.assert_allclose(errors, reference_errors, rtol=0.02)
+    assert clustrobust.robustness(computed).robustness == pytest.approx(
+        clustrobust.robustness(reference).robustness, abs=0.03
+    )
     # Hexagonal maps depend on the signs that LAPACK gives the principal axes; rectangular ones only mirror.
-    assert identical_runs(ours[:, ::2], theirs[:, ::2]) == 5
-    np.testing.assert_allclose(errors[::2], their_errors[::2], rtol=1e-8)
+    assert identical_runs(computed[:, ::2], reference[:, ::2]) == 5
+    np.testing.assert_allclose(errors[::2], reference_errors[::2], rtol=1e-8)
 
 
 @pytest.mark.parametrize("grid", ["2x2-rect", "5x3-hex", "3x6-hex", "4x7-rect", "2x60-hex"])

@@ -50,7 +50,7 @@ def test_dense_subproblems_of_several_cache_lines_are_solved_as_vertex_covers(se
     rows = rng.permutation(len(missing))
     network = nx.empty_graph(len(missing))
     network.add_edges_from((rows[a], rows[b]) for a, b in nx.complement(missing).edges)
-    choices = [[9 * i + np.array(own) for own in networkx_maximum_cliques(part)] for i, part in enumerate(parts)]
+    choices = [[9 * i + np.array(clique) for clique in networkx_maximum_cliques(part)] for i, part in enumerate(parts)]
     leaves = [vertex for vertex in range(36, len(missing)) if (vertex - 36) % 5]
     expected = sorted(sorted(rows[[*np.concatenate(choice), *leaves]].tolist()) for choice in product(*choices))
     graph = from_networkx(network)
@@ -69,8 +69,8 @@ def test_a_sparse_subproblem_of_several_cache_lines_matches_networkx():
 
 def test_many_cliques_come_in_batches():
     batches = list(CliqueSolver(from_networkx(all_but_pairs(14))).maximum_cliques())
-    assert max(len(batch.own) for batch in batches) == BATCH
-    cliques = np.array([batch.rows(number) for batch in batches for number in range(len(batch.own))])
+    assert max(len(batch.varying) for batch in batches) == BATCH
+    cliques = np.array([batch.rows(number) for batch in batches for number in range(len(batch.varying))])
     assert len(cliques) == len(np.unique(cliques, axis=0)) == 2**14
     assert (cliques // 2 == np.arange(14)).all()
 

@@ -20,15 +20,15 @@ def pair_by_pair(matrix, min_samples):
     return result
 
 
-@pytest.mark.parametrize(("samples", "gaps"), [(3, 0), (17, 0), (6, 0.3), (30, 0.02), (13, 0.6)])
-def test_matches_the_definition(samples, gaps):
+@pytest.mark.parametrize(("samples", "missing"), [(3, 0), (17, 0), (6, 0.3), (30, 0.02), (13, 0.6)])
+def test_matches_the_definition(samples, missing):
     rng = np.random.default_rng(samples)
     matrix = rng.normal(size=(50, samples))
     matrix[:10] = rng.integers(2, size=(10, samples)) * 0.1 + 0.7  # often constant over what a pair shares
     matrix[10:20, 0] += 1e6  # nearly all the variance is in a sample that the other row may lack
     matrix[20:25] += 1e5
     matrix[25], matrix[26], matrix[27] = 0.1, np.nan, -3 * matrix[28]
-    matrix[rng.random(matrix.shape) < gaps] = np.nan
+    matrix[rng.random(matrix.shape) < missing] = np.nan
     r = Correlations(matrix, 3).block(ALL, ALL)
     np.testing.assert_allclose(r, pair_by_pair(matrix, 3), rtol=0, atol=1e-12)
     assert np.nanmax(np.abs(r)) <= 1
@@ -40,9 +40,9 @@ def test_a_pair_needs_min_samples():
     assert np.isnan(Correlations(matrix, 4).block(ALL, ALL)).tolist() == [[False, True], [True, False]]
 
 
-@pytest.mark.parametrize("gaps", [0, 0.01, 0.4])
-def test_bitwise_symmetric_however_blocks_are_cut(gaps):
-    correlations = Correlations(planted(1, loose=101, samples=19, gaps=gaps)[0], 3)
+@pytest.mark.parametrize("missing", [0, 0.01, 0.4])
+def test_bitwise_symmetric_however_blocks_are_cut(missing):
+    correlations = Correlations(planted(1, loose=101, samples=19, gaps=missing)[0], 3)
     whole = correlations.block(ALL, ALL)
     np.testing.assert_array_equal(whole, whole.T)
     rng = np.random.default_rng(0)
@@ -54,6 +54,6 @@ def test_bitwise_symmetric_however_blocks_are_cut(gaps):
 
 @pytest.mark.parametrize("name", STORED)
 def test_matches_r(name):
-    ours = Correlations(hardest_rows(demo_matrix(name), STORED_ROWS), MIN_SAMPLES).block(ALL, ALL)
+    computed = Correlations(hardest_rows(demo_matrix(name), STORED_ROWS), MIN_SAMPLES).block(ALL, ALL)
     with np.load(stored_path(name)) as stored:
-        np.testing.assert_allclose(ours, stored["r"], rtol=0, atol=TOLERANCE)
+        np.testing.assert_allclose(computed, stored["r"], rtol=0, atol=TOLERANCE)

@@ -25,4 +25,4 @@ def test_the_scan_picks_the_published_threshold(matrix):
 @pytest.mark.parametrize(("threshold", "count", "size"), [(0.80, 312, 168), (0.83, 4112, 137)])
 def test_maximum_cliques(matrix, threshold, count, size):
     batches = list(CliqueSolver(build_graph(matrix, 3, threshold)).maximum_cliques())
-    assert (sum(len(batch.own) for batch in batches), {len(batch.rows(0)) for batch in batches}) == (count, {size})
+    assert (sum(len(batch.varying) for batch in batches), {len(batch.rows(0)) for batch in batches}) == (count, {size})

@@ -25,10 +25,10 @@ def runs_of(*labelings):
     return [Run.from_labels(f"k={number}", labels) for number, labels in enumerate(labelings)]
 
 
-def expression_of(matrix, set_aside=0):
-    items = [f"g{row}" for row in range(set_aside + len(matrix))]
+def expression_of(matrix, filtered_out=0):
+    items = [f"g{row}" for row in range(filtered_out + len(matrix))]
     samples = [f"s{column}" for column in range(matrix.shape[1])]
-    return Expression(items, items, samples, np.arange(set_aside, len(items)), matrix, 3)
+    return Expression(items, items, samples, np.arange(filtered_out, len(items)), matrix, 3)
 
 
 def jaccard(first, second):
@@ -44,8 +44,8 @@ def test_agreement_and_stable_range_match_brute_force():
         tables = result.tables()
         assert [row["jaccard"] for row in tables["agreement"]] == list(expected.values())
         for run, row in enumerate(tables["runs"]):
-            own = [value for pair, value in expected.items() if run in pair and value is not None]
-            assert row["mean_agreement"] == (pytest.approx(np.mean(own)) if own else None)
+            agreements = [value for pair, value in expected.items() if run in pair and value is not None]
+            assert row["mean_agreement"] == (pytest.approx(np.mean(agreements)) if agreements else None)
         stable = [
             (first, last)
             for first, last in expected
@@ -64,12 +64,14 @@ def test_items_and_cores_match_brute_force():
         pairs, clusters = [pairs_of(run) for run in runs], [clusters_of(run) for run in runs]
         groups = defaultdict(set)
         for item in range(runs[0].item_count):
-            own = [pair for run in pairs for pair in run if item in pair]
-            expected = len(own) / (len(set(own)) * len(runs)) if own else np.nan
+            item_pairs = [pair for run in pairs for pair in run if item in pair]
+            expected = len(item_pairs) / (len(set(item_pairs)) * len(runs)) if item_pairs else np.nan
             assert result.item_robustness[item] == pytest.approx(expected, nan_ok=True)
-            homes = tuple(tuple(tuple(each) for each in run if item in each and len(each) > 1) for run in clusters)
-            if all(homes):
-                groups[homes].add(item)
+            memberships = tuple(
+                tuple(tuple(each) for each in run if item in each and len(each) > 1) for run in clusters
+            )
+            if all(memberships):
+                groups[memberships].add(item)
         assert cluster_sets(result.cores) == {frozenset(group) for group in groups.values() if len(group) > 1}
         order = [(-len(core), core[0]) for core in clusters_of(result.cores)]
         assert order == sorted(order)
@@ -101,10 +103,10 @@ def test_cautions(labels, caution):
     assert assessed(runs_of(labels, labels)).tables()["runs"][0]["cautions"] == caution
 
 
-def test_items_set_aside_draw_no_caution():
+def test_items_filtered_out_get_no_caution():
     matrix, labels = planted(0, size=10)
     labels = np.concatenate([np.full(200, -1), labels])
-    row = assessed(runs_of(labels, labels), expression_of(matrix, set_aside=200)).tables()["runs"][0]
+    row = assessed(runs_of(labels, labels), expression_of(matrix, filtered_out=200)).tables()["runs"][0]
     assert (row["unclustered"], row["cautions"]) == (0, "")
     assert row["silhouette"] > 0.6
 
@@ -156,7 +158,7 @@ def test_size_and_spread_bins():
     assert [row["items"] for row in tables["item_spread"]] == [0, 0, 0, 0, 0, 14, 0, 0, 0, 17]
 
 
-def test_a_cores_profile_survives_gaps_scale_and_mirror_images():
+def test_a_cores_profile_survives_missing_values_scale_and_mirror_images():
     pattern = np.array([-1.0, -1, 1, 1, np.nan])
     rows = assessed(runs_of([0] * 3), expression_of(np.array([-pattern, 3 * pattern + 7, pattern]))).tables()
     assert [row["mean"] for row in rows["core_profiles"]] == pytest.approx([-1, -1, 1, 1, None])

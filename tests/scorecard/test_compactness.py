@@ -79,7 +79,7 @@ def test_homogeneity_matches_brute_force(seed):
 
 def test_homogeneity_of_singletons_is_undefined():
     measured = homogeneity(line(0, 1), [np.array([0]), np.array([1])])
-    assert (measured.value, measured.reason) == (None, "no cluster has two items")
+    assert (measured.value, measured.reason) == (None, "no cluster has two or more genes")
 
 
 def test_distance_worked_case():
@@ -96,12 +96,12 @@ def test_one_cluster_has_no_distance():
 def test_distance_matches_brute_force_whatever_the_block(seed, monkeypatch):
     monkeypatch.setattr(compactness, "BLOCK_CELLS", 1 + 20 * seed)
     points, clusters = random_case(seed, 1 + seed % 5)
-    gaps = [
+    distances = [
         min(math.dist(points[a], points[b]) for a in first for b in second)
         for first, second in itertools.combinations(clusters, 2)
     ]
     measured = intercluster_distance(points, clusters)
-    assert (measured.value, measured.reference) == pytest.approx((sum(gaps), len(gaps) * max(gaps)))
+    assert (measured.value, measured.reference) == pytest.approx((sum(distances), len(distances) * max(distances)))
 
 
 def test_covolume_worked_cases():

@@ -43,15 +43,15 @@ def test_the_seed_alone_decides_the_draws():
     assert subset_rows(40, 60, 0).tolist() == list(range(40))
 
 
-def test_gaps_take_the_row_mean_and_an_item_takes_its_first_cluster():
+def test_missing_values_take_the_row_mean_and_an_item_takes_its_first_cluster():
     matrix = planted(1, groups=2, size=10, samples=6)[0]
-    gapped = matrix.copy()
-    gapped[4, 0], matrix[4, 0] = np.nan, matrix[4, 1:].mean()
+    incomplete = matrix.copy()
+    incomplete[4, 0], matrix[4, 0] = np.nan, matrix[4, 1:].mean()
     overlapping = Run.from_clusters("run", 20, [range(12), [2, 3], range(8, 19)])
     disjoint = Run.from_clusters("run", 20, [range(12), range(12, 19)])
-    ours, plain = measured(gapped, overlapping)["metrics"], measured(matrix, disjoint)["metrics"]
+    computed, plain = measured(incomplete, overlapping)["metrics"], measured(matrix, disjoint)["metrics"]
     for name in GEOMETRIC:
-        assert ours[name]["value"] == pytest.approx(plain[name]["value"])
+        assert computed[name]["value"] == pytest.approx(plain[name]["value"])
 
 
 def test_a_run_without_clusters_has_no_geometry():

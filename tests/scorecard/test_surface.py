@@ -35,7 +35,7 @@ def energy_of(points):
 
 @pytest.mark.parametrize("filled", [False, True])
 def test_a_sphere_gives_8_pi(filled):
-    points = np.vstack([sphere(), *[0.8 * sphere(300), 0.5 * sphere(100)] * filled])
+    points = np.vstack([sphere(), 0.8 * sphere(300), 0.5 * sphere(100)]) if filled else sphere()
     assert energy_of(points) == pytest.approx(8 * math.pi, rel=0.02)
 
 
@@ -60,9 +60,11 @@ def test_a_boundary_is_always_a_closed_manifold(seed):
     count = 4 + seed**2
     lumps = rng.standard_t(2, size=(count, 3)) + 9 * rng.integers(2, size=(count, 3))
     corners, triangles = boundary(lumps.round() if seed % 3 == 2 else lumps)
-    assert set(Counter(side for own in triangles.tolist() for side in combinations(sorted(own), 2)).values()) == {2}
+    assert set(
+        Counter(side for triangle in triangles.tolist() for side in combinations(sorted(triangle), 2)).values()
+    ) == {2}
     for corner in range(len(corners)):
-        rim = [set(own) - {corner} for own in triangles[(triangles == corner).any(axis=1)].tolist()]
+        rim = [set(triangle) - {corner} for triangle in triangles[(triangles == corner).any(axis=1)].tolist()]
         ring = rim.pop()
         while touching := [side for side in rim if side & ring]:
             ring, rim = ring.union(*touching), [side for side in rim if side not in touching]

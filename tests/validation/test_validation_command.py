@@ -14,10 +14,12 @@ def test_a_missing_r_package_is_named_with_its_source(monkeypatch):
     assert "CLUSTROBUST_RSCRIPT" in result.output
 
 
-@pytest.mark.parametrize(("holds", "verdict", "code"), [(True, "holds", 0), (None, "reported", 0), (False, "FAILS", 1)])
-def test_only_a_failed_check_fails_the_command(monkeypatch, holds, verdict, code):
+@pytest.mark.parametrize(
+    ("passed", "verdict", "code"), [(True, "holds", 0), (None, "reported", 0), (False, "FAILS", 1)]
+)
+def test_only_a_failed_check_fails_the_command(monkeypatch, passed, verdict, code):
     monkeypatch.setattr(som, "R_PACKAGES", [])
-    monkeypatch.setattr(som, "compare", lambda datasets: [Check("som", "+".join(datasets), "a|b", "c", holds)])
+    monkeypatch.setattr(som, "compare", lambda datasets: [Check("som", "+".join(datasets), "a|b", "c", passed)])
     result = CliRunner().invoke(main, ["--only", "som"])
     assert result.exit_code == code
     assert r"| som | cho+spellman+golub | a\|b | c |" in result.output

@@ -25,5 +25,5 @@ found <- suppressMessages(ConsensusClusterPlus(
 ))
 send("draws", draws - 1)
 send("seconds", seconds)
-send("consensus", do.call(rbind, lapply(found[-1], function(own) own$consensusMatrix)))
-send("labels", sapply(found[-1], function(own) own$consensusClass))
+send("consensus", do.call(rbind, lapply(found[-1], function(at_k) at_k$consensusMatrix)))
+send("labels", sapply(found[-1], function(at_k) at_k$consensusClass))

@@ -1,4 +1,4 @@
-# dist, hclust and cutree. Arguments: the distance, the treatment of gaps, then hclust's methods.
+# dist, hclust and cutree. Arguments: the distance, the treatment of missing values, then hclust's methods.
 # Each method's result is items x numbers of clusters; 0 is an item that was dropped.
 x <- receive("matrix")
 clusters <- c(receive("clusters"))

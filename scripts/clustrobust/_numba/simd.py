@@ -1,4 +1,10 @@
-"""SIMD vectors of 32 numbers, and single-instruction operations on 64-bit words, for numba kernels."""
+"""SIMD vectors of 32 numbers, and single-instruction operations on 64-bit words, for numba kernels.
+
+numba does not keep so short a loop in vector registers by itself. These are generic LLVM operations, which compile for
+any processor. A vector has the type of the array that it was loaded from. Operations work element by element, and a
+plain number stands for a vector filled with it. Integers compare as unsigned. Offsets count elements from the start of
+a C-ordered array and are not checked.
+"""
 
 import math
 from collections.abc import Callable
@@ -12,12 +18,12 @@ from numba.extending import intrinsic, models, register_model
 from numpy.typing import DTypeLike, NDArray
 
 VECTOR_WIDTH = 32
-WORDS = 8  # of 64 bits, in a cache line
-Vector = Any  # for annotations
 CACHE_LINE = 64  # bytes
+WORDS = CACHE_LINE // 8  # of 64 bits, in a cache line
+Vector = Any  # for annotations
 
 
-# Single-instruction operations on the 64-bit words of a bitset, for numba kernels.
+# Operations on the words of a bitset.
 
 
 def _count_bits(typing_context: Any, word: Any) -> Any:
@@ -37,15 +43,11 @@ count_bits = cast(Callable[[int], int], intrinsic(_count_bits))
 lowest_bit = cast(Callable[[int], int], intrinsic(_lowest_bit))
 
 
-# Vectors of 32 numbers, for numba kernels. Their type is that of the array that they were loaded from.
-#
-# numba does not keep so short a loop in vector registers by itself. These are generic LLVM operations, which compile
-# for any processor. They work lane by lane, and a plain number stands for 32 of itself. Integers compare as unsigned.
-# Offsets count elements from the start of a C-ordered array and are not checked.
+# SIMD vectors.
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """An array that starts at a cache line, so that no load of whole LANES straddles two."""
+    """An array that starts at a cache line, so that no SIMD vector straddles two."""
     cells = math.prod(shape)
     memory = np.zeros(cells + CACHE_LINE, dtype)
     return memory[-memory.ctypes.data % CACHE_LINE // memory.itemsize :][:cells].reshape(shape)
@@ -54,21 +56,23 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 class _VectorType(types.Type):
     def __init__(self, dtype: Any, count: int = VECTOR_WIDTH) -> None:
         self.dtype, self.count = dtype, count
-        super().__init__(f"Lanes({dtype}, {count})")
+        super().__init__(f"SIMDVector({dtype}, {count})")
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Any) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count))
+    def __init__(self, manager: Any, vector_type: Any) -> None:
+        super().__init__(
+            manager, vector_type, ir.VectorType(manager.lookup(vector_type.dtype).get_value_type(), vector_type.count)
+        )
 
 
 _operation: Callable[..., Callable[..., Any]] = intrinsic  # callers do not pass the first parameter
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointed_type: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), context.get_value_type(lanes).as_pointer())
+    return builder.bitcast(builder.gep(data, [arguments[1]]), context.get_value_type(pointed_type).as_pointer())
 
 
 def _load(array: Any, count: int) -> Any:
@@ -100,12 +104,12 @@ def _call(builder: Any, name: str, result: Any, *vectors: Any) -> Any:
     return builder.call(get_or_insert_function(builder.module, function, overload), vectors)
 
 
-def _choose(comparison: str, lanes: Any, others: Any) -> Any:
+def _choose(comparison: str, values: Any, others: Any) -> Any:
     def emit(builder: Any, left: Any, right: Any) -> Any:
-        compare = builder.fcmp_ordered if isinstance(lanes.dtype, types.Float) else builder.icmp_unsigned
+        compare = builder.fcmp_ordered if isinstance(values.dtype, types.Float) else builder.icmp_unsigned
         return builder.select(compare(comparison, left, right), left, right)
 
-    return _on_vectors(lanes, (lanes, others), emit)
+    return _on_vectors(values, (values, others), emit)
 
 
 @_operation
@@ -115,16 +119,16 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 
 @_operation
 def load_words(_: Any, array: Any, offset: Any) -> Any:
-    """A shorter vector, of WORDS lanes."""
+    """A shorter vector, of WORDS elements."""
     return _load(array, WORDS)
 
 
 @_operation
-def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
+def store(_: Any, array: Any, offset: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, lanes), align=1)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, values), align=1)
 
-    return types.void(array, types.int64, _VectorType(array.dtype, lanes.count)), emit
+    return types.void(array, types.int64, _VectorType(array.dtype, values.count)), emit
 
 
 @_operation
@@ -133,80 +137,82 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments, types.uint8)
-        for_variant, to_keep, of_data = map(ir.IntType(32), (0, 2, 1))
+        for_reading, to_keep, of_data = map(ir.IntType(32), (0, 2, 1))
         function = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
         declared = get_or_insert_function(builder.module, function, "llvm.prefetch.p0")
-        builder.call(declared, [address, for_variant, to_keep, of_data])
+        builder.call(declared, [address, for_reading, to_keep, of_data])
 
     return types.void(array, types.int64), emit
 
 
 @_operation
 def zeros(_: Any, array: Any) -> Any:
-    """Of the array's type."""
-    return _VectorType(array.dtype)(array), lambda context, _, signature, __: context.get_constant_null(
-        signature.return_type
-    )
+    """A vector of zeros, of the array's type."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.get_constant_null(signature.return_type)
+
+    return _VectorType(array.dtype)(array), emit
 
 
 @_operation
-def larger(_: Any, lanes: Any, others: Any) -> Any:
-    return _choose(">", lanes, others)
+def larger(_: Any, values: Any, others: Any) -> Any:
+    return _choose(">", values, others)
 
 
 @_operation
-def smaller(_: Any, lanes: Any, others: Any) -> Any:
-    return _choose("<", lanes, others)
+def smaller(_: Any, values: Any, others: Any) -> Any:
+    return _choose("<", values, others)
 
 
 @_operation
-def add(_: Any, lanes: Any, others: Any) -> Any:
-    return _on_vectors(lanes, (lanes, others), lambda builder, left, right: builder.fadd(left, right))
+def add(_: Any, values: Any, others: Any) -> Any:
+    return _on_vectors(values, (values, others), lambda builder, left, right: builder.fadd(left, right))
 
 
 @_operation
-def multiply(_: Any, lanes: Any, others: Any) -> Any:
-    return _on_vectors(lanes, (lanes, others), lambda builder, left, right: builder.fmul(left, right))
+def multiply(_: Any, values: Any, others: Any) -> Any:
+    return _on_vectors(values, (values, others), lambda builder, left, right: builder.fmul(left, right))
 
 
 @_operation
-def subtract(_: Any, lanes: Any, others: Any) -> Any:
-    return _on_vectors(lanes, (lanes, others), lambda builder, left, right: builder.fsub(left, right))
+def subtract(_: Any, values: Any, others: Any) -> Any:
+    return _on_vectors(values, (values, others), lambda builder, left, right: builder.fsub(left, right))
 
 
 @_operation
-def multiply_add(_: Any, lanes: Any, factors: Any, terms: Any) -> Any:
+def multiply_add(_: Any, values: Any, factors: Any, terms: Any) -> Any:
     """With one rounding, on a processor that has the instruction."""
-    operands = lanes, factors, terms
-    return _on_vectors(lanes, operands, lambda builder, *vectors: _call(builder, "fmuladd", vectors[0].type, *vectors))
+    operands = values, factors, terms
+    return _on_vectors(values, operands, lambda builder, *vectors: _call(builder, "fmuladd", vectors[0].type, *vectors))
 
 
 @_operation
-def rounded(_: Any, lanes: Any) -> Any:
-    return _on_vectors(lanes, (lanes,), lambda builder, vector: _call(builder, "rint", vector.type, vector))
+def rounded(_: Any, values: Any) -> Any:
+    return _on_vectors(values, (values,), lambda builder, vector: _call(builder, "rint", vector.type, vector))
 
 
 @_operation
-def as_doubles(_: Any, lanes: Any) -> Any:
+def as_doubles(_: Any, values: Any) -> Any:
     doubles = ir.VectorType(ir.DoubleType(), VECTOR_WIDTH)
-    return _on_vectors(_VectorType(types.float64), (lanes,), lambda builder, vector: builder.fpext(vector, doubles))
+    return _on_vectors(_VectorType(types.float64), (values,), lambda builder, vector: builder.fpext(vector, doubles))
 
 
 @_operation
-def either(_: Any, lanes: Any, others: Any) -> Any:
+def either(_: Any, values: Any, others: Any) -> Any:
     """Bitwise or."""
-    return _on_vectors(lanes, (lanes, others), lambda builder, left, right: builder.or_(left, right))
+    return _on_vectors(values, (values, others), lambda builder, left, right: builder.or_(left, right))
 
 
 @_operation
-def without(_: Any, lanes: Any, others: Any) -> Any:
-    """The bits that `others` lack."""
-    return _on_vectors(lanes, (lanes, others), lambda builder, left, right: builder.and_(left, builder.not_(right)))
+def without(_: Any, values: Any, others: Any) -> Any:
+    """Bitwise `values & ~others`."""
+    return _on_vectors(values, (values, others), lambda builder, left, right: builder.and_(left, builder.not_(right)))
 
 
 @_operation
 def bits_set(_: Any, words: Any) -> Any:
-    """In all the lanes together, which have 64 bits each."""
+    """The number of set bits in a vector of 64-bit words."""
 
     def emit(builder: Any, vector: Any) -> Any:
         return _call(builder, "vector.reduce.add", vector.type.element, _call(builder, "ctpop", vector.type, vector))
@@ -215,21 +221,21 @@ def bits_set(_: Any, words: Any) -> Any:
 
 
 @_operation
-def smallest(_: Any, lanes: Any) -> Any:
-    """Of integers."""
+def smallest(_: Any, values: Any) -> Any:
+    """The smallest element of a vector of integers."""
 
     def emit(builder: Any, vector: Any) -> Any:
         return builder.zext(_call(builder, "vector.reduce.umin", vector.type.element, vector), ir.IntType(64))
 
-    return _on_vectors(types.int64, (lanes,), emit)
+    return _on_vectors(types.int64, (values,), emit)
 
 
 @_operation
-def at_most(_: Any, lanes: Any, limit: Any) -> Any:
-    """An integer whose bit i is set if lane i is at most `limit`."""
+def at_most(_: Any, values: Any, limit: Any) -> Any:
+    """An integer whose bit i is set if element i is at most `limit`."""
 
     def emit(builder: Any, vector: Any, limits: Any) -> Any:
-        compare = builder.fcmp_ordered if isinstance(lanes.dtype, types.Float) else builder.icmp_unsigned
-        return builder.zext(builder.bitcast(compare("<=", vector, limits), ir.IntType(lanes.count)), ir.IntType(64))
+        compare = builder.fcmp_ordered if isinstance(values.dtype, types.Float) else builder.icmp_unsigned
+        return builder.zext(builder.bitcast(compare("<=", vector, limits), ir.IntType(values.count)), ir.IntType(64))
 
-    return _on_vectors(types.int64, (lanes, limit), emit)
+    return _on_vectors(types.int64, (values, limit), emit)

@@ -1,4 +1,4 @@
-"""Which algorithms there are, and which of their runs `choose` tries."""
+"""The algorithms and settings that `choose` tries as candidates, for genes, samples or cells."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -14,11 +14,14 @@ from clustrobust.errors import InputError
 ITEMS = ("genes", "samples", "cells")
 USUAL = {"samples": ("ward", "average", "complete"), "cells": (FOR_CELLS,)}
 COUNTS = {"samples": range(2, 9), "cells": (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30)}  # for the methods that take k
-BY_CORRELATION = ("average", "complete", "mcquitty")  # on samples, where by Euclidean distance they peel off outliers
+BY_CORRELATION = ("average", "complete", "mcquitty")  # on samples, where Euclidean distance only splits off outliers
 
 
 def define_all(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
-    """The built-in algorithms and those that `settings` adds, by name. An extra gives way to the user's own."""
+    """The built-in algorithms and those that `settings` adds, by name.
+
+    A user's algorithm replaces the one in EXTRAS that has the same name.
+    """
     taken = {name.casefold() for name in settings}
     names = dict.fromkeys([*MODULES, *(name for name in EXTRAS if name not in taken), *settings])
     return {name: define(name, settings.get(name, {}), f"settings.{name}") for name in names}
@@ -27,21 +30,24 @@ def define_all(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
 def candidate_algorithms(
     settings: Mapping[str, Any], names: Sequence[str] | None, items: str = "genes"
 ) -> list[Algorithm]:
-    """Those that are named, or else the usual ones. Only genes have a correlation graph."""
-    known = define_all(settings)
+    """The algorithms in `names`, or else the usual ones. Only genes have a correlation graph."""
+    defined = define_all(settings)
     for name in names or ():
-        if name not in known:
-            raise InputError(f"algorithms: {unknown('algorithm', name, known)}")
-    entered = [_with_candidates(_in_order(known[name]), items) for name in dict.fromkeys(names or _usual(known, items))]
+        if name not in defined:
+            raise InputError(f"algorithms: {unknown('algorithm', name, defined)}")
+    wanted = dict.fromkeys(names or _usual(defined, items))
+    algorithms = [_with_candidates(_in_order(defined[name]), items) for name in wanted]
     if items == "samples":
-        entered = [_on_samples(own, settings.get(own.name, {})) for own in entered]
+        algorithms = [_on_samples(algorithm, settings.get(algorithm.name, {})) for algorithm in algorithms]
     if items != "genes":
-        return [own for own in entered if not own.method.needs_graph]
-    return [replace(own, method=replace(own.method, most_work=None)) if names else own for own in entered]
+        return [algorithm for algorithm in algorithms if not algorithm.method.needs_graph]
+    if names:  # an algorithm that the user names runs however large the data are
+        return [replace(algorithm, method=replace(algorithm.method, most_work=None)) for algorithm in algorithms]
+    return algorithms
 
 
 def check_take(take: str | None, algorithms: Sequence[Algorithm], items: str, scored: Collection[str] = ()) -> None:
-    """Refuse, before anything is clustered, what can be no candidate. `scored` are those of an earlier answer."""
+    """Refuse, before any clustering, a `--take` that names no candidate. `scored` are an earlier result's."""
     if not take:
         return
     named = [algorithm for algorithm in algorithms if f"{take}:".startswith(f"{algorithm.name}:")]
@@ -55,7 +61,10 @@ def check_take(take: str | None, algorithms: Sequence[Algorithm], items: str, sc
 
 
 def _may_give(algorithm: Algorithm, take: str, items: str) -> bool:
-    """On few items, default numbers of clusters are scaled down; for genes, to the least that there can be."""
+    """Whether `take` could name a run that the plan does not list.
+
+    On small data the default numbers of clusters are scaled down; for genes, to the least that there can be.
+    """
     plan = algorithm.plan
     if take == algorithm.name:
         return True
@@ -64,12 +73,14 @@ def _may_give(algorithm: Algorithm, take: str, items: str) -> bool:
     return items != "genes" or f"{plan.setting}={rescale(plan.values[0], 0)}" in re.split("[:,]", take)
 
 
-def _usual(known: Mapping[str, Algorithm], items: str) -> list[str]:
-    """For genes, all but the cells' own and the methods that need a graph, whose time has no bound on few samples."""
+def _usual(defined: Mapping[str, Algorithm], items: str) -> list[str]:
+    """For genes, all but the default for cells and those that need a graph, which can be very slow on few samples."""
     if items != "genes":
-        return [name for name in known if name.casefold() in USUAL[items]]
+        return [name for name in defined if name.casefold() in USUAL[items]]
     return [
-        name for name, own in known.items() if not own.method.needs_graph and not name == own.method_name == FOR_CELLS
+        name
+        for name, algorithm in defined.items()
+        if not algorithm.method.needs_graph and not name == algorithm.method_name == FOR_CELLS
     ]
 
 
@@ -86,7 +97,7 @@ def _in_order(algorithm: Algorithm) -> Algorithm:
 
 
 def _with_candidates(algorithm: Algorithm, items: str) -> Algorithm:
-    """The paper's values span too little. A user's own stay."""
+    """Replace the paper's values, which span too narrow a range. Values that the user gave are kept."""
     plan = algorithm.plan
     if not plan.scalable or plan.setting not in plan.varied:
         return algorithm

@@ -57,7 +57,9 @@ def define(name: str, settings: Mapping[str, Any], place: str) -> Algorithm:
         raise InputError(f"{place}: the name collides with a built-in algorithm. Choose another.")
     algorithm = _plugin(name, kind, settings, place) if kind else _built_in(name, settings, place)
     if len(algorithm.plan.varied) > 1 and algorithm.run_count > MAX_RUNS:
-        raise InputError(f"{place}: the grid has {algorithm.run_count:,} runs, and the limit is {MAX_RUNS:,}. Thin it.")
+        raise InputError(
+            f"{place}: the grid has {algorithm.run_count:,} runs, and the limit is {MAX_RUNS:,}. List fewer values."
+        )
     return algorithm
 
 
@@ -102,18 +104,19 @@ def _plugin(name: str, kind: str, settings: Mapping[str, Any], place: str) -> Al
 
 
 def _varied(
-    settings: Mapping[str, Any], fields: Mapping[str, Any] | None, usual: str, place: str
+    settings: Mapping[str, Any], fields: Mapping[str, Any] | None, default_name: str, place: str
 ) -> dict[str, list[Any]]:
-    """The values of all that is varied; none for a built-in's defaults. A plug-in's `fields` are not known."""
-    if isinstance(grid := settings.get("values"), Mapping):
+    """Each varied setting's values; empty for a built-in's defaults. `fields` is None for a plug-in."""
+    grid = settings.get("values")
+    if isinstance(grid, Mapping):
         if "vary" in settings or not grid:
-            raise InputError(f"{place}: a grid in `values` names one or more things to vary, and takes no `vary`.")
+            raise InputError(f"{place}: a grid in `values` must name at least one setting, and takes no `vary`.")
         known = fields or {str(name): {} for name in grid}
         lists = {name: VALUES | {"items": schema} for name, schema in known.items()}
         return validated(grid, {"additionalProperties": False, "properties": lists}, f"{place}: values")
     vary = {"enum": list(fields)} if fields else {"type": "string", "minLength": 1}
-    name = validated(settings, {"properties": {"vary": vary}}, place).get("vary", usual)
-    required = [] if fields and name == usual else ["values"]
+    name = validated(settings, {"properties": {"vary": vary}}, place).get("vary", default_name)
+    required = [] if fields and name == default_name else ["values"]
     schema = {"required": required, "properties": {"values": VALUES | {"items": fields[name] if fields else {}}}}
     return {name: validated(settings, schema, place).get("values", [])}
 

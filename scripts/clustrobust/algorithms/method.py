@@ -8,7 +8,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-CLUSTER_COUNTS = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 450)  # the candidates of a method that takes k
+# For the methods that take a number of clusters, k.
+PAPER_CLUSTER_COUNTS = range(200, 301, 10)
+DEFAULT_CLUSTER_COUNT = 250
+CLUSTER_COUNTS = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 450)  # those that `choose` tries
+
+# The `distance` option of the methods that work on correlations.
+CORRELATION_DISTANCE = {
+    "enum": ["correlation", "absolute"],
+    "default": "correlation",
+    "description": "correlation is 1 - r; absolute is 1 - |r|, which also joins opposite profiles.",
+}
 
 
 class Shape(NamedTuple):

@@ -2,25 +2,23 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 from clustrobust.errors import NotApplicableError
 
-SCALE_BELOW = 3  # items per cluster
+# Default numbers of clusters that leave under SCALE_BELOW items per cluster are scaled to leave SCALE_TO.
+SCALE_BELOW = 3
 SCALE_TO = 10
-FITTED = ("Scaled", "Skipped")  # how the notes begin
+FITTED = ("Scaled", "Skipped")  # how the notes of `fit_values` begin
 GRID = re.compile(r"(\d+)x(\d+)(.*)")
-
-
-# Which runs a sweep makes.
 
 
 @dataclass(frozen=True)
 class Plan:
-    """All that decides a sweep's runs, bar the data and the seed. From a config, it is plain JSON."""
+    """All that decides a sweep's runs, except the data and the seed. From a config, it is plain JSON."""
 
     sweep: str  # the algorithm's code, as "module:function"
     setting: str  # its main setting, whose values that code takes all at once
@@ -37,11 +35,13 @@ class Plan:
 
     @property
     def run_names(self) -> list[str]:
-        settings = ([f"{name}={value}" for value in self.values_of(name)] for name in self.varied)
-        return [",".join(parts) for parts in product(*settings)]
+        combinations = product(*map(self.values_of, self.varied))
+        return [run_name(dict(zip(self.varied, values, strict=True))) for values in combinations]
 
 
-# Fitting numbers of clusters to a dataset that is too small for them.
+def run_name(settings: Mapping[str, Any]) -> str:
+    """Such as "k=20,seed=1"."""
+    return ",".join(f"{name}={value}" for name, value in settings.items())
 
 
 def fit_values(setting: str, values: Sequence[Any], items: int, *, scalable: bool) -> tuple[list[Any], list[str]]:
@@ -50,9 +50,9 @@ def fit_values(setting: str, values: Sequence[Any], items: int, *, scalable: boo
     most = max(map(cluster_count, values))
     if scalable and items < SCALE_BELOW * most:
         values = list(dict.fromkeys(rescale(value, items / SCALE_TO / most) for value in values))
-        notes.append(f"Scaled the default values to {setting} = {_listed(values)}, as there are only {items} items.")
+        notes.append(f"Scaled the default values to {setting} = {_joined(values)}, as there are only {items} genes.")
     if skipped := [value for value in values if cluster_count(value) > items]:
-        notes.append(f"Skipped {setting} = {_listed(skipped)}: more clusters than the {items} items.")
+        notes.append(f"Skipped {setting} = {_joined(skipped)}, as the data can form at most {items} clusters.")
     if len(skipped) == len(values):
         raise NotApplicableError(f"{notes[-1]} Give smaller `values` in the settings.")
     return [value for value in values if value not in skipped], notes
@@ -64,7 +64,7 @@ def cluster_count(value: Any) -> int:
 
 
 def magnitude(value: Any) -> float | None:
-    """Of a number or a grid. Other values of a setting have no order."""
+    """The size of a number or a grid; None for other values, which have no order."""
     size = cluster_count(value)
     return size if isinstance(size, int | float) else None
 
@@ -77,5 +77,5 @@ def rescale(value: Any, factor: float) -> Any:
     return max(2, round(value * factor))
 
 
-def _listed(values: Sequence[Any]) -> str:
+def _joined(values: Sequence[Any]) -> str:
     return ", ".join(map(str, values))

@@ -38,7 +38,7 @@ def declaration(name: str) -> Method:
     module, _, attribute = built_ins()[name].partition(":")
     try:
         method: Method = pkgutil.resolve_name(f"{module}:{attribute or 'METHOD'}")
-    except Exception as error:  # an author's slip, of any kind
+    except Exception as error:  # any mistake in a newly added module
         raise InputError(f"{module} cannot be imported: {error!r}. See docs/architecture.md.") from error
     default = method.values[len(method.values) // 2] if method.default_value is None else method.default_value
     return replace(method, sweep=method.sweep or f"{module}:sweep", default_value=default)

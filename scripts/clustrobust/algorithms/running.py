@@ -1,4 +1,4 @@
-"""Making the runs of a plan."""
+"""Running a plan: calling an algorithm's sweep for each combination of settings, and collecting the runs."""
 
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from clustrobust.algorithms.plan import Plan, fit_values
+from clustrobust.algorithms.plan import Plan, fit_values, run_name
 from clustrobust.algorithms.task import Task
 from clustrobust.data.expression import Expression
 from clustrobust.graph.adjacency import Graph
@@ -34,7 +34,7 @@ def run_plan(
 ) -> Swept:
     """One run for each combination of the varied values. Runs that differ only in the main setting share their work."""
     notes: list[str] = []
-    facts: dict[str, Any] = {}
+    metadata: dict[str, Any] = {}
     if plan.counts_clusters:
         values, notes = fit_values(plan.setting, plan.values, len(data.matrix), scalable=plan.scalable)
         plan = replace(plan, values=values)
@@ -45,16 +45,16 @@ def run_plan(
         positions = dict(zip(plan.others, combination, strict=True))
         others = {field: plan.others[field][position] for field, position in positions.items()}
         task = task_for(plan, data, others, seed=seed, threads=threads, graph=graph, plugin_folder=plugin_folder)
-        for run, position in _placed(pkgutil.resolve_name(plan.sweep)(task), plan.setting, plan.values):
+        for run, position in _with_positions(pkgutil.resolve_name(plan.sweep)(task), plan.setting, plan.values):
             positions[plan.setting] = position
             settings = {plan.setting: plan.values[position]} | others
-            name = _name({field: settings[field] for field in plan.varied}) if others else run.name
+            name = run_name({field: settings[field] for field in plan.varied}) if others else run.name
             run = replace(run, name=name, settings=settings, seed=task.seed).within(data.rows, len(data.items))
             runs[tuple(positions[field] for field in plan.varied)] = run
             progress(f"{name} gave {len(run.sizes)} clusters, {len(runs)} of {total}")
-        notes += (f"With {_name(others)}: {note}" if others else note for note in task.notes)
-        facts |= task.facts
-    return Swept([runs[place] for place in sorted(runs)], notes, facts)
+        notes += (f"With {run_name(others)}: {note}" if others else note for note in task.notes)
+        metadata |= task.facts
+    return Swept([runs[place] for place in sorted(runs)], notes, metadata)
 
 
 def task_for(plan: Plan, data: Expression, others: Mapping[str, Any], *, seed: int, **fields: Any) -> Task:
@@ -66,17 +66,13 @@ def task_for(plan: Plan, data: Expression, others: Mapping[str, Any], *, seed: i
     else:
         options = plan.options | dict(others)
         seed = options.pop("seed", seed)
-    set_aside = len(data.items) - len(data.matrix)
-    return Task(data.matrix, plan.values, options, seed, min_samples=data.min_samples, set_aside=set_aside, **fields)
+    filtered_out = len(data.items) - len(data.matrix)
+    return Task(data.matrix, plan.values, options, seed, min_samples=data.min_samples, set_aside=filtered_out, **fields)
 
 
-def _placed(runs: Iterator[Run], setting: str, values: Sequence[Any]) -> Iterator[tuple[Run, int]]:
+def _with_positions(runs: Iterator[Run], setting: str, values: Sequence[Any]) -> Iterator[tuple[Run, int]]:
     """Each run and its value's position. A method may pass over a value, so the name decides; failing that, order."""
     waiting = list(range(len(values)))
     for run in runs:
-        names = [_name({setting: values[position]}) for position in waiting]
+        names = [run_name({setting: values[position]}) for position in waiting]
         yield run, waiting.pop(names.index(run.name) if run.name in names else 0)
-
-
-def _name(settings: Mapping[str, Any]) -> str:
-    return ",".join(f"{name}={value}" for name, value in settings.items())

@@ -1,4 +1,9 @@
-"""The compiled branch-and-bound search for maximum cliques: vertex orders, upper bounds and the search itself."""
+"""The compiled branch-and-bound search for the maximum cliques of a bit matrix.
+
+A bit matrix has a row of int64 words for each vertex, in which the bits of the vertex and of its neighbours are set.
+A node of the search is a clique so far and the candidates that could extend it, each a bitset. Nodes wait on an
+explicit stack.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,23 +21,21 @@ REMOVED = 1 << 30  # a degree above any real one, even after every neighbour has
 SPREAD_BITS = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64)
 
 UNMATCHED = -1
-NO_WORD = 2**WORDS - 1
+ALL_WORDS_EMPTY = 2**WORDS - 1  # what `at_most(words, 0)` gives if no bit is set
 # Line b has just bit b, in its middle word. A load from w words before that is the bitset of vertex 64 w + b.
 ONE_BIT = np.outer(1 << np.arange(64), np.arange(2 * WORDS) == WORDS)
 
 BATCH = 4096  # cliques held at once while listing
-CLIQUE, CANDIDATES, BRANCHES = range(3)  # a node that has branches is part-way through them
+CLIQUE, CANDIDATES, BRANCHES = range(3)  # a node's three bitsets; BRANCHES are those still to be taken
 
 # These affect speed alone. A search is quick while its target is near the bound, so targets come down in steps.
-STEP = 0.04
+TARGET_STEP = 0.04
 BUDGET = 8  # steps go on while they cost less than building the matrix again would: about this many colourings
-SLACK = 0.65  # but not below this share of the size that is of interest
-SETTLING = 4  # the work of a node that is settled by matching, against one that is only coloured
+LOWEST_SHARE = 0.65  # but not below this share of the size that is of interest
+MATCHING_COST = 4  # the work of a node that is settled by matching, against one that is only coloured
 
 
-# Degeneracy orders, and the bit matrices that the search works on.
-#
-# A bit matrix has a row of int64 words for each vertex, in which the bits of the vertex and of its neighbours are set.
+# Bit matrices and degeneracy orders.
 
 
 def bit_matrix(graph: Graph, rows: Ints) -> Ints:
@@ -56,7 +59,7 @@ def submatrix(bits: Ints, vertices: Ints) -> Ints:
     """The bit matrix among `vertices`, in that order. Its rows are whole cache lines."""
     among = np.zeros((len(vertices), WORDS * -(-len(vertices) // (64 * WORDS))), np.int64)
     panel = np.empty((bits.shape[1], 8), np.int64)
-    _select(bits, vertices, panel.ravel(), panel.view(np.uint8).ravel(), among.view(np.uint8))
+    _fill_submatrix(bits, vertices, panel.ravel(), panel.view(np.uint8).ravel(), among.view(np.uint8))
     return among
 
 
@@ -93,7 +96,7 @@ def _peel(bits: Ints, bits_bytes: Ints, spread: Ints, joined: Ints, degrees: Int
 
 
 @kernel
-def _select(bits: Ints, vertices: Ints, panel: Ints, panel_bytes: Ints, out_bytes: Ints) -> None:
+def _fill_submatrix(bits: Ints, vertices: Ints, panel: Ints, panel_bytes: Ints, out_bytes: Ints) -> None:
     """Transpose eight rows at a time, so that one byte holds a column's eight bits: by symmetry, a byte of its row."""
     last, words = len(vertices) - 1, 0
     for vertex in vertices:
@@ -104,18 +107,18 @@ def _select(bits: Ints, vertices: Ints, panel: Ints, panel_bytes: Ints, out_byte
         e, f = vertices[min(at + 4, last)], vertices[min(at + 5, last)]
         g, h = vertices[min(at + 6, last)], vertices[min(at + 7, last)]
         for w in range(words):
-            r0, r4 = _swap(bits[a, w], bits[e, w], 4, 0x0F0F0F0F0F0F0F0F)
-            r1, r5 = _swap(bits[b, w], bits[f, w], 4, 0x0F0F0F0F0F0F0F0F)
-            r2, r6 = _swap(bits[c, w], bits[g, w], 4, 0x0F0F0F0F0F0F0F0F)
-            r3, r7 = _swap(bits[d, w], bits[h, w], 4, 0x0F0F0F0F0F0F0F0F)
-            r0, r2 = _swap(r0, r2, 2, 0x3333333333333333)
-            r1, r3 = _swap(r1, r3, 2, 0x3333333333333333)
-            r4, r6 = _swap(r4, r6, 2, 0x3333333333333333)
-            r5, r7 = _swap(r5, r7, 2, 0x3333333333333333)
-            panel[8 * w], panel[8 * w + 1] = _swap(r0, r1, 1, 0x5555555555555555)
-            panel[8 * w + 2], panel[8 * w + 3] = _swap(r2, r3, 1, 0x5555555555555555)
-            panel[8 * w + 4], panel[8 * w + 5] = _swap(r4, r5, 1, 0x5555555555555555)
-            panel[8 * w + 6], panel[8 * w + 7] = _swap(r6, r7, 1, 0x5555555555555555)
+            r0, r4 = _swap_bits(bits[a, w], bits[e, w], 4, 0x0F0F0F0F0F0F0F0F)
+            r1, r5 = _swap_bits(bits[b, w], bits[f, w], 4, 0x0F0F0F0F0F0F0F0F)
+            r2, r6 = _swap_bits(bits[c, w], bits[g, w], 4, 0x0F0F0F0F0F0F0F0F)
+            r3, r7 = _swap_bits(bits[d, w], bits[h, w], 4, 0x0F0F0F0F0F0F0F0F)
+            r0, r2 = _swap_bits(r0, r2, 2, 0x3333333333333333)
+            r1, r3 = _swap_bits(r1, r3, 2, 0x3333333333333333)
+            r4, r6 = _swap_bits(r4, r6, 2, 0x3333333333333333)
+            r5, r7 = _swap_bits(r5, r7, 2, 0x3333333333333333)
+            panel[8 * w], panel[8 * w + 1] = _swap_bits(r0, r1, 1, 0x5555555555555555)
+            panel[8 * w + 2], panel[8 * w + 3] = _swap_bits(r2, r3, 1, 0x5555555555555555)
+            panel[8 * w + 4], panel[8 * w + 5] = _swap_bits(r4, r5, 1, 0x5555555555555555)
+            panel[8 * w + 6], panel[8 * w + 7] = _swap_bits(r6, r7, 1, 0x5555555555555555)
         real = (1 << min(8, len(vertices) - at)) - 1  # the last group may repeat its last row
         for j in range(len(vertices)):
             column = vertices[j]
@@ -123,7 +126,7 @@ def _select(bits: Ints, vertices: Ints, panel: Ints, panel_bytes: Ints, out_byte
 
 
 @kernel
-def _swap(upper: int, lower: int, shift: int, mask: int) -> tuple[int, int]:
+def _swap_bits(upper: int, lower: int, shift: int, mask: int) -> tuple[int, int]:
     moved = ((upper >> shift) ^ lower) & mask
     return upper ^ (moved << shift), lower ^ moved
 
@@ -143,13 +146,13 @@ class Matching(NamedTuple):
 
 
 @register_jitable
-def new_matching(among: Ints) -> Matching:
+def _new_matching(among: Ints) -> Matching:
     ends, bitsets = np.full((4, len(among)), UNMATCHED), np.empty((2, among.shape[1]), np.int64)
     return Matching(ends[0], ends[1], ends[2], ends[3], bitsets[0], bitsets[1])
 
 
 @kernel(_nrt=False)
-def colour(among: Ints, uncoloured: Ints, most: int, free: Ints) -> int:
+def _colour(among: Ints, uncoloured: Ints, most: int, free: Ints) -> int:
     """Colour greedily with up to `most` colours, and return their count. A clique has at most one vertex of each."""
     words, left, colours = among.shape[1], 0, 0
     for word in uncoloured:
@@ -160,13 +163,13 @@ def colour(among: Ints, uncoloured: Ints, most: int, free: Ints) -> int:
             store(free, line, load_words(uncoloured, line))
         for line in range(0, words, WORDS):
             rest = load_words(uncoloured, line)
-            own = load_words(free, line) if line else rest
-            while at_most(own, 0) != NO_WORD:
-                store(free, line, own)
-                w = lowest_bit(~at_most(own, 0))
+            available = load_words(free, line) if line else rest
+            while at_most(available, 0) != ALL_WORDS_EMPTY:
+                store(free, line, available)
+                w = lowest_bit(~at_most(available, 0))
                 bit = lowest_bit(free[np.uint64(line + w)])
                 row = (64 * (line + w) + bit) * words
-                own = without(own, load_words(among, row + line))
+                available = without(available, load_words(among, row + line))
                 rest = without(rest, load_words(ONE_BIT, 2 * WORDS * bit + WORDS - w))
                 left -= 1
                 for later in range(line + WORDS, words, WORDS):
@@ -176,12 +179,12 @@ def colour(among: Ints, uncoloured: Ints, most: int, free: Ints) -> int:
 
 
 @kernel(_nrt=False)
-def settle(among: Ints, clique: Ints, candidates: Ints, matching: Matching) -> None:
+def _settle(among: Ints, clique: Ints, candidates: Ints, matching: Matching) -> None:
     """Move to `clique` the candidates that every largest clique has, and drop those that none has, as far as a
     maximum matching shows (Nemhauser & Trotter 1975). No clique then has over half of the candidates that are left.
 
     What a clique leaves out covers the missing edges. The vertices reached by alternating paths from unmatched ones
-    are those on which all smallest fractional covers agree. `matching` is left from the last call, and mended.
+    are those on which all smallest fractional covers agree. `matching` is left from the last call, and repaired.
     """
     for w in range(len(candidates)):
         matching.unreached[w] = word = candidates[w]
@@ -203,10 +206,10 @@ def settle(among: Ints, clique: Ints, candidates: Ints, matching: Matching) -> N
 
 
 @register_jitable(forceinline=True)
-def _keep_if_candidate(vertex: int, mates: Ints, their_mates: Ints, candidates: Ints) -> None:
+def _keep_if_candidate(vertex: int, mates: Ints, reverse_mates: Ints, candidates: Ints) -> None:
     mate = mates[vertex]
     if mate != UNMATCHED and not candidates[mate >> 6] >> (mate & 63) & 1:
-        mates[vertex] = their_mates[mate] = UNMATCHED
+        mates[vertex] = reverse_mates[mate] = UNMATCHED
 
 
 @register_jitable(forceinline=True)
@@ -239,9 +242,7 @@ def _augment(among: Ints, start: int, matching: Matching) -> int:
     return count
 
 
-# Branch and bound for the largest cliques of a small bit matrix.
-#
-# A node is a clique so far and the candidates that could extend it, each a bitset. Nodes wait on an explicit stack.
+# Branch and bound.
 
 
 class _Search(NamedTuple):
@@ -281,7 +282,7 @@ def _members(bitsets: Ints, count: int) -> Bools:
 
 @register_jitable
 def _new_search(among: Ints, found: Ints) -> _Search:
-    return _Search(among, np.empty((len(among) + 3, 3, among.shape[1]), np.int64), new_matching(among), found)
+    return _Search(among, np.empty((len(among) + 3, 3, among.shape[1]), np.int64), _new_matching(among), found)
 
 
 @register_jitable
@@ -297,10 +298,10 @@ def _start(search: _Search) -> None:
 def _tighten(among: Ints, found: Ints, bound: int, known: int) -> tuple[int, bool]:
     search, spent, first_bound = _new_search(among, found), 0, bound
     _start(search)
-    bound = colour(among, search.stack[0, CANDIDATES], bound, search.stack[-1, 0])
-    lowest = SLACK * max(known, bound)
+    bound = _colour(among, search.stack[0, CANDIDATES], bound, search.stack[-1, 0])
+    lowest = LOWEST_SHARE * max(known, bound)
     while bound == first_bound or (spent <= BUDGET * len(among) and bound >= lowest):
-        target = max(bound - int(STEP * bound), known if known <= bound else 0)
+        target = max(bound - int(TARGET_STEP * bound), known if known <= bound else 0)
         _start(search)
         height, count, work = _search(search, target, np.int64(1))
         if count:
@@ -340,26 +341,26 @@ def _search(search: _Search, target: int, height: int) -> tuple[int, int, int]:
     while height and count < len(found):
         height -= 1
         _copy_node(stack[height], node)
-        if _first(branches) >= 0:
+        if _first_vertex(branches) >= 0:
             height = _take_next_branch(among, node, stack, height)
             continue
         left, needed = _size(candidates), target - _size(clique)
         if left < needed:
             continue
         as_cover = 2 * needed >= left or needed <= 0
-        work += SETTLING * left if as_cover else left
+        work += MATCHING_COST * left if as_cover else left
         if as_cover:
-            settle(among, clique, candidates, matching)
+            _settle(among, clique, candidates, matching)
             left, needed = _size(candidates), target - _size(clique)
             if left < 2 * needed:
                 continue
         if not left:
-            _copy(clique, found[count])
+            _copy_bitset(clique, found[count])
             count += 1
             continue
-        _copy(candidates, branches)
-        colour(among, branches, needed - 1, scratch)  # so a clique needs one of the vertices left uncoloured
-        if _first(branches) < 0:
+        _copy_bitset(candidates, branches)
+        _colour(among, branches, needed - 1, scratch)  # so a clique needs one of the vertices left uncoloured
+        if _first_vertex(branches) < 0:
             continue
         if as_cover:
             height = _split_on_least_joined(among, node, stack, height)
@@ -373,9 +374,9 @@ def _search(search: _Search, target: int, height: int) -> tuple[int, int, int]:
 @register_jitable(forceinline=True)
 def _take_next_branch(among: Ints, node: Ints, stack: Ints, height: int) -> int:
     """Push the node, if it has further branches, and then its child. A branch once taken is a candidate in the rest."""
-    vertex = _first(node[BRANCHES])
+    vertex = _first_vertex(node[BRANCHES])
     node[BRANCHES, vertex >> 6] ^= 1 << (vertex & 63)
-    if _first(node[BRANCHES]) >= 0:
+    if _first_vertex(node[BRANCHES]) >= 0:
         _copy_node(node, stack[height])
         stack[height, CANDIDATES, vertex >> 6] |= 1 << (vertex & 63)
         height += 1
@@ -396,7 +397,7 @@ def _split_on_least_joined(among: Ints, node: Ints, stack: Ints, height: int) ->
 
 
 @register_jitable(forceinline=True)
-def _copy(bitset: Ints, to: Ints) -> None:
+def _copy_bitset(bitset: Ints, to: Ints) -> None:
     for w in range(len(bitset)):
         to[w] = bitset[w]
 
@@ -404,7 +405,7 @@ def _copy(bitset: Ints, to: Ints) -> None:
 @register_jitable(forceinline=True)
 def _copy_node(node: Ints, to: Ints) -> None:
     for part in range(3):
-        _copy(node[part], to[part])
+        _copy_bitset(node[part], to[part])
 
 
 @register_jitable(forceinline=True)
@@ -425,7 +426,7 @@ def _size(bitset: Ints) -> int:
 
 
 @register_jitable(forceinline=True)
-def _first(bitset: Ints) -> int:
+def _first_vertex(bitset: Ints) -> int:
     """-1 if it is empty."""
     for w in range(len(bitset)):
         if bitset[w]:

@@ -1,4 +1,9 @@
-"""Exact maximum cliques of a graph, and of what is left of it as vertices are removed."""
+"""Exact maximum cliques of a graph, and of what is left of it as vertices are removed.
+
+Vertices are numbered densest first (a degeneracy order). Each clique then belongs to the subproblem of its last
+vertex, which holds only that vertex's earlier neighbours. Subproblems wait in a heap by an upper bound, which removing
+vertices cannot raise, and only the one on top is ever worked on.
+"""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -14,53 +19,14 @@ from clustrobust.parallel import generator
 PROOFS_KEPT = 32  # for each subproblem
 
 
-# Choosing a few cliques from a stream of them, whatever order they come in.
-
-
 class Cliques(NamedTuple):
     """Cliques of one size. Large ones mostly differ in a few rows, so the rows that all have are held once."""
 
     shared: Ints
-    own: Ints  # a line for each clique: its other rows, ascending
+    varying: Ints  # a line for each clique: its other rows, ascending
 
     def rows(self, number: int) -> list[int]:
-        return sorted([*self.shared.tolist(), *self.own[number].tolist()])
-
-
-def draw_cliques(batches: Iterable[Cliques], row_count: int, wanted: int, seed: int | None) -> tuple[list[Ints], int]:
-    """Up to `wanted` cliques and the number there are, holding one batch at a time.
-
-    With a seed they are a uniform draw: the cliques of lowest seeded hash, so that asking for more only
-    extends the list. Without one they are the lexicographically first.
-    """
-    keys = None if seed is None else generator(seed, "clique starts").integers(2**64, size=row_count, dtype=np.uint64)
-    kept: list[tuple[int, list[int]]] = []
-    count = 0
-    hashes: Ints
-    for batch in batches:
-        count += len(batch.own)
-        if keys is None:
-            hashes = np.zeros(len(batch.own), np.uint64)
-            order = np.lexsort([*batch.own.T[::-1], hashes])
-        else:
-            hashes = _scramble(keys[batch.own].sum(axis=1) + keys[batch.shared].sum())
-            order = np.argsort(hashes)
-        kept = sorted(kept + [(int(hashes[i]), batch.rows(i)) for i in order[:wanted]])[:wanted]
-    return [np.array(clique) for _, clique in kept], count
-
-
-def _scramble(words: Ints) -> Ints:
-    """SplitMix64's finaliser. Plain sums of keys would be related, as maximum cliques share most of their rows."""
-    words = (words ^ (words >> 30)) * 0xBF58476D1CE4E5B9
-    words = (words ^ (words >> 27)) * 0x94D049BB133111EB
-    return words ^ (words >> 31)
-
-
-# Maximum cliques of a graph, and of what is left of it as vertices are removed.
-#
-# Vertices are numbered densest first (a degeneracy order). Each clique then belongs to the subproblem of its last
-# vertex, which holds only that vertex's earlier neighbours. Subproblems wait in a heap by an upper bound,
-# which removing vertices cannot raise, and only the one on top is ever worked on.
+        return sorted([*self.shared.tolist(), *self.varying[number].tolist()])
 
 
 class _Proof(NamedTuple):
@@ -97,8 +63,8 @@ class CliqueSolver:
                 for members in all_of_size(among, len(first) - 1):
                     in_all = members.all(axis=0)
                     varies = members.any(axis=0) & ~in_all
-                    own = self.rows[candidates[varies]][np.nonzero(members[:, varies])[1]].reshape(len(members), -1)
-                    yield Cliques(self.rows[np.append(candidates[in_all], vertex)], np.sort(own, axis=1))
+                    varying = self.rows[candidates[varies]][np.nonzero(members[:, varies])[1]].reshape(len(members), -1)
+                    yield Cliques(self.rows[np.append(candidates[in_all], vertex)], np.sort(varying, axis=1))
 
     def subproblem(self, candidates: Ints) -> tuple[Ints, Ints]:
         """The candidates densest first, which makes colouring bounds tight; and their bit matrix."""
@@ -158,6 +124,35 @@ class Remainder:
                 key = [] if clique is None else sorted(self._ranks[clique].tolist())
                 heapq.heapreplace(self._heap, (-bound, key, vertex))
         return None
+
+
+def draw_cliques(batches: Iterable[Cliques], row_count: int, wanted: int, seed: int | None) -> tuple[list[Ints], int]:
+    """Up to `wanted` cliques and the number there are, whatever order they come in. Holds one batch at a time.
+
+    With a seed they are a uniform draw: the cliques of lowest seeded hash, so that asking for more only
+    extends the list. Without one they are the lexicographically first.
+    """
+    keys = None if seed is None else generator(seed, "clique starts").integers(2**64, size=row_count, dtype=np.uint64)
+    kept: list[tuple[int, list[int]]] = []
+    count = 0
+    hashes: Ints
+    for batch in batches:
+        count += len(batch.varying)
+        if keys is None:
+            hashes = np.zeros(len(batch.varying), np.uint64)
+            order = np.lexsort([*batch.varying.T[::-1], hashes])
+        else:
+            hashes = _scramble(keys[batch.varying].sum(axis=1) + keys[batch.shared].sum())
+            order = np.argsort(hashes)
+        kept = sorted(kept + [(int(hashes[i]), batch.rows(i)) for i in order[:wanted]])[:wanted]
+    return [np.array(clique) for _, clique in kept], count
+
+
+def _scramble(words: Ints) -> Ints:
+    """SplitMix64's finaliser. Plain sums of keys would be related, as maximum cliques share most of their rows."""
+    words = (words ^ (words >> 30)) * 0xBF58476D1CE4E5B9
+    words = (words ^ (words >> 27)) * 0x94D049BB133111EB
+    return words ^ (words >> 31)
 
 
 def _unpack(bitset: Ints, count: int) -> Bools:

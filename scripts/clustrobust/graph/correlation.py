@@ -6,9 +6,9 @@ from clustrobust._numba.cache import kernel
 from clustrobust._utils.arrays import Floats, Ints
 
 TILE = 128  # columns worked on together, so that they stay in cache
-# Subtracting what gaps remove loses digits once little of a row's variance is left; such pairs are summed afresh.
+# Correcting for missing values loses digits once little of a row's variance is left; such pairs are summed afresh.
 LEAST_VARIANCE_LEFT = 0.02
-UNSETTLED = 2.0  # marks those pairs; no correlation has this value
+RECOMPUTE = 2.0  # marks those pairs; no correlation has this value
 
 
 class Correlations:
@@ -23,24 +23,24 @@ class Correlations:
         self._values = np.array(matrix, dtype=np.float64, order="C")
         self._min_samples = max(int(min_samples), 2)
         self._rows = np.arange(len(matrix))
-        self._scores = _unit_rows(self._values, self._min_samples)
-        gap_rows, gap_samples = np.nonzero(np.isnan(self._values))
-        self._gap_offsets = np.searchsorted(gap_rows, np.arange(len(matrix) + 1))
-        self._gap_samples = gap_samples.copy()
+        self._scores = _standardised(self._values, self._min_samples)
+        missing_rows, missing_samples = np.nonzero(np.isnan(self._values))
+        self._missing_offsets = np.searchsorted(missing_rows, np.arange(len(matrix) + 1))
+        self._missing_samples = missing_samples.copy()
 
     def block(self, rows: slice | Ints, columns: slice | Ints) -> Floats:
         """A new array of r between each of `rows` and each of `columns`. Releases the GIL."""
         rows, columns = self._rows[rows].copy(), self._rows[columns].copy()
         out = np.empty((len(rows), len(columns)))
         _products(self._scores, rows, columns, np.zeros((self._scores.shape[1], TILE)), np.empty((2, TILE)), out)
-        if len(self._gap_samples):
-            gaps = self._gap_offsets, self._gap_samples
-            _allow_for_gaps(self._values, self._scores, *gaps, self._min_samples, rows, columns, out)
+        if len(self._missing_samples):
+            missing = self._missing_offsets, self._missing_samples
+            _allow_for_missing(self._values, self._scores, *missing, self._min_samples, rows, columns, out)
         return out
 
 
-def _unit_rows(values: Floats, min_samples: int) -> Floats:
-    """Rows of mean 0 and length 1, 0 in gaps and padded to a multiple of four; NaN if a row has no correlations."""
+def _standardised(values: Floats, min_samples: int) -> Floats:
+    """Rows of mean 0 and length 1, 0 where missing, padded to a multiple of four; NaN if a row has no r."""
     present = ~np.isnan(values)
     counts = present.sum(axis=1, keepdims=True)
     # Measured from one of its own values, a constant row is exactly zero and a large offset costs no digits.
@@ -82,48 +82,50 @@ def _products(scores: Floats, rows: Ints, columns: Ints, panel: Floats, sums: Fl
 
 
 @kernel(error_model="numpy")
-def _allow_for_gaps(
+def _allow_for_missing(
     values: Floats,
     scores: Floats,
-    gap_offsets: Ints,
-    gap_samples: Ints,
+    missing_offsets: Ints,
+    missing_samples: Ints,
     min_samples: int,
     rows: Ints,
     columns: Ints,
     out: Floats,
 ) -> None:
-    """Turn dot products into r, by taking from each row's sums what the other row's gaps remove."""
+    """Turn dot products into r, by taking out of each row's sums the samples that the other row lacks."""
     samples = values.shape[1]
     panel, present = np.empty((samples, TILE)), np.empty((samples, TILE))
-    sums, gapped = np.empty((6, TILE)), np.empty(TILE, np.int64)
+    sums, incomplete = np.empty((6, TILE)), np.empty(TILE, np.int64)
     for left in range(0, len(columns), TILE):
-        width, gapped_count = min(TILE, len(columns) - left), 0
+        width, incomplete_count = min(TILE, len(columns) - left), 0
         for j in range(width):
             b = columns[left + j]
-            sums[5, j] = samples - (gap_offsets[b + 1] - gap_offsets[b])
+            sums[5, j] = samples - (missing_offsets[b + 1] - missing_offsets[b])
             if sums[5, j] < samples:
-                gapped[gapped_count] = j
-                gapped_count += 1
+                incomplete[incomplete_count] = j
+                incomplete_count += 1
             for k in range(samples):
                 panel[k, j] = scores[b, k]
                 present[k, j] = values[b, k] == values[b, k]
         for i in range(len(rows)):
             a, target = rows[i], out[i, left:]
-            if gap_offsets[a] == gap_offsets[a + 1]:
-                for j in gapped[:gapped_count]:
+            if missing_offsets[a] == missing_offsets[a + 1]:
+                for j in incomplete[:incomplete_count]:
                     b = columns[left + j]
-                    x, xx = _lost(scores, a, gap_samples, gap_offsets[b], gap_offsets[b + 1])
+                    x, xx = _lost_sums(scores, a, missing_samples, missing_offsets[b], missing_offsets[b + 1])
                     r = _from_sums(target[j], sums[5, j], x, xx, 0.0, 0.0, min_samples)
-                    target[j] = _two_pass(values, a, b) if r == UNSETTLED else r
+                    target[j] = _two_pass(values, a, b) if r == RECOMPUTE else r
                 continue
             for j in range(width):
                 sums[0, j] = sums[5, j]
                 sums[1, j] = sums[2, j] = sums[3, j] = sums[4, j] = 0.0
-            for j in gapped[:gapped_count]:
+            for j in incomplete[:incomplete_count]:
                 b = columns[left + j]
-                sums[1, j], sums[2, j] = _lost(scores, a, gap_samples, gap_offsets[b], gap_offsets[b + 1])
-            for gap in range(gap_offsets[a], gap_offsets[a + 1]):
-                k = gap_samples[gap]
+                sums[1, j], sums[2, j] = _lost_sums(
+                    scores, a, missing_samples, missing_offsets[b], missing_offsets[b + 1]
+                )
+            for entry in range(missing_offsets[a], missing_offsets[a + 1]):
+                k = missing_samples[entry]
                 for j in range(width):
                     sums[0, j] -= present[k, j]
                     sums[3, j] += panel[k, j]
@@ -134,15 +136,15 @@ def _allow_for_gaps(
                 )
             for j in range(width):
                 b = columns[left + j]
-                target[j] = _two_pass(values, a, b) if sums[0, j] == UNSETTLED else sums[0, j]
+                target[j] = _two_pass(values, a, b) if sums[0, j] == RECOMPUTE else sums[0, j]
 
 
 @kernel
-def _lost(scores: Floats, row: int, gap_samples: Ints, first: int, last: int) -> tuple[float, float]:
-    """The sum, and the sum of squares, of a row's scores in another row's gaps."""
+def _lost_sums(scores: Floats, row: int, missing_samples: Ints, first: int, last: int) -> tuple[float, float]:
+    """The sum, and the sum of squares, of a row's scores in the samples that another row lacks."""
     total = squares = 0.0
-    for gap in range(np.uint64(first), np.uint64(last)):
-        score = scores[row, np.uint64(gap_samples[gap])]
+    for entry in range(np.uint64(first), np.uint64(last)):
+        score = scores[row, np.uint64(missing_samples[entry])]
         total += score
         squares += score * score
     return total, squares
@@ -150,11 +152,11 @@ def _lost(scores: Floats, row: int, gap_samples: Ints, first: int, last: int) ->
 
 @kernel(error_model="numpy")
 def _from_sums(product: float, shared: float, x: float, xx: float, y: float, yy: float, min_samples: int) -> float:
-    """r of two unit rows that lose the sums x and y, and the sums of squares xx and yy, to each other's gaps."""
+    """r of two unit rows. x and y are their sums, and xx and yy their sums of squares, where the other is missing."""
     weight = 1.0 / shared
     spread_x, spread_y = 1.0 - xx - x * x * weight, 1.0 - yy - y * y * weight
     r = _clip((product - x * y * weight) / np.sqrt(spread_x * spread_y))
-    r = UNSETTLED if (spread_x < LEAST_VARIANCE_LEFT) | (spread_y < LEAST_VARIANCE_LEFT) else r
+    r = RECOMPUTE if (spread_x < LEAST_VARIANCE_LEFT) | (spread_y < LEAST_VARIANCE_LEFT) else r
     return np.nan if shared < min_samples else r
 
 

@@ -51,7 +51,10 @@ def build_graph(matrix: Floats, min_samples: int, threshold: float, signed: bool
 def build_graded_graph(
     matrix: Floats, min_samples: int, thresholds: Sequence[float], signed: bool = False, threads: int = 1
 ) -> tuple[Graph, Ints]:
-    """The graph at the first of the ascending `thresholds`; and, beside its `neighbours`, the last that each passes."""
+    """The graph at the first of the ascending `thresholds`, and a *grade* for each entry of its `neighbours`.
+
+    An edge's grade is the index of the highest threshold that it passes.
+    """
     correlations = Correlations(matrix, min_samples)
 
     def strip(first: int) -> _Strip:

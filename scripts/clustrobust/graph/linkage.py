@@ -1,4 +1,4 @@
-"""Agglomeration of a condensed distance matrix, and cuts of the resulting tree."""
+"""Agglomeration of a condensed distance matrix, and cuts of the tree. The four linkages and WGCNA share it."""
 
 from typing import Any, NamedTuple
 
@@ -8,66 +8,14 @@ from clustrobust._numba.cache import kernel
 from clustrobust._numba.simd import prefetch
 from clustrobust._utils.arrays import Floats, Ints
 
-BAND = 4
-
 AVERAGE, COMPLETE, MCQUITTY, WARD = range(4)
 UPDATES = {"average": AVERAGE, "complete": COMPLETE, "mcquitty": MCQUITTY, "ward": WARD}
+
 # These affect speed alone.
+BAND = 4  # rows that are interleaved in memory when the matrix is packed
 REPACK_AT = 0.7  # the share of the clusters that is left when the matrix is packed again
-AHEAD = 96  # rows by which a read down a column is asked for early
-SMALL = 6000  # clusters, below which packing does not pay
-
-
-# Where each distance of a matrix's upper triangle lies in memory.
-
-
-def row_offsets(count: int) -> Ints:
-    """In SciPy's condensed order, the distance between items i < j is at `row_offsets(count)[i] + j`."""
-    rows = np.arange(count, dtype=np.int64)
-    return rows * (2 * count - rows - 3) // 2 - 1
-
-
-class Triangle(NamedTuple):
-    """The distance between items i < j is `distances[offsets[i] + columns[j]]`."""
-
-    distances: Floats
-    offsets: Ints
-    columns: Ints
-
-    @classmethod
-    def condensed(cls, distances: Floats, count: int) -> "Triangle":
-        return cls(distances, row_offsets(count), np.arange(count, dtype=np.uint32))
-
-    def repacked(self, items: Ints) -> "Triangle":
-        """The distances among the ascending `items`, in the same memory. At least BAND others must have gone.
-
-        Rows lie in bands of BAND, interleaved. A read down a column then misses the cache once a band, not once a row.
-        """
-        places = np.arange(len(items))
-        widths = len(items) - places[::BAND]
-        starts = BAND * (np.cumsum(widths) - widths - places[::BAND])
-        offsets, columns = np.zeros_like(self.offsets), np.zeros_like(self.columns)
-        offsets[items], columns[items] = starts[places // BAND] + places % BAND, BAND * places
-        _repack(self.distances, self.offsets[items], self.columns[items], np.empty((len(items), BAND)))
-        return Triangle(self.distances, offsets, columns)
-
-
-@kernel
-def _repack(distances: Floats, offsets: Ints, columns: Ints, band: Floats) -> None:
-    """A band is written only over rows that have been read."""
-    count, end, cells = len(offsets), 0, band.ravel()
-    for first in range(0, count, BAND):
-        for row in range(first, min(first + BAND, count)):
-            offset, later, out = offsets[row], columns[row + 1 :], band[row + 1 - first :]
-            for place in range(len(later)):
-                out[place, row % BAND] = distances[np.uint64(offset + later[place])]
-        written = distances[end : end + BAND * (count - first)]
-        for cell in range(len(written)):
-            written[cell] = cells[cell]
-        end += len(written)
-
-
-# Agglomeration of a condensed distance matrix, and cuts of the tree. The four linkages and WGCNA share it.
+AHEAD = 96  # rows by which a read down a column is prefetched
+SMALL = 6000  # clusters, below which packing saves no time
 
 
 def agglomerate(distances: Floats, count: int, linkage: str) -> tuple[Ints, Floats]:
@@ -124,9 +72,57 @@ def cut(merges: Ints, clusters: int) -> Ints:
     labels = np.arange(count)
     kept, absorbed = merges[: count - clusters].T
     labels[absorbed] = kept
-    while not np.array_equal(labels, roots := labels[labels]):
+    while True:
+        roots = labels[labels]
+        if np.array_equal(labels, roots):
+            return labels
         labels = roots
-    return labels
+
+
+def row_offsets(count: int) -> Ints:
+    """In SciPy's condensed order, the distance between items i < j is at `row_offsets(count)[i] + j`."""
+    rows = np.arange(count, dtype=np.int64)
+    return rows * (2 * count - rows - 3) // 2 - 1
+
+
+class Triangle(NamedTuple):
+    """The distance between items i < j is `distances[offsets[i] + columns[j]]`."""
+
+    distances: Floats
+    offsets: Ints
+    columns: Ints
+
+    @classmethod
+    def condensed(cls, distances: Floats, count: int) -> "Triangle":
+        return cls(distances, row_offsets(count), np.arange(count, dtype=np.uint32))
+
+    def repacked(self, items: Ints) -> "Triangle":
+        """The distances among the ascending `items`, in the same memory. At least BAND others must have gone.
+
+        Rows lie in bands of BAND, interleaved. A read down a column then misses the cache once a band, not once a row.
+        """
+        places = np.arange(len(items))
+        widths = len(items) - places[::BAND]
+        starts = BAND * (np.cumsum(widths) - widths - places[::BAND])
+        offsets, columns = np.zeros_like(self.offsets), np.zeros_like(self.columns)
+        offsets[items], columns[items] = starts[places // BAND] + places % BAND, BAND * places
+        _repack(self.distances, self.offsets[items], self.columns[items], np.empty((len(items), BAND)))
+        return Triangle(self.distances, offsets, columns)
+
+
+@kernel
+def _repack(distances: Floats, offsets: Ints, columns: Ints, band: Floats) -> None:
+    """A band is written only over rows that have been read."""
+    count, end, cells = len(offsets), 0, band.ravel()
+    for first in range(0, count, BAND):
+        for row in range(first, min(first + BAND, count)):
+            offset, later, out = offsets[row], columns[row + 1 :], band[row + 1 - first :]
+            for place in range(len(later)):
+                out[place, row % BAND] = distances[np.uint64(offset + later[place])]
+        written = distances[end : end + BAND * (count - first)]
+        for cell in range(len(written)):
+            written[cell] = cells[cell]
+        end += len(written)
 
 
 @kernel
@@ -201,14 +197,14 @@ def _nearest_later(distances: Floats, offset: int, columns: Ints, later: Ints) -
 
 
 @kernel
-def _gather(distances: Floats, offsets: Ints, columns: Ints, active: Ints, own_place: int, out: Floats) -> None:
+def _gather(distances: Floats, offsets: Ints, columns: Ints, active: Ints, cluster_place: int, out: Floats) -> None:
     """One cluster's distances to all."""
-    cluster = active[own_place]
+    cluster = active[cluster_place]
     column = columns[cluster]
-    for place in range(own_place):
-        prefetch(distances, offsets[active[np.uint64(min(place + AHEAD, own_place))]] + column)
+    for place in range(cluster_place):
+        prefetch(distances, offsets[active[np.uint64(min(place + AHEAD, cluster_place))]] + column)
         out[place] = distances[np.uint64(offsets[active[place]] + column)]
-    offset, later, out = offsets[cluster], active[own_place + 1 :], out[own_place + 1 :]
+    offset, later, out = offsets[cluster], active[cluster_place + 1 :], out[cluster_place + 1 :]
     for place in range(len(later)):
         out[place] = distances[np.uint64(offset + columns[later[place]])]
 
@@ -240,7 +236,7 @@ def _combine(
 
 @kernel
 def _set_bound(bounds: Floats, tournament: Ints, cluster: int, bound: float) -> None:
-    """Replay the cluster's matches: each node holds whichever of its two children has the smaller bound."""
+    """Update the tournament tree, in which each node holds whichever of its two children has the smaller bound."""
     bounds[cluster] = bound
     node = (len(tournament) // 2 + cluster) // 2
     while node:

@@ -34,7 +34,8 @@ def nearest_among(points: Floats, known: Ints, drawn: Ints, count: int) -> Ints:
     position[drawn] = np.arange(len(drawn))
     lists = position[known[drawn]]
     found = np.take_along_axis(lists, np.argsort(lists < 0, axis=1, kind="stable")[:, :count], axis=1)
-    if len(too_short := np.flatnonzero(found[:, -1] < 0)):
+    too_short = np.flatnonzero(found[:, -1] < 0)
+    if len(too_short):
         found[too_short] = nearest(points[drawn], count, rows=too_short)
     return found
 

@@ -16,6 +16,15 @@ from clustrobust.graph.adjacency import Graph
 from clustrobust.graph.edges import build_graded_graph
 from clustrobust.parallel import ordered_map
 
+CENTRES = ("median", "mean")
+MAX_LAMBDA2 = 2  # a component this well connected has no nearly separate parts
+
+# A scan row's flags.
+TOO_SMALL = "component too small"
+REPEATED = "repeated eigenvalue"
+NOT_CONVERGED = "solver did not converge"
+
+# The eigensolver.
 DENSE_UP_TO = 300  # vertices
 BLOCK = 2  # vectors improved together, so that a repeated eigenvalue shows; the kernels are written for two
 MAX_BASIS = 16
@@ -24,12 +33,87 @@ MAX_STEPS = 5000
 MAX_RESIDUAL = 1e-8
 LEAST_GAP = 1e-9  # between eigenvalues that count as different
 
-CENTRES = ("median", "mean")
-MAX_LAMBDA2 = 2  # a component this well connected has no parts to speak of
 
-TOO_SMALL = "component too small"
-REPEATED = "repeated eigenvalue"
-NOT_CONVERGED = "solver did not converge"
+@dataclass(frozen=True)
+class ScanRow:
+    threshold: float
+    vertices: int
+    edges: int
+    components: int
+    largest: int  # vertices in the largest component, which the fields below describe
+    lambda2: float | None = None
+    count_forward: int | None = None
+    count_reverse: int | None = None  # with the eigenvector's sign reversed
+    count: int | None = None  # the larger of the two
+    flag: str | None = None
+
+
+def scan(
+    matrix: Floats,
+    min_samples: int,
+    thresholds: Sequence[float],
+    *,
+    signed: bool = False,
+    window: int = 5,
+    min_part: int = 10,
+    centre: str = "median",
+    threads: int = 1,
+) -> Iterator[ScanRow]:
+    """At each threshold, ascending, count the nearly separate parts of the graph's largest component.
+
+    The scan ends once fewer than `min_part` vertices or edges remain. Correlations are computed once;
+    each threshold then costs a sparse eigenproblem. Reference: Perkins & Langston, BMC Bioinformatics 10(S11):S4.
+    """
+    if not 2 <= window < min_part:
+        raise InputError(f"The threshold scan needs 2 <= window < min_part, but they are {window} and {min_part}.")
+    if centre not in CENTRES:
+        raise InputError(f"The threshold scan's centre is {centre!r}; use {' or '.join(CENTRES)}.")
+    grid = sorted(set(thresholds))
+    if not grid:
+        return
+    graph, grades = build_graded_graph(matrix, min_samples, grid, signed, threads)
+
+    def analyse(grade: int) -> ScanRow:
+        component, sizes, edges = largest_component(graph, grades, grade)
+        row = ScanRow(float(grid[grade]), int(sizes.sum()), edges, len(sizes), int(sizes.max(initial=0)))
+        if row.largest < min_part:
+            return replace(row, flag=TOO_SMALL)
+        solved = fiedler(component)
+        if solved is None:
+            return replace(row, flag=NOT_CONVERGED)
+        forward, reverse = (count_parts(sign * solved.vector, window, min_part, centre) for sign in (1, -1))
+        return replace(
+            row,
+            lambda2=solved.value,
+            count_forward=forward,
+            count_reverse=reverse,
+            count=max(forward, reverse),
+            flag=None if solved.unique else REPEATED,
+        )
+
+    rows = ordered_map(analyse, range(len(grid)), threads)
+    yield from takewhile(lambda row: min(row.vertices, row.edges) >= min_part, rows)
+
+
+def count_parts(vector: Floats, window: int, min_part: int, centre: str) -> int:
+    """One more than the number of plateaus in the sorted vector that are `min_part` long and end in a step."""
+    ordered = np.sort(vector)
+    rises = ordered[window - 1 :] - ordered[: 1 - window]
+    typical = np.median(rises) if centre == "median" else rises.mean()
+    steep = np.flatnonzero(rises >= typical + rises.std(ddof=1) / 2)
+    plateaus = np.diff(steep, prepend=-1) - 1
+    return 1 + int(np.count_nonzero(plateaus >= min_part))
+
+
+def pick(rows: Iterable[ScanRow]) -> float | None:
+    """The lowest threshold with the most parts, among those with lambda2 < 2; None if there are none."""
+    ranked = [
+        (-row.count, row.threshold)
+        for row in rows
+        # Some graphs have lambda2 = 2 exactly, which rounding must not let in.
+        if row.count is not None and row.lambda2 is not None and row.lambda2 < MAX_LAMBDA2 - LEAST_GAP
+    ]
+    return min(ranked)[1] if ranked else None
 
 
 # Connected components of the edges that reach a grade (see `edges.build_graded_graph`).
@@ -125,7 +209,7 @@ def _iterative(graph: Graph) -> tuple[Floats, Floats] | None:
         fresh = _orthonormal(fresh, basis[:size])
         added = slice(size, size + len(fresh))
         size += len(fresh)
-        basis[added], images[added] = fresh, _apply(graph, fresh)
+        basis[added], images[added] = fresh, _apply_laplacian(graph, fresh)
         projected[added, :size] = images[added] @ basis[:size].T
         values, weights = np.linalg.eigh(projected[:size, :size])
         current = weights[:, :BLOCK]
@@ -134,9 +218,9 @@ def _iterative(graph: Graph) -> tuple[Floats, Floats] | None:
         first, second = np.linalg.norm(residuals, axis=1)
         # The third eigenvalue is needed only well enough to tell it from the second.
         if first < MAX_RESIDUAL / 2 and second < max(MAX_RESIDUAL, 1e-3 * (values[1] - values[0])):
-            error = np.linalg.norm(_apply(graph, vectors[:1]) - values[0] * vectors[0])
+            error = np.linalg.norm(_apply_laplacian(graph, vectors[:1]) - values[0] * vectors[0])
             return (values, vectors[0]) if error < MAX_RESIDUAL else None
-        # Weighting by nearness to the eigenvalue separates the crowd of them that vertices of the least degree give.
+        # Weighting by nearness to the eigenvalue separates the many close ones that vertices of least degree give.
         emphasis = np.sqrt(degrees / (degrees - 0.99 * min(values[0], degrees.min())))
         fresh = emphasis * _precondition(graph, degrees, emphasis * residuals)
         if size + BLOCK > MAX_BASIS:
@@ -163,7 +247,7 @@ def _orthonormal(vectors: Floats, basis: Floats) -> Floats:
     return vectors
 
 
-def _apply(graph: Graph, vectors: Floats) -> Floats:
+def _apply_laplacian(graph: Graph, vectors: Floats) -> Floats:
     columns, out = np.zeros((2, vectors.shape[1], BLOCK))
     columns[:, : len(vectors)] = vectors.T
     _laplacian_times(*_unsigned(graph), columns, out)
@@ -173,7 +257,7 @@ def _apply(graph: Graph, vectors: Floats) -> Floats:
 def _precondition(graph: Graph, degrees: Floats, residuals: Floats) -> Floats:
     """Roughly solve L x = residual, by one symmetric Gauss-Seidel sweep."""
     columns = residuals.T.copy()
-    _sweep(*_unsigned(graph), 1 / degrees, np.empty(len(degrees), np.uint64), columns)
+    _gauss_seidel(*_unsigned(graph), 1 / degrees, np.empty(len(degrees), np.uint64), columns)
     return columns.T.copy()
 
 
@@ -194,7 +278,7 @@ def _laplacian_times(offsets: Ints, neighbours: Ints, columns: Floats, out: Floa
 
 
 @kernel
-def _sweep(offsets: Ints, neighbours: Ints, weights: Floats, middles: Ints, columns: Floats) -> None:
+def _gauss_seidel(offsets: Ints, neighbours: Ints, weights: Floats, middles: Ints, columns: Floats) -> None:
     """Forwards over each vertex's lower neighbours, then backwards over its higher ones."""
     for vertex in range(len(columns)):
         a, b = columns[vertex, 0], columns[vertex, 1]
@@ -213,88 +297,3 @@ def _sweep(offsets: Ints, neighbours: Ints, weights: Floats, middles: Ints, colu
             b += columns[neighbours[edge], 1]
         columns[vertex, 0] += a * weights[vertex]
         columns[vertex, 1] += b * weights[vertex]
-
-
-# Choosing a correlation threshold from the graph's spectrum (Perkins & Langston 2009).
-
-
-@dataclass(frozen=True)
-class ScanRow:
-    threshold: float
-    vertices: int
-    edges: int
-    components: int
-    largest: int  # vertices in the largest component, which the fields below describe
-    lambda2: float | None = None
-    count_forward: int | None = None
-    count_reverse: int | None = None  # with the eigenvector's sign reversed
-    count: int | None = None  # the larger of the two
-    flag: str | None = None
-
-
-def scan(
-    matrix: Floats,
-    min_samples: int,
-    thresholds: Sequence[float],
-    *,
-    signed: bool = False,
-    window: int = 5,
-    min_part: int = 10,
-    centre: str = "median",
-    threads: int = 1,
-) -> Iterator[ScanRow]:
-    """At each threshold, ascending, count the nearly separate parts of the graph's largest component.
-
-    The scan ends once fewer than `min_part` vertices or edges remain. Correlations are computed once;
-    each threshold then costs a sparse eigenproblem. Reference: Perkins & Langston, BMC Bioinformatics 10(S11):S4.
-    """
-    if not 2 <= window < min_part:
-        raise InputError(f"The threshold scan needs 2 <= window < min_part, but they are {window} and {min_part}.")
-    if centre not in CENTRES:
-        raise InputError(f"The threshold scan's centre is {centre!r}; use {' or '.join(CENTRES)}.")
-    grid = sorted(set(thresholds))
-    if not grid:
-        return
-    graph, grades = build_graded_graph(matrix, min_samples, grid, signed, threads)
-
-    def analyse(grade: int) -> ScanRow:
-        component, sizes, edges = largest_component(graph, grades, grade)
-        row = ScanRow(float(grid[grade]), int(sizes.sum()), edges, len(sizes), int(sizes.max(initial=0)))
-        if row.largest < min_part:
-            return replace(row, flag=TOO_SMALL)
-        solved = fiedler(component)
-        if solved is None:
-            return replace(row, flag=NOT_CONVERGED)
-        forward, reverse = (count_parts(sign * solved.vector, window, min_part, centre) for sign in (1, -1))
-        return replace(
-            row,
-            lambda2=solved.value,
-            count_forward=forward,
-            count_reverse=reverse,
-            count=max(forward, reverse),
-            flag=None if solved.unique else REPEATED,
-        )
-
-    rows = ordered_map(analyse, range(len(grid)), threads)
-    yield from takewhile(lambda row: min(row.vertices, row.edges) >= min_part, rows)
-
-
-def count_parts(vector: Floats, window: int, min_part: int, centre: str) -> int:
-    """One more than the number of plateaus in the sorted vector that are `min_part` long and end in a step."""
-    ordered = np.sort(vector)
-    rises = ordered[window - 1 :] - ordered[: 1 - window]
-    typical = np.median(rises) if centre == "median" else rises.mean()
-    steep = np.flatnonzero(rises >= typical + rises.std(ddof=1) / 2)
-    plateaus = np.diff(steep, prepend=-1) - 1
-    return 1 + int(np.count_nonzero(plateaus >= min_part))
-
-
-def pick(rows: Iterable[ScanRow]) -> float | None:
-    """The lowest threshold with the most parts, among those with lambda2 < 2; None if there are none."""
-    ranked = [
-        (-row.count, row.threshold)
-        for row in rows
-        # Some graphs have lambda2 = 2 exactly, which rounding must not let in.
-        if row.count is not None and row.lambda2 is not None and row.lambda2 < MAX_LAMBDA2 - LEAST_GAP
-    ]
-    return min(ranked)[1] if ranked else None

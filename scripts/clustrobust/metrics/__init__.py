@@ -1,1 +1,1 @@
-"""Robustness and what derives from it."""
+"""Robustness, and the other scores that are computed from a sweep's memberships."""

@@ -1,4 +1,4 @@
-"""Every score of one sweep, computed from its memberships."""
+"""Every score of one sweep, computed from its memberships without reclustering."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,28 +28,6 @@ Row = dict[str, Any]
 SPREAD_BINS = 10
 PROFILED_CORES = 3
 ITEM_COLUMNS = ("item", "robustness", "core")
-
-
-# The order of runs along their setting's scale, whatever order they were listed in.
-
-
-def by_setting(runs: Sequence[Run]) -> list[int]:
-    """The runs' positions, from the lowest value to the highest. As listed, unless they differ in just one number."""
-    fields = [run.settings or _settings_in(run.name) for run in runs]
-    varied = {name for own in fields for name in own if any(other.get(name) != own[name] for other in fields)}
-    values = [own.get(name) for name in varied for own in fields]
-    if len(varied) != 1 or not all(isinstance(value, Real) for value in values):
-        return list(range(len(runs)))
-    return sorted(range(len(runs)), key=lambda position: fields[position][min(varied)])
-
-
-def _settings_in(name: str) -> dict[str, Any]:
-    """Another tool's run has only its name, such as k=20 or res.0.5."""
-    match = ENDS_IN_NUMBER.fullmatch(name)
-    return {match[1]: float(match[2])} if match else {}
-
-
-# Everything that is said about one sweep, from its memberships and without reclustering.
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,6 +170,24 @@ def write_items(path: Path, items: Sequence[str], assessment: Assessment, *, ver
     cores = [core + 1 if core >= 0 else None for core in assessment.cores.labels.tolist()]
     rows = zip(items, assessment.item_robustness.tolist(), cores, strict=True)
     write_tsv(path, ITEM_COLUMNS, rows, verbatim=verbatim)
+
+
+def by_setting(runs: Sequence[Run]) -> list[int]:
+    """The runs' positions, from the lowest value to the highest. As listed, unless they differ in just one number."""
+    by_run = [run.settings or _settings_in(run.name) for run in runs]
+    varied = {
+        name for settings in by_run for name in settings if any(other.get(name) != settings[name] for other in by_run)
+    }
+    values = [settings.get(name) for name in varied for settings in by_run]
+    if len(varied) != 1 or not all(isinstance(value, Real) for value in values):
+        return list(range(len(runs)))
+    return sorted(range(len(runs)), key=lambda position: by_run[position][min(varied)])
+
+
+def _settings_in(name: str) -> dict[str, Any]:
+    """Another tool's run has only its name, such as k=20 or res.0.5."""
+    match = ENDS_IN_NUMBER.fullmatch(name)
+    return {match[1]: float(match[2])} if match else {}
 
 
 def _plain(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The groups of items that every run keeps together, and the expression pattern that a group shares."""
+"""Cores, the groups of genes that every run keeps together, and the expression pattern that a group shares."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,22 @@ import numpy as np
 
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.missing import unit_rows
-from clustrobust.metrics.pairs import kinds_of_item, pool
+from clustrobust.metrics.pairs import membership_patterns, pool
 from clustrobust.runs import UNCLUSTERED, Run
 
-# The expression pattern that a group of items shares.
+
+def find_cores(runs: Sequence[Run]) -> Run:
+    """Groups of two or more items that are clustered, and identically, in every run.
+
+    The largest comes first; of two equally large, the one with the earlier first item.
+    """
+    always = np.ones(runs[0].item_count, bool)
+    for run in runs:
+        always &= np.bincount(run.items[run.sizes[run.clusters] > 1], minlength=run.item_count) > 0
+    patterns = membership_patterns(pool(runs))
+    _, first, groups, sizes = np.unique(patterns, return_index=True, return_inverse=True, return_counts=True)
+    ranks = np.argsort(np.lexsort((first, -sizes)))
+    return Run.from_labels("cores", np.where(always & (sizes[groups] > 1), ranks[groups], UNCLUSTERED))
 
 
 def leading_pattern(matrix: Floats) -> tuple[Ints, float]:
@@ -26,7 +38,7 @@ def leading_pattern(matrix: Floats) -> tuple[Ints, float]:
 def mean_profile(matrix: Floats) -> tuple[Floats, Floats]:
     """Mean and population sd, by sample, of the standardised rows; NaN for a sample that no row has.
 
-    When one pattern explains most of the rows' variance, the rows that mirror it are turned over first.
+    When one pattern explains most of the rows' variance, the rows that mirror it have their sign reversed first.
     """
     rows = (matrix - np.nanmean(matrix, axis=1, keepdims=True)) / np.nanstd(matrix, axis=1, keepdims=True)
     signs, explained = leading_pattern(matrix)
@@ -36,20 +48,3 @@ def mean_profile(matrix: Floats) -> tuple[Floats, Floats]:
     with np.errstate(invalid="ignore"):
         mean = np.nansum(rows, axis=0) / counts
         return mean, np.sqrt(np.nansum((rows - mean) ** 2, axis=0) / counts)
-
-
-# The groups of items that every run keeps together.
-
-
-def find_cores(runs: Sequence[Run]) -> Run:
-    """Groups of two or more items that are clustered, and identically, in every run.
-
-    The largest comes first; of two equally large, the one with the earlier first item.
-    """
-    always = np.ones(runs[0].item_count, bool)
-    for run in runs:
-        always &= np.bincount(run.items[run.sizes[run.clusters] > 1], minlength=run.item_count) > 0
-    kinds = kinds_of_item(pool(runs))
-    _, first, groups, sizes = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
-    ranks = np.argsort(np.lexsort((first, -sizes)))
-    return Run.from_labels("cores", np.where(always & (sizes[groups] > 1), ranks[groups], UNCLUSTERED))

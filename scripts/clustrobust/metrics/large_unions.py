@@ -1,4 +1,4 @@
-"""What `unions` gives, for very many items: compiled, and in a time that follows the pairs that share a cluster."""
+"""A compiled `unions.union_sizes` for very many items, whose time grows with the pairs that share a cluster."""
 
 import numpy as np
 
@@ -16,11 +16,11 @@ def union_sizes(run: Run, starts: Ints, counts: Ints) -> Ints:
     visits = np.append(0, np.cumsum(run.sizes[run.clusters]))
     large = (visits[starts + counts] - visits[starts]) * ITEMS_PER_VISIT > counts * run.item_count
     sizes = np.zeros(len(starts), np.int64)
-    for which, way in ((large, _by_bits), (~large, _by_visits)):
-        if which.any():
-            ends = np.cumsum(counts[which])
-            entries = np.repeat(starts[which] + counts[which] - ends, counts[which]) + np.arange(ends[-1])
-            sizes[which] = way(run, run.clusters[entries].astype(np.uint32), ends)
+    for selected, count_with in ((large, _by_bits), (~large, _by_visits)):
+        if selected.any():
+            ends = np.cumsum(counts[selected])
+            entries = np.repeat(starts[selected] + counts[selected] - ends, counts[selected]) + np.arange(ends[-1])
+            sizes[selected] = count_with(run, run.clusters[entries].astype(np.uint32), ends)
     return sizes
 
 

@@ -30,13 +30,13 @@ def partners_in_any(runs: Sequence[Run]) -> Ints:
     clusters. For n items and r runs it costs at most n^2 r / 64 word operations, and O(n r) memory.
     """
     pooled = pool(runs)
-    _, examples, kinds = np.unique(kinds_of_item(pooled), return_index=True, return_inverse=True)
+    _, examples, patterns = np.unique(membership_patterns(pooled), return_index=True, return_inverse=True)
     starts, counts = (values[examples] for values in _entries(pooled))
     if counts.sum() * pooled.item_count < WORTH_COMPILING:
         from clustrobust.metrics.unions import union_sizes
     else:
         from clustrobust.metrics.large_unions import union_sizes
-    return np.maximum(union_sizes(pooled, starts, counts) - 1, 0)[kinds]
+    return np.maximum(union_sizes(pooled, starts, counts) - 1, 0)[patterns]
 
 
 def pool(runs: Sequence[Run]) -> Run:
@@ -53,21 +53,21 @@ def pool(runs: Sequence[Run]) -> Run:
     return Run("pooled", runs[0].item_count, all_items[order], np.concatenate(clusters)[order])
 
 
-def kinds_of_item(run: Run) -> Ints:
+def membership_patterns(run: Run) -> Ints:
     """A number for each item, equal for two items exactly when they are in the same set of clusters."""
     starts, counts = _entries(run)
     cluster_count = len(run.sizes)
-    kinds = np.zeros(run.item_count, np.int64)
+    patterns = np.zeros(run.item_count, np.int64)
     items = np.arange(run.item_count)
     unused = 1
     for depth in range(counts.max(initial=0)):
         items = items[counts[items] > depth]
-        keys = kinds[items] * cluster_count + run.clusters[starts[items] + depth]
+        keys = patterns[items] * cluster_count + run.clusters[starts[items] + depth]
         _, refined, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-        kinds[items] = unused + refined
+        patterns[items] = unused + refined
         unused += len(sizes)
         items = items[sizes[refined] > 1]
-    return kinds
+    return patterns
 
 
 def _entries(run: Run) -> tuple[Ints, Ints]:

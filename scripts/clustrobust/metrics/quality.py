@@ -1,4 +1,4 @@
-"""Whether a run's clusters are any good, which their stability cannot tell."""
+"""The quality of a run's clusters, which robustness cannot show: their correlation, silhouette and level share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Quality:
 
 
 def measure_quality(runs: Sequence[Run], expression: Expression, seed: int) -> list[Quality]:
-    """Judge each run on its clustered items. Gaps take the row mean, and an item in two clusters its first.
+    """Judge each run on its clustered items. Missing values take the row mean; an item counts in its first cluster.
 
     `within_correlation` is an item's mean |r| with the rest of its cluster, averaged over items. `silhouette`
     (Rousseeuw 1987) is computed on 1 - r and on 1 - |r|, and the better is kept, so that a method is marked down
@@ -56,11 +56,11 @@ def measure_quality(runs: Sequence[Run], expression: Expression, seed: int) -> l
 def _cohesion(units: Floats, sizes: Ints, sample: Ints) -> tuple[float, float]:
     """Mean within-cluster |r| and silhouette of the `sample` of rows, which come cluster by cluster."""
     starts = np.cumsum(sizes) - sizes
-    own = np.repeat(np.arange(len(sizes)), sizes)[sample]
+    sample_clusters = np.repeat(np.arange(len(sizes)), sizes)[sample]
     totals = np.add.reduceat(units, starts, dtype=np.float64)
     within, signed, unsigned = [], [], []
     for first in range(0, len(sample), BLOCK_ITEMS):
-        rows, clusters = units[sample[first : first + BLOCK_ITEMS]], own[first : first + BLOCK_ITEMS]
+        rows, clusters = units[sample[first : first + BLOCK_ITEMS]], sample_clusters[first : first + BLOCK_ITEMS]
         correlations = rows @ units.T
         absolute = np.add.reduceat(np.abs(correlations, out=correlations), starts, axis=1)
         inside, nearest = _distances(absolute, sizes, clusters)
@@ -70,12 +70,12 @@ def _cohesion(units: Floats, sizes: Ints, sample: Ints) -> tuple[float, float]:
     return _mean(within), max(_mean(signed), _mean(unsigned)) if len(sizes) > 1 else nan
 
 
-def _distances(sums: Floats, sizes: Ints, own: Ints) -> tuple[Floats, Floats]:
+def _distances(sums: Floats, sizes: Ints, clusters: Ints) -> tuple[Floats, Floats]:
     """From items' summed correlations with each cluster, their mean distance to their own and to the nearest other."""
-    at_own = np.arange(len(own)), own
-    inside = 1 - (sums[at_own] - 1) / np.where(sizes[own] > 1, sizes[own] - 1, nan)
+    in_cluster = np.arange(len(clusters)), clusters
+    inside = 1 - (sums[in_cluster] - 1) / np.where(sizes[clusters] > 1, sizes[clusters] - 1, nan)
     means = sums / sizes
-    means[at_own] = -1
+    means[in_cluster] = -1
     return np.maximum(inside, 0), np.maximum(1 - means.max(axis=1), 0)
 
 

@@ -1,4 +1,4 @@
-"""The robustness metric of Lu, Phillips & Langston (2019), its adjustment for chance, and the agreement of two runs."""
+"""Robustness (R) after Lu, Phillips & Langston (2019), its adjustment for chance, and the agreement of two runs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,10 +13,7 @@ from clustrobust.errors import InputError
 from clustrobust.metrics.pairs import overlaps, partners_in_any, partners_in_run
 from clustrobust.runs import Run
 
-STABLE_JACCARD = 0.8
-
-
-# The robustness metric of Lu, Phillips & Langston (2019), and what chance would give.
+STABLE_JACCARD = 0.8  # the least agreement between any two runs of a stable range
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ class PairCounts:
     by_item_distinct: Ints  # d likewise
 
     def score(self, usable: int | None = None) -> Score:
-        """`usable` is the number of items that took part, if some were set aside."""
+        """`usable` is the number of items that took part, if some were filtered out."""
         runs, total, distinct = len(self.by_run), sum(self.by_run), int(self.by_item_distinct.sum()) // 2
         if distinct == 0:
             return Score(runs, total, distinct, None, None, None)
@@ -54,6 +51,15 @@ class PairCounts:
             return self.by_item_total / (self.by_item_distinct * len(self.by_run))
 
 
+def score_runs(runs: Sequence[Run], usable: int | None = None) -> Score:
+    """Exact robustness R = t / (d r) of one or more runs over the same items.
+
+    Unclustered items and singletons give no pairs, and a run without clusters still counts in r. See
+    `pairs.partners_in_any` for the cost. Reference: Lu, Phillips & Langston 2019, BMC Bioinformatics 20(Suppl 15):503.
+    """
+    return count_pairs(runs).score(usable)
+
+
 def count_pairs(runs: Sequence[Run]) -> PairCounts:
     """The pairs of one or more runs over the same items. A pair that shares two clusters in a run counts once."""
     by_run = []
@@ -69,7 +75,10 @@ def why_unadjusted(chance: float | None, adjusted: float | None) -> str | None:
     """For the one case in which a blank `adjusted` is not evident from the other scores."""
     if chance is None or not chance < 1 or not (adjusted is None or isnan(adjusted)):
         return None
-    return "A run puts all items in one cluster, which makes chance equal to R, so there is no adjusted score."
+    return (
+        "There is no adjusted score, because one run puts everything in one cluster, "
+        "which makes robustness (R) equal to its value by chance."
+    )
 
 
 def ever_clustered(runs: Sequence[Run]) -> int:
@@ -77,23 +86,17 @@ def ever_clustered(runs: Sequence[Run]) -> int:
 
 
 def check_usable(runs: Sequence[Run], usable: int | None, name: str) -> None:
-    if usable is not None and not max(clustered := ever_clustered(runs), 1) <= usable <= runs[0].item_count:
+    if usable is None:
+        return
+    clustered = ever_clustered(runs)
+    if not max(clustered, 1) <= usable <= runs[0].item_count:
         raise InputError(
-            f"{name} is {usable:,}, but {clustered:,} of the {runs[0].item_count:,} items are in some cluster. "
-            "Give the number of items that were given to the algorithm."
+            f"{name} is {usable:,}, but {clustered:,} of the {runs[0].item_count:,} rows are in some cluster. "
+            "Give the number of rows that were given to the algorithm."
         )
 
 
-def score_runs(runs: Sequence[Run], usable: int | None = None) -> Score:
-    """Exact robustness R = t / (d r) of one or more runs over the same items.
-
-    Unclustered items and singletons give no pairs, and a run without clusters still counts in r. See
-    `pairs.partners_in_any` for the cost. Reference: Lu, Phillips & Langston 2019, BMC Bioinformatics 20(Suppl 15):503.
-    """
-    return count_pairs(runs).score(usable)
-
-
-# How far every two runs agree on which pairs belong together.
+# Agreement between runs.
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +106,9 @@ class Agreement:
     @property
     def jaccard(self) -> Floats:
         """Pairs in both runs over pairs in either; NaN when neither has any."""
-        own = np.diag(self.shared)
+        pairs = np.diag(self.shared)
         with np.errstate(invalid="ignore"):
-            return self.shared / (np.add.outer(own, own) - self.shared)
+            return self.shared / (np.add.outer(pairs, pairs) - self.shared)
 
     def means(self) -> list[float]:
         """Each run's mean agreement with the others; NaN when it has none that is defined."""
@@ -127,8 +130,8 @@ class Agreement:
 
     def is_nested(self) -> bool:
         """Whether the runs, at least three of them different, only split or merge each other's clusters."""
-        own = np.diag(self.shared)
-        return len(set(own.tolist()) - {0}) >= 3 and np.array_equal(self.shared, np.minimum.outer(own, own))
+        pairs = np.diag(self.shared)
+        return len(set(pairs.tolist()) - {0}) >= 3 and np.array_equal(self.shared, np.minimum.outer(pairs, pairs))
 
 
 def compare_runs(runs: Sequence[Run], pairs: Sequence[int]) -> Agreement:

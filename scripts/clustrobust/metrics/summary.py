@@ -1,4 +1,4 @@
-"""Each algorithm's robustness over a study's datasets, and whether their order holds from dataset to dataset."""
+"""Each algorithm's robustness (R) over a study's datasets, and whether they rank alike on every dataset."""
 
 from collections.abc import Mapping
 from statistics import fmean, pstdev
@@ -11,12 +11,8 @@ from clustrobust.parallel import generator
 
 Scores = Mapping[str, Mapping[str, float | None]]  # algorithm -> dataset -> R, or None if there is none
 
-RESAMPLES = 10_000
-
+RESAMPLES = 10_000  # of the bootstrap
 ENOUGH_DATASETS = 5  # the chi-squared approximation is poor with fewer
-
-
-# Each algorithm's robustness over the datasets of a study.
 
 
 def with_hierarchical(scores: Scores) -> dict[str, dict[str, float | None]]:
@@ -25,7 +21,8 @@ def with_hierarchical(scores: Scores) -> dict[str, dict[str, float | None]]:
     if all(linkage in scores for linkage in LINKAGES):
         extended["hierarchical"] = {}
         for dataset in scores[LINKAGES[0]]:
-            values = [value for linkage in LINKAGES if (value := scores[linkage].get(dataset)) is not None]
+            found = [scores[linkage].get(dataset) for linkage in LINKAGES]
+            values = [value for value in found if value is not None]
             extended["hierarchical"][dataset] = fmean(values) if len(values) == len(LINKAGES) else None
     return extended
 
@@ -48,9 +45,6 @@ def summarise(scores: Scores, seed: int) -> list[dict[str, Any]]:
             row["ci_low"], row["ci_high"] = np.quantile(means, [0.025, 0.975]).tolist()
         rows.append(row)
     return rows
-
-
-# Whether the algorithms' order by robustness holds from dataset to dataset.
 
 
 def friedman(scores: Scores) -> list[dict[str, Any]]:

@@ -1,1 +1,1 @@
-"""Eight further qualities of an algorithm, and its stability when the data change."""
+"""The scorecard: eight further metrics of an algorithm, and its robustness when the data change."""

@@ -1,4 +1,8 @@
-"""Homogeneity, intercluster distance and covolume: how compact the clusters are, and how they lie (Alexander et al.)."""
+"""Three geometric metrics of Alexander & Akhmametyeva (2017).
+
+Homogeneity is how dense and how even each cluster is inside. Intercluster distance is how evenly the clusters lie
+apart. Covolume is how much of the data's convex hull the clusters leave empty.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,12 +14,8 @@ from scipy.spatial.distance import cdist
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.scorecard.measurement import Measurement, is_flat, principal_components
 
-NEIGHBOURS = 5
-
-BLOCK_CELLS = 500_000
-
-
-# Homogeneity: how dense and how even each cluster is inside (Alexander & Akhmametyeva 2017).
+NEIGHBOURS = 5  # a point's core distance is that to its fifth nearest neighbour
+BLOCK_CELLS = 500_000  # distances held at once
 
 
 def homogeneity(points: Floats, clusters: Sequence[Ints]) -> Measurement:
@@ -26,7 +26,7 @@ def homogeneity(points: Floats, clusters: Sequence[Ints]) -> Measurement:
     trees = (reachability_tree(points[members]) for members in clusters if len(members) > 1)
     h = [fisher_distance(float(edges.mean()), float(edges.std())) for edges in trees]
     if not h:
-        return Measurement(len(points), reason="no cluster has two items")
+        return Measurement(len(points), reason="no cluster has two or more genes")
     total = math.fsum(h)
     detail = f"mean h_i {total / len(h):.4g}; clusters {len(h)}"
     return Measurement(len(points), total, reference=len(h) * max(h), detail=detail)
@@ -56,9 +56,6 @@ def reachability_tree(points: Floats) -> Floats:
     return np.sqrt(to_tree[:-1])
 
 
-# Intercluster distance: how evenly the clusters lie apart (Alexander & Akhmametyeva 2017).
-
-
 def intercluster_distance(points: Floats, clusters: Sequence[Ints]) -> Measurement:
     """D, the sum over cluster pairs of their smallest point-to-point distance; its reference is D_max.
 
@@ -67,28 +64,25 @@ def intercluster_distance(points: Floats, clusters: Sequence[Ints]) -> Measureme
     if not clusters:
         return Measurement(len(points), reason="the run has no clusters")
     total = largest = 0.0
-    for gaps in _gaps_to_later_clusters(points, clusters):
-        total += float(gaps.sum())
-        largest = max(largest, float(gaps.max()))
+    for distances in _distances_to_later_clusters(points, clusters):
+        total += float(distances.sum())
+        largest = max(largest, float(distances.max()))
     pairs = len(clusters) * (len(clusters) - 1) // 2
     detail = f"mean distance {total / pairs:.4g}; largest {largest:.4g}" if pairs else "one cluster"
     return Measurement(len(points), total, reference=pairs * largest, detail=detail)
 
 
-def _gaps_to_later_clusters(points: Floats, clusters: Sequence[Ints]) -> Iterator[Floats]:
+def _distances_to_later_clusters(points: Floats, clusters: Sequence[Ints]) -> Iterator[Floats]:
     ordered = points[np.concatenate(clusters)]
     bounds = np.cumsum([0, *map(len, clusters)])
     for number in range(len(clusters) - 1):
         start, stop = bounds[number : number + 2]
-        own, later = ordered[start:stop], ordered[stop:]
+        members, later = ordered[start:stop], ordered[stop:]
         nearest = np.full(len(later), np.inf)
         step = max(1, BLOCK_CELLS // len(later))
-        for first in range(0, len(own), step):
-            np.minimum(nearest, cdist(own[first : first + step], later, "sqeuclidean").min(axis=0), out=nearest)
+        for first in range(0, len(members), step):
+            np.minimum(nearest, cdist(members[first : first + step], later, "sqeuclidean").min(axis=0), out=nearest)
         yield np.sqrt(np.minimum.reduceat(nearest, bounds[number + 1 : -1] - stop))
-
-
-# Covolume: how much of the data's hull the clusters leave empty (Alexander & Akhmametyeva 2017).
 
 
 def covolume(points: Floats, clusters: Sequence[Ints]) -> Measurement:
@@ -100,12 +94,12 @@ def covolume(points: Floats, clusters: Sequence[Ints]) -> Measurement:
         return Measurement(len(points), reason="the run has no clusters")
     if points.shape[1] > 3:
         points = principal_components(points, 2)
-    whole = hull_volume(points)
+    whole = _hull_volume(points)
     if whole == 0:
         return Measurement(len(points), reason="the data's convex hull has no volume")
-    filled = sum(hull_volume(points[members]) for members in clusters) / whole
+    filled = sum(_hull_volume(points[members]) for members in clusters) / whole
     return Measurement(len(points), max(0.0, 1 - filled), detail=f"cluster hulls over the data's hull {filled:.4g}")
 
 
-def hull_volume(points: Floats) -> float:
+def _hull_volume(points: Floats) -> float:
     return 0.0 if is_flat(points) else float(ConvexHull(points - points[0]).volume)

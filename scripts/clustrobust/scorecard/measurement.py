@@ -12,11 +12,10 @@ from clustrobust._utils.arrays import Floats
 FLATNESS = 1e-9  # width over length below which a set's volume is taken for rounding error
 
 
-# What measuring one metric gives. It holds no weights, so that new weights need no new measurement.
-
-
 @dataclass(frozen=True)
 class Measurement:
+    """It holds no weights, so that a change of weights needs no new measurement."""
+
     items: int
     value: float | None = None  # None if the metric is undefined, and `reason` then says why
     low: float | None = None
@@ -36,11 +35,8 @@ def mean_with_interval(values: Sequence[float]) -> tuple[float, float | None, fl
     return mean, mean - margin, mean + margin
 
 
-# The low-dimensional views in which hulls, outlines and surfaces are drawn.
-
-
 def principal_components(points: Floats, count: int) -> Floats:
-    """Coordinates along the first `count` of them."""
+    """Coordinates along the first `count` principal components."""
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, : -count - 1 : -1]
     # Unlike BLAS, this rounds every row alike, so that equal points stay equal.

@@ -1,4 +1,4 @@
-"""From measurements to points, and the rows of the scorecard's tables."""
+"""From finished measurements to points, and the rows of the scorecard's tables. Nothing here clusters."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -9,12 +9,9 @@ from clustrobust.store.columns import COLUMNS
 
 Row = dict[str, Any]
 
-SCORECARD_COLUMNS, TOTAL_COLUMNS, PERTURBATION_COLUMNS = (
-    tuple(COLUMNS[table].split()) for table in ("scorecard", "scorecard_totals", "perturbation")
-)
-
-
-# How a metric's value becomes points: alpha x gap^w, with the gap taken on the good side of beta.
+SCORECARD_COLUMNS = tuple(COLUMNS["scorecard"].split())
+TOTAL_COLUMNS = tuple(COLUMNS["scorecard_totals"].split())
+PERTURBATION_COLUMNS = tuple(COLUMNS["perturbation"].split())
 
 
 class Weights(NamedTuple):
@@ -45,18 +42,15 @@ def weights_for(metric: str, reference: float, overrides: Mapping[str, float | N
 
 
 def points_for(metric: str, value: float, weights: Weights) -> float:
-    """A value on the bad side of beta earns nothing."""
-    gap = weights.beta - value if metric in LOWER_IS_BETTER else value - weights.beta
+    """alpha x margin^w, where the margin is how far the value lies on the good side of beta; 0 on the bad side."""
+    margin = weights.beta - value if metric in LOWER_IS_BETTER else value - weights.beta
     try:
-        points = weights.alpha * math.pow(gap, weights.w) if gap > 0 else 0.0
+        points = weights.alpha * math.pow(margin, weights.w) if margin > 0 else 0.0
     except OverflowError:
         points = math.inf
     if not math.isfinite(points):
-        raise InputError(f"scorecard.weights.{metric} gives more points than a number can hold; lower alpha or w")
+        raise InputError(f"scorecard.weights.{metric} gives too many points to compute. Lower alpha or w.")
     return points
-
-
-# The rows of the scorecard's tables, from finished measurements. Nothing here clusters.
 
 
 def score(

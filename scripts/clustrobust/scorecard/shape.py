@@ -1,4 +1,4 @@
-"""Shape: how far the clusters' outlines in the plane are from circles."""
+"""Shape: how far the clusters' outlines in the plane are from circles (Alexander & Akhmametyeva 2017)."""
 
 import heapq
 import math
@@ -12,8 +12,7 @@ from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.scorecard.measurement import Measurement, is_flat, principal_components
 
 LONG_EDGE = 3  # times the median edge of the triangulation
-
-CONTROL_POINTS = 64
+CONTROL_POINTS = 64  # of the spline that follows an outline
 
 # Gauss-Legendre nodes t on [0, 1], and there the derivatives of the four uniform cubic B-spline basis functions.
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
@@ -23,14 +22,22 @@ _BENDS = np.array([1 - _T, 3 * _T - 2, 1 - 3 * _T, _T])
 _SEGMENTS = (np.arange(CONTROL_POINTS)[:, None] + np.arange(4)) % CONTROL_POINTS
 
 
-# The outline of points in the plane, concave where they leave a bay.
+def shape(points: Floats, clusters: Sequence[Ints]) -> Measurement:
+    """The sum of the outlines' bending energies E_i in the principal plane; its reference is max E_i. O(n log n)."""
+    plane = principal_components(points, 2)
+    energies = [bending_energy(outline(plane[members])) for members in clusters if not is_flat(plane[members])]
+    if not energies:
+        return Measurement(len(points), reason="no cluster has an area in the first two principal components")
+    total = math.fsum(energies)
+    detail = f"mean E_i {total / len(energies):.4g}; clusters {len(energies)}"
+    return Measurement(len(points), total, reference=max(energies), detail=detail)
 
 
 def outline(points: Floats) -> Floats:
-    """The corners, in order, of one simple polygon around `points`, which must enclose some area. O(n log n).
+    """The corners, in order, of a simple, possibly concave polygon around `points`, which must enclose some area.
 
     Delaunay triangles are removed from the outside, the longest boundary edge first, while that edge is long
-    and the triangle's third corner is not yet on the boundary. The polygon starts at its lowest row.
+    and the triangle's third corner is not yet on the boundary. The polygon starts at its lowest row. O(n log n).
     """
     points = points[np.sort(np.unique(points, axis=0, return_index=True)[1])]
     adjacent = defaultdict(list)
@@ -70,20 +77,6 @@ def _boundary_edges(points: Floats) -> list[tuple[int, int]]:
             exposed = mesh.neighbors[behind].tolist().index(triangle)
             heapq.heappush(waiting, (-lengths[behind, exposed], behind, exposed))
     return edges
-
-
-# Shape: how far the clusters' outlines are from circles (Alexander & Akhmametyeva 2017).
-
-
-def shape(points: Floats, clusters: Sequence[Ints]) -> Measurement:
-    """The sum of the outlines' bending energies E_i in the principal plane; its reference is max E_i. O(n log n)."""
-    plane = principal_components(points, 2)
-    energies = [bending_energy(outline(plane[members])) for members in clusters if not is_flat(plane[members])]
-    if not energies:
-        return Measurement(len(points), reason="no cluster has an area in the first two principal components")
-    total = math.fsum(energies)
-    detail = f"mean E_i {total / len(energies):.4g}; clusters {len(energies)}"
-    return Measurement(len(points), total, reference=max(energies), detail=detail)
 
 
 def bending_energy(polygon: Floats) -> float:

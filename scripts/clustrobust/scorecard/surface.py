@@ -1,4 +1,4 @@
-"""Surface: how far the clusters' boundaries in space are from spheres."""
+"""Surface: how far the clusters' boundaries in space are from spheres (Alexander & Akhmametyeva 2017)."""
 
 import math
 from collections.abc import Sequence
@@ -15,15 +15,25 @@ from clustrobust.scorecard.shape import LONG_EDGE
 
 FACES = [[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]]  # face k of a tetrahedron lies opposite its corner k
 
-SPHERE = 8 * math.pi
+SPHERE = 8 * math.pi  # its bending energy
 FEWEST_TRIANGLES, FEWEST_SUBDIVISIONS = 2000, 2
 
 
-# The boundary of points in space: a closed surface of triangles, concave where the points leave a hollow or a hole.
+def surface(points: Floats, clusters: Sequence[Ints]) -> Measurement:
+    """The sum of the boundaries' bending energies E_i in three principal components; its reference is max E_i."""
+    space = principal_components(points, 3)
+    solid = [members for members in clusters if space.shape[1] == 3 and not is_flat(space[members])]
+    if not solid:
+        return Measurement(len(points), reason="no cluster has a volume in the first three principal components")
+    # No closed surface has less than a sphere, but a mesh can come out a little under.
+    energies = [max(SPHERE, bending_energy(*smoothed(*boundary(space[members])))) for members in solid]
+    total = math.fsum(energies)
+    detail = f"mean E_i {total / len(energies):.4g}; clusters {len(energies)}"
+    return Measurement(len(points), total, reference=max(energies), detail=detail)
 
 
 def boundary(points: Floats) -> tuple[Floats, Ints]:
-    """The corners and triangles of a surface around `points`, which must enclose some volume.
+    """The corners and triangles of a closed, possibly concave surface around `points`, which must enclose some volume.
 
     Delaunay tetrahedra are removed from the outside, through any face that has a long edge. Where that would leave a
     point outside, or make the surface touch itself, the smallest removed one at that point is put back, until none is.
@@ -53,7 +63,7 @@ def boundary(points: Floats) -> tuple[Floats, Ints]:
 def _reached(neighbours: Ints, open_faces: Bools, staying: Bools) -> Bools:
     """The tetrahedra that can be entered from the outside, whose number is -1."""
     inner, face = np.nonzero(open_faces & ~np.append(staying, False)[neighbours])
-    pieces = _pieces(inner, neighbours[inner, face] % (len(neighbours) + 1), len(neighbours) + 1)
+    pieces = _component_labels(inner, neighbours[inner, face] % (len(neighbours) + 1), len(neighbours) + 1)
     return pieces[:-1] == pieces[-1]
 
 
@@ -61,37 +71,22 @@ def _pinched(triangles: Ints, count: int) -> Bools:
     """The corners around which the triangles do not form one simple fan."""
     spokes = triangles.astype(np.int64) * count + np.array([np.roll(triangles, shift, axis=1) for shift in (1, 2)])
     distinct, numbers, uses = np.unique(spokes, return_inverse=True, return_counts=True)
-    fans = _pieces(numbers[0].ravel(), numbers[1].ravel(), len(distinct))
+    fans = _component_labels(numbers[0].ravel(), numbers[1].ravel(), len(distinct))
     pinched = np.bincount(distinct[np.unique(fans, return_index=True)[1]] // count, minlength=count) > 1
     pinched[distinct[uses != 2] // count] = True
     return pinched
 
 
-def _pieces(ends: Ints, other_ends: Ints, count: int) -> Ints:
+def _component_labels(ends: Ints, other_ends: Ints, count: int) -> Ints:
     return connected_components(coo_array((np.ones(len(ends)), (ends, other_ends)), (count, count)), directed=False)[1]
-
-
-# Surface: how far the clusters' boundaries are from spheres (Alexander & Akhmametyeva 2017).
-
-
-def surface(points: Floats, clusters: Sequence[Ints]) -> Measurement:
-    """The sum of the boundaries' bending energies E_i in three principal components; its reference is max E_i."""
-    space = principal_components(points, 3)
-    solid = [members for members in clusters if space.shape[1] == 3 and not is_flat(space[members])]
-    if not solid:
-        return Measurement(len(points), reason="no cluster has a volume in the first three principal components")
-    # No closed surface has less than a sphere, but a mesh can come out a little under.
-    energies = [max(SPHERE, bending_energy(*smoothed(*boundary(space[members])))) for members in solid]
-    total = math.fsum(energies)
-    detail = f"mean E_i {total / len(energies):.4g}; clusters {len(energies)}"
-    return Measurement(len(points), total, reference=max(energies), detail=detail)
 
 
 def smoothed(corners: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     """A fine mesh that is close to the smooth surface of Loop's subdivision."""
     steps = 0
     while steps < FEWEST_SUBDIVISIONS or len(triangles) < FEWEST_TRIANGLES:
-        (corners, triangles), steps = _subdivided(corners, triangles), steps + 1
+        corners, triangles = _subdivided(corners, triangles)
+        steps += 1
     return corners, triangles
 
 
@@ -100,8 +95,8 @@ def bending_energy(corners: Floats, triangles: Ints) -> float:
 
     H comes from the cotangent Laplacian, and the integral of K is 2 pi times the Euler characteristic.
     """
-    own = corners[triangles]
-    ahead, behind = np.roll(own, -1, axis=1) - own, np.roll(own, 1, axis=1) - own
+    positions = corners[triangles]
+    ahead, behind = np.roll(positions, -1, axis=1) - positions, np.roll(positions, 1, axis=1) - positions
     doubled_areas = np.linalg.norm(np.cross(ahead[:, 0], behind[:, 0]), axis=1)
     cotangents = ((ahead * behind).sum(axis=2) / doubled_areas[:, None])[..., None]
     pulls = (np.roll(cotangents, 1, axis=1) * ahead + np.roll(cotangents, -1, axis=1) * behind) / 2

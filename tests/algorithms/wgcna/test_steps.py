@@ -45,7 +45,7 @@ def test_leaving_out_distant_genes_changes_nothing(size, loose, monkeypatch):
     assert np.array_equal(pruned, detect_modules(correlations, 20, 0.995, 8, 2))
 
 
-def test_screening_wants_over_half_and_repeats():
+def test_screening_needs_over_half_of_the_values_and_repeats():
     matrix = np.random.default_rng(0).normal(size=(20, 12))
     matrix[0, :5] = matrix[1, :6] = np.nan
     assert screen(matrix)[0].tolist() == [0, *range(2, 20)]

@@ -13,15 +13,15 @@ from validation.wgcna import STORED, our_modules_in
 def test_modules_are_those_of_r(name):
     dataset, powers, options = STORED[name]
     stored = stored_reference("wgcna", name)
-    blocks, theirs = stored[:, 0], stored[:, 1:]
+    blocks, reference = stored[:, 0], stored[:, 1:]
     if "max_block_size" in options:
-        ours = our_modules_in(blocks, demo_matrix(dataset), powers, options)
+        computed = our_modules_in(blocks, demo_matrix(dataset), powers, options)
     else:
         algorithm = "signed_wgcna" if "network" in options else "wgcna"
-        ours = label_table(sweep(algorithm, demo_matrix(dataset), powers, options))
-    assert theirs.max() > 2
-    assert identical_runs(ours, theirs) == len(powers)
-    assert np.array_equal(ours < 0, theirs < 0)
+        computed = label_table(sweep(algorithm, demo_matrix(dataset), powers, options))
+    assert reference.max() > 2
+    assert identical_runs(computed, reference) == len(powers)
+    assert np.array_equal(computed < 0, reference < 0)
 
 
 @pytest.mark.parametrize("options", [{}, {"max_block_size": 100}, {"eigengene_steps": False}])
@@ -59,13 +59,13 @@ def test_threads_and_other_powers_change_nothing():
     assert np.array_equal(together, apart)
 
 
-def test_sparse_items_are_unclustered_and_noted():
+def test_sparse_genes_are_unclustered_and_noted():
     matrix, _ = planted(5)
     matrix[0, :15] = matrix[:150, 29] = np.nan
     task = make_task("wgcna", matrix, [6])
     (run,) = wgcna.sweep(task)
     assert np.flatnonzero(run.labels < 0).tolist() == [0]
-    assert "1 items and 1 samples" in task.notes[0]
+    assert "genes (1) and samples (1)" in task.notes[0]
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -86,6 +86,6 @@ def test_three_samples_are_enough():
     assert adjusted_rand_score(sweep("wgcna", matrix, [6])[0].labels, truth) == 1
 
 
-def test_three_items_are_not():
-    with pytest.raises(NotApplicableError, match="at least 4 items"):
+def test_three_genes_are_not_enough():
+    with pytest.raises(NotApplicableError, match="at least 4 genes"):
         sweep("wgcna", np.random.default_rng(0).normal(size=(3, 8)))

@@ -1,4 +1,8 @@
-"""Finding CLICK's kernels, the tight groups from which clusters grow: screening, and then the minimum-cut test."""
+"""Finding CLICK's kernels, the tight groups from which clusters grow (not to be confused with numba's kernels).
+
+A connected group is first screened: its weakest row is dropped until the rest are homogeneous enough. What is left is
+a kernel if it passes the minimum-cut test, and is otherwise split along that cut.
+"""
 
 import math
 from collections.abc import Iterator
@@ -20,21 +24,53 @@ from clustrobust.algorithms.click.weights import (
     columns_of,
     padded,
     set_column,
-    take_away,
+    subtract_weights,
 )
 
-REACH = 12  # the drops that a window is sure to serve for; it affects speed alone
-LAST = 2**62
+NO_KEY = 2**62  # above every key that is made of a row and its place
 
 # These affect speed alone.
+WINDOW_DROPS = 12  # a window is wide enough for at least this many drops
 STAGE = 8  # stages end where the rows left are the square of one of its multiples
-FEWEST = 4500  # rows, below which stages do not pay
+FEWEST_STAGED_ROWS = 4500  # below this, stages save no time
 MARGIN = 1.05  # a row is taken to be safe if it ended this much stronger than any that was dropped
 GUESSES = 3  # at one stage; each starts from the outcome of the last
-ASTRAY = 0.2  # a pass that differs from the last by this share of a stage is not guided by it
+MOST_CHANGE = 0.2  # a pass that differs from the last by this share of a stage makes no guesses from it
 
 
-# The minimum-cut test that makes a screened group a kernel.
+def find_kernels(weights: Weights, pool: Group, homogeneity: float, least_size: int, max_cut_size: int) -> list[Ints]:
+    """Take kernels from the pool, pass after pass, until a pass finds none. A pass's kernels go by lowest row."""
+    kernels: list[Ints] = []
+    screen = Screen(weights, homogeneity, least_size)
+    while True:
+        found = sorted(_one_pass(weights, screen, pool, least_size, max_cut_size), key=lambda rows: rows[0])
+        if not found:
+            return kernels
+        kernels += found
+        pool = weights.part(pool, ~np.isin(pool.rows, np.concatenate(found)))
+
+
+def _one_pass(weights: Weights, screen: "Screen", pool: Group, least_size: int, max_cut_size: int) -> Iterator[Ints]:
+    stack = [pool]
+    while stack:
+        group = stack.pop()
+        if len(group.rows) < least_size:
+            continue
+        pieces = weights.components(group.rows)
+        if not pieces.any():
+            screened = screen(group)
+            if len(screened.rows) < len(group.rows):
+                stack.append(screened)
+                continue
+            side = failing_cut(weights.matrix(group.rows)) if len(group.rows) <= max_cut_size else None
+            if side is None:
+                yield group.rows
+                continue
+            pieces = side.astype(np.int64)
+        stack += [weights.part(group, pieces == piece) for piece in np.flatnonzero(np.bincount(pieces) >= least_size)]
+
+
+# The minimum-cut test.
 
 
 def failing_cut(weights: Floats) -> Bools | None:
@@ -105,11 +141,7 @@ def _stoer_wagner(weights: Floats, merged_into: Ints, side: Bools) -> None:
                 merged_into[j] = low
 
 
-# Dropping a group's weakest row, again and again.
-#
-# Each drop changes every other row's sums. But no sum falls by more than the heaviest weight, so the next few drops are
-# among a *window* of the weakest rows. They are made there, one by one, and all other rows then catch up at once, which
-# is several times quicker.
+# Screening.
 
 
 class Dropped(NamedTuple):
@@ -118,150 +150,24 @@ class Dropped(NamedTuple):
     strongest: float  # the highest positive sum that a row had when it was dropped
 
 
-class _Rows(NamedTuple):
-    """The first so many entries count."""
-
-    rows: Ints
-    columns: Floats
-    sums: Floats
-
-
-def moments_of(profiles: Floats) -> Floats:
-    """The sum of the profiles, and then that of their squares. A group's homogeneity follows from them."""
-    return np.append(profiles.sum(axis=0, dtype=np.float64), np.square(profiles, dtype=np.float64).sum())
-
-
-def drop_weakest(
-    weights: Weights, group: Group, moments: Floats, homogeneity: float, fewest: int, others: int = 0
-) -> Dropped:
-    """Drop rows until `fewest` are left, or until the rest are homogeneous enough and their totals are positive.
-
-    `others` is how many more rows the group has, which count in its sums, size and `moments` but are never dropped.
-    """
-    own = _Rows(group.rows.copy(), columns_of(weights.profiles, group.rows), padded(group.sums))
-    window = _Rows(np.zeros_like(own.rows), np.zeros_like(own.columns), np.zeros_like(own.sums))
-    heaviest, moments = weights.curve(MOST_SIMILARITY) + 1, moments.copy()
-    limits = heaviest, REACH * heaviest, homogeneity, fewest, others
-    count, strongest = _drop(weights.profiles, weights.curve, own, window, moments, *limits)
-    order = np.argsort(own.rows[:count])
-    return Dropped(Group(own.rows[order], own.sums[:, order]), moments, strongest)
-
-
-@kernel
-def _drop(
-    profiles: Floats,
-    curve: Curve,
-    group: _Rows,
-    window: _Rows,
-    moments: Floats,
-    heaviest: float,
-    reach: float,
-    homogeneity: float,
-    fewest: int,
-    others: int,
-) -> tuple[int, float]:
-    """Keep the survivors at the front, and return their count."""
-    size, strongest = len(group.rows), 0.0
-    places, dropped = np.empty(size, np.int64), np.empty((size, profiles.shape[1]), np.float32)
-    while size and others + size > fewest and not _holds(moments, others + size, homogeneity, group.sums, size):
-        edge = _least(group.sums, size) + reach
-        width = _open_window(profiles, group, size, edge, window, places)
-        count = 0
-        while count < min(width, others + size - fewest):
-            weakest = _weakest(window, width)
-            if window.sums[POSITIVE, weakest] > edge - count * heaviest:
-                break
-            if count and _holds(moments, others + size - count, homogeneity, window.sums, width):
-                break
-            strongest = max(strongest, window.sums[POSITIVE, weakest])
-            for sample in range(profiles.shape[1]):
-                value = dropped[count, sample] = profiles[window.rows[weakest], sample]
-                moments[sample] -= value
-                moments[-1] -= np.float64(value) * value
-            window.sums[TOTAL, weakest] = window.sums[POSITIVE, weakest] = np.inf
-            take_away(dropped[count : count + 1], window.columns, width, curve, window.sums)
-            count += 1
-        for member in range(width - 1, -1, -1):
-            if window.sums[POSITIVE, member] == np.inf:
-                size -= 1
-                _copy(group.rows[size], profiles, group.sums, size, group, places[member])
-        take_away(dropped[:count], group.columns, size, curve, group.sums)
-    return size, strongest
-
-
-@register_jitable(forceinline=True)
-def _holds(moments: Floats, size: int, homogeneity: float, sums: Floats, count: int) -> bool:
-    """Whether the group is homogeneous enough, and the first `count` totals are positive."""
-    similarity = -moments[-1]
-    for sample in range(len(moments) - 1):
-        similarity += moments[sample] * moments[sample]
-    if similarity < homogeneity * size * (size - 1):
-        return False
-    repelled = 0
-    for place in range(count):
-        repelled += sums[TOTAL, place] <= 0
-    return not repelled
-
-
-@register_jitable(forceinline=True)
-def _open_window(profiles: Floats, group: _Rows, size: int, edge: float, window: _Rows, places: Ints) -> int:
-    """Copy the rows whose positive sum is at most `edge`, note their `places`, and return their count."""
-    width = 0
-    for first in range(0, size, VECTOR_WIDTH):
-        bits = at_most(load(group.sums, POSITIVE * group.sums.shape[1] + first), edge)
-        bits &= (1 << min(VECTOR_WIDTH, size - first)) - 1
-        while bits:
-            place = first + lowest_bit(bits)
-            _copy(group.rows[place], profiles, group.sums, place, window, width)
-            places[width] = place
-            width += 1
-            bits &= bits - 1
-    return width
-
-
-@register_jitable(forceinline=True)
-def _copy(row: int, profiles: Floats, sums: Floats, place: int, to: _Rows, new_place: int) -> None:
-    to.rows[new_place] = row
-    to.sums[TOTAL, new_place], to.sums[POSITIVE, new_place] = sums[TOTAL, place], sums[POSITIVE, place]
-    set_column(profiles, row, to.columns, new_place)
-
-
-@register_jitable(forceinline=True)
-def _least(sums: Floats, count: int) -> float:
-    """The least positive sum. Non-negative doubles order as their bits do, and an integer minimum vectorises."""
-    least = np.float64(np.inf).view(np.int64)
-    for place in range(count):
-        least = min(least, np.float64(sums[POSITIVE, place]).view(np.int64))
-    return np.int64(least).view(np.float64)
-
-
-@register_jitable(forceinline=True)
-def _weakest(window: _Rows, width: int) -> int:
-    """The place of the least positive sum, and lowest row."""
-    least, found = _least(window.sums, width), LAST
-    for place in range(width):
-        found = min(found, (window.rows[place] << 32) + place if window.sums[POSITIVE, place] == least else LAST)
-    return found % 2**32
-
-
-# Screening a group: dropping the row of least positive weight until the rest hold together.
-#
-# Each pass screens nearly the same rows as the last, and at first drops them in nearly the same order. So screening goes
-# in stages, and remembers the group at the end of each. The next pass takes from that a guess at the rows that the stage
-# may drop, and works on those alone. It then checks the guess, so the result is always that of working on all rows.
-
-
 class Screen:
+    """Drops the row of least positive weight from a group, until the rest are homogeneous enough.
+
+    Each pass screens nearly the same rows as the last, and at first drops them in nearly the same order. So screening
+    goes in stages, and remembers the group at the end of each. From that, the next pass guesses which rows the stage
+    may drop, and works on those alone. It then checks the guess, so the result is always that of working on all rows.
+    """
+
     def __init__(self, weights: Weights, homogeneity: float, least_size: int) -> None:
         self._weights, self._homogeneity, self._least_size = weights, homogeneity, least_size
         self._earlier: dict[int, Dropped] = {}  # by the number of rows left
 
     def __call__(self, group: Group) -> Group:
         """The rows that are homogeneous enough and have positive totals; or too few for a kernel."""
-        moments, on_track = moments_of(self._weights.profiles[group.rows]), True
+        moments, on_track = _moments_of(self._weights.profiles[group.rows]), True
         for step in range(math.isqrt(len(group.rows) - 1) // STAGE, 0, -1):
             size = (STAGE * step) ** 2
-            if size < max(FEWEST, self._least_size):
+            if size < max(FEWEST_STAGED_ROWS, self._least_size):
                 break
             earlier = self._earlier.get(size)
             guided = self._guided(earlier, group, moments, size) if earlier and on_track else None
@@ -272,11 +178,13 @@ class Screen:
             self._earlier[size] = stage
             if earlier:
                 next_drops = size - (STAGE * (step - 1)) ** 2
-                on_track = bool(np.count_nonzero(~self._among(group.rows, earlier.left.rows)) < ASTRAY * next_drops)
+                on_track = bool(
+                    np.count_nonzero(~self._among(group.rows, earlier.left.rows)) < MOST_CHANGE * next_drops
+                )
         return self._drop(group, moments, self._least_size - 1).left
 
     def _drop(self, group: Group, moments: Floats, fewest: int, others: int = 0) -> Dropped:
-        return drop_weakest(self._weights, group, moments, self._homogeneity, fewest, others)
+        return _drop_weakest(self._weights, group, moments, self._homogeneity, fewest, others)
 
     def _guided(self, stage: Dropped, group: Group, moments: Floats, size: int) -> Dropped | None:
         """The stage that takes `group` down to `size`, guided by an earlier one. None if every guess was wrong."""
@@ -309,34 +217,131 @@ class Screen:
         return marked[rows]
 
 
-# Finding CLICK's kernels: the tight groups from which clusters grow.
+class _Rows(NamedTuple):
+    """Rows with their profiles and sums. The caller keeps the number of entries that are in use."""
+
+    rows: Ints
+    columns: Floats
+    sums: Floats
 
 
-def find_kernels(weights: Weights, pool: Group, homogeneity: float, least_size: int, max_cut_size: int) -> list[Ints]:
-    """Take kernels from the pool, pass after pass, until a pass finds none. A pass's kernels go by lowest row."""
-    kernels: list[Ints] = []
-    screen = Screen(weights, homogeneity, least_size)
-    while found := sorted(_one_pass(weights, screen, pool, least_size, max_cut_size), key=lambda rows: rows[0]):
-        kernels += found
-        pool = weights.part(pool, ~np.isin(pool.rows, np.concatenate(found)))
-    return kernels
+def _moments_of(profiles: Floats) -> Floats:
+    """The sum of the profiles, and then that of their squares. A group's homogeneity follows from them."""
+    return np.append(profiles.sum(axis=0, dtype=np.float64), np.square(profiles, dtype=np.float64).sum())
 
 
-def _one_pass(weights: Weights, screen: Screen, pool: Group, least_size: int, max_cut_size: int) -> Iterator[Ints]:
-    stack = [pool]
-    while stack:
-        group = stack.pop()
-        if len(group.rows) < least_size:
-            continue
-        pieces = weights.components(group.rows)
-        if not pieces.any():
-            screened = screen(group)
-            if len(screened.rows) < len(group.rows):
-                stack.append(screened)
-                continue
-            side = failing_cut(weights.matrix(group.rows)) if len(group.rows) <= max_cut_size else None
-            if side is None:
-                yield group.rows
-                continue
-            pieces = side.astype(np.int64)
-        stack += [weights.part(group, pieces == piece) for piece in np.flatnonzero(np.bincount(pieces) >= least_size)]
+def _drop_weakest(
+    weights: Weights, group: Group, moments: Floats, homogeneity: float, fewest: int, others: int = 0
+) -> Dropped:
+    """Drop rows until `fewest` are left, or until the rest are homogeneous enough and their totals are positive.
+
+    `others` is how many more rows the group has, which count in its sums, size and `moments` but are never dropped.
+
+    Each drop changes every other row's sums. But no sum falls by more than the heaviest weight, so the next few drops
+    are among a *window* of the weakest rows. They are made there, one by one, and all other rows are then updated at
+    once, which is several times quicker.
+    """
+    survivors = _Rows(group.rows.copy(), columns_of(weights.profiles, group.rows), padded(group.sums))
+    window = _Rows(np.zeros_like(survivors.rows), np.zeros_like(survivors.columns), np.zeros_like(survivors.sums))
+    heaviest, moments = weights.curve(MOST_SIMILARITY) + 1, moments.copy()
+    limits = heaviest, WINDOW_DROPS * heaviest, homogeneity, fewest, others
+    count, strongest = _drop(weights.profiles, weights.curve, survivors, window, moments, *limits)
+    order = np.argsort(survivors.rows[:count])
+    return Dropped(Group(survivors.rows[order], survivors.sums[:, order]), moments, strongest)
+
+
+@kernel
+def _drop(
+    profiles: Floats,
+    curve: Curve,
+    group: _Rows,
+    window: _Rows,
+    moments: Floats,
+    heaviest: float,
+    reach: float,
+    homogeneity: float,
+    fewest: int,
+    others: int,
+) -> tuple[int, float]:
+    """Keep the survivors at the front, and return their count."""
+    size, strongest = len(group.rows), 0.0
+    places, dropped = np.empty(size, np.int64), np.empty((size, profiles.shape[1]), np.float32)
+    while size and others + size > fewest and not _passes_screen(moments, others + size, homogeneity, group.sums, size):
+        edge = _least_positive_sum(group.sums, size) + reach
+        width = _open_window(profiles, group, size, edge, window, places)
+        count = 0
+        while count < min(width, others + size - fewest):
+            weakest = _weakest(window, width)
+            if window.sums[POSITIVE, weakest] > edge - count * heaviest:
+                break
+            if count and _passes_screen(moments, others + size - count, homogeneity, window.sums, width):
+                break
+            strongest = max(strongest, window.sums[POSITIVE, weakest])
+            for sample in range(profiles.shape[1]):
+                value = dropped[count, sample] = profiles[window.rows[weakest], sample]
+                moments[sample] -= value
+                moments[-1] -= np.float64(value) * value
+            window.sums[TOTAL, weakest] = window.sums[POSITIVE, weakest] = np.inf
+            subtract_weights(dropped[count : count + 1], window.columns, width, curve, window.sums)
+            count += 1
+        for member in range(width - 1, -1, -1):
+            if window.sums[POSITIVE, member] == np.inf:
+                size -= 1
+                _copy_row(group.rows[size], profiles, group.sums, size, group, places[member])
+        subtract_weights(dropped[:count], group.columns, size, curve, group.sums)
+    return size, strongest
+
+
+@register_jitable(forceinline=True)
+def _passes_screen(moments: Floats, size: int, homogeneity: float, sums: Floats, count: int) -> bool:
+    """Whether the group is homogeneous enough, and the first `count` totals are positive."""
+    similarity = -moments[-1]
+    for sample in range(len(moments) - 1):
+        similarity += moments[sample] * moments[sample]
+    if similarity < homogeneity * size * (size - 1):
+        return False
+    not_positive = 0
+    for place in range(count):
+        not_positive += sums[TOTAL, place] <= 0
+    return not not_positive
+
+
+@register_jitable(forceinline=True)
+def _open_window(profiles: Floats, group: _Rows, size: int, edge: float, window: _Rows, places: Ints) -> int:
+    """Copy the rows whose positive sum is at most `edge`, note their `places`, and return their count."""
+    width = 0
+    for first in range(0, size, VECTOR_WIDTH):
+        bits = at_most(load(group.sums, POSITIVE * group.sums.shape[1] + first), edge)
+        bits &= (1 << min(VECTOR_WIDTH, size - first)) - 1
+        while bits:
+            place = first + lowest_bit(bits)
+            _copy_row(group.rows[place], profiles, group.sums, place, window, width)
+            places[width] = place
+            width += 1
+            bits &= bits - 1
+    return width
+
+
+@register_jitable(forceinline=True)
+def _copy_row(row: int, profiles: Floats, sums: Floats, place: int, to: _Rows, new_place: int) -> None:
+    to.rows[new_place] = row
+    to.sums[TOTAL, new_place], to.sums[POSITIVE, new_place] = sums[TOTAL, place], sums[POSITIVE, place]
+    set_column(profiles, row, to.columns, new_place)
+
+
+@register_jitable(forceinline=True)
+def _least_positive_sum(sums: Floats, count: int) -> float:
+    """The least positive sum. Non-negative doubles order as their bits do, and an integer minimum vectorises."""
+    least = np.float64(np.inf).view(np.int64)
+    for place in range(count):
+        least = min(least, np.float64(sums[POSITIVE, place]).view(np.int64))
+    return np.int64(least).view(np.float64)
+
+
+@register_jitable(forceinline=True)
+def _weakest(window: _Rows, width: int) -> int:
+    """The place of the least positive sum, and lowest row."""
+    least, found = _least_positive_sum(window.sums, width), NO_KEY
+    for place in range(width):
+        found = min(found, (window.rows[place] << 32) + place if window.sums[POSITIVE, place] == least else NO_KEY)
+    return found % 2**32

@@ -1,4 +1,4 @@
-"""From kernels to clusters, at each homogeneity."""
+"""CLICK's sweep: at each homogeneity, its kernels adopt unclustered rows and merge into clusters."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,9 @@ def sweep(task: Task) -> Iterator[Run]:
     least_size, max_cut_size = int(task.options["min_kernel_size"]), int(task.options["max_cut_size"])
     items = len(task.matrix)
     if items < least_size:
-        raise NotApplicableError(f"A CLICK kernel needs {least_size} items (min_kernel_size); there are {items}.")
+        raise NotApplicableError(
+            f"CLICK needs at least {least_size} genes to form a cluster (min_kernel_size), but the data have {items}."
+        )
     profiles = unit_rows(task.matrix)
     model = fit(pair_similarities(profiles, task.seed))
     task.notes.append(model.describe())
@@ -44,11 +46,11 @@ def sweep(task: Task) -> Iterator[Run]:
 
 
 def adopt(profiles: Floats, labels: Ints, homogeneity: float) -> Ints:
-    """Put each loose row in the cluster with which its mean correlation is highest, if that reaches `homogeneity`."""
-    loose = np.flatnonzero(labels == UNCLUSTERED)
-    similarities = profiles[loose] @ _fingerprints(profiles, labels).T
+    """Put each unclustered row in the cluster of highest mean correlation with it, if that reaches `homogeneity`."""
+    unclustered = np.flatnonzero(labels == UNCLUSTERED)
+    similarities = profiles[unclustered] @ _fingerprints(profiles, labels).T
     labels = labels.copy()
-    labels[loose] = np.where(similarities.max(axis=1) >= homogeneity, similarities.argmax(axis=1), UNCLUSTERED)
+    labels[unclustered] = np.where(similarities.max(axis=1) >= homogeneity, similarities.argmax(axis=1), UNCLUSTERED)
     return labels
 
 
@@ -65,4 +67,5 @@ def merge(profiles: Floats, labels: Ints, homogeneity: float) -> Ints:
 
 
 def _fingerprints(profiles: Floats, labels: Ints) -> Floats:
+    """CLICK's name for the clusters' mean profiles."""
     return np.array([profiles[labels == number].mean(axis=0) for number in range(labels.max() + 1)])

@@ -1,4 +1,8 @@
-"""CLICK's model of the similarities between mates and non-mates, and the weighted graph that follows from it."""
+"""CLICK's model of the similarities between rows, and the weighted graph that follows from it.
+
+The model has one normal distribution for the similarities of *mates*, which are pairs from the same cluster, and one
+for all other pairs. An edge's weight is the log odds that its two rows are mates.
+"""
 
 import math
 from typing import NamedTuple
@@ -31,14 +35,14 @@ LEAST_SHARE, MOST_SHARE = 1e-4, 0.5
 TOLERANCE, MOST_ITERATIONS = 1e-7, 200
 CHUNK = 1000  # this many factors of at most 2 multiply without overflow
 
-GRAIN = 2.0**20
+WEIGHT_SCALE = 2.0**20  # weights are multiplied by this and rounded
 MOST_SIMILARITY = 1.01  # rounding can take a dot product of unit rows past 1
 TOTAL, POSITIVE = range(2)  # the lines of `sums`: of all of a row's weights, and of the positive ones
 
 NO_ROWS = np.empty(0, np.int64)
 
 
-# CLICK's model: one normal distribution for the similarities of mates, and one for all other pairs.
+# The model.
 
 
 class Curve(NamedTuple):
@@ -71,7 +75,8 @@ class Model(NamedTuple):
         return Curve(a, b, c, -b / (2 * a) if a > 0 else -math.inf, -b / (2 * a) if a < 0 else math.inf)
 
     def describe(self) -> str:
-        a, b, c, *_ = curve = self.curve()
+        curve = self.curve()
+        a, b, c, *_ = curve
         where = "everywhere" if curve(-1) > 0 else f"above r = {-2 * c / (b + math.sqrt(b * b - 4 * a * c)):.2f}"
         return (
             f"Fitted model: {self.share:.1%} of pairs are mates with r = {self.mate_mean:.2f} (sd {self.mate_sd:.2f}), "
@@ -107,7 +112,9 @@ def fit(similarities: Floats) -> Model:
             break
         previous, model = likelihood, _maximise(np.array(mates), everything)
     if not (model.mate_mean > model.other_mean and model.curve()(1) > 0):
-        raise NotApplicableError("CLICK's model finds no group of similar pairs (mates) among the correlations.")
+        raise NotApplicableError(
+            "CLICK cannot fit its model, because the correlations show no group of similar pairs of genes."
+        )
     return model
 
 
@@ -149,25 +156,83 @@ def _expect(similarities: Floats, a: float, b: float, c: float) -> tuple[float, 
     return count, total, squares, gain
 
 
-# The weights between profiles and many rows at once. All of CLICK's weights come from here, so they agree exactly.
+# The weighted graph.
+
+
+class Group(NamedTuple):
+    """Ascending rows. `sums` has two lines: each one's total weight to the others, and that of its positive weights."""
+
+    rows: Ints
+    sums: Floats
+
+    def only(self, keep: Bools) -> "Group":
+        """Some of the rows, with the sums that they have in the whole."""
+        return Group(self.rows[keep], self.sums.compress(keep, axis=1))
+
+
+class Weights:
+    """The graph of all rows. Weights are recomputed from the profiles whenever needed, so memory is linear."""
+
+    def __init__(self, profiles: Floats, curve: Curve) -> None:
+        self.profiles = np.ascontiguousarray(profiles, np.float32)
+        self.curve = _scaled(curve)
+
+    def group(self, rows: Ints) -> Group:
+        columns = self._columns(rows)
+        diagonal = np.empty(len(columns) * VECTOR_WIDTH)
+        _weigh_with_themselves(columns, self.curve, diagonal)
+        return self.changed(Group(rows, np.array([-diagonal, -np.maximum(diagonal, 0)])[:, : len(rows)]), joined=rows)
+
+    def part(self, group: Group, keep: Bools) -> Group:
+        """The group of the rows to `keep`."""
+        rows, dropped = group.rows[keep], group.rows[~keep]
+        return self.group(rows) if len(dropped) > len(rows) else self.changed(group.only(keep), gone=dropped)
+
+    def changed(self, group: Group, *, gone: Ints = NO_ROWS, joined: Ints = NO_ROWS) -> Group:
+        """The same rows, less their weights to the rows that are `gone`, and with those to the `joined`."""
+        columns, sums, count = self._columns(group.rows), padded(group.sums), len(group.rows)
+        lost = np.zeros_like(sums)
+        subtract_weights(self.profiles[gone], columns, count, self.curve, sums)
+        subtract_weights(self.profiles[joined], columns, count, self.curve, lost)
+        return Group(group.rows, (sums - lost + 0.0)[:, :count])  # adding 0 turns -0.0 into 0.0
+
+    def matrix(self, rows: Ints) -> Floats:
+        columns = self._columns(rows)
+        weights = np.empty((len(rows), len(columns) * VECTOR_WIDTH))
+        for profile, out in zip(self.profiles[rows], weights, strict=True):
+            _weigh(profile, columns, len(rows), self.curve, out)
+        np.fill_diagonal(weights, 0)
+        return weights[:, : len(rows)] / WEIGHT_SCALE
+
+    def components(self, rows: Ints) -> Ints:
+        """For each of `rows`, the number of its connected component in the graph of positive weights."""
+        numbers = np.empty(len(rows), np.int64)
+        _components(self.profiles[rows], self._columns(rows), self.curve, np.arange(len(rows)), numbers)
+        return numbers
+
+    def _columns(self, rows: Ints) -> Floats:
+        return columns_of(self.profiles, rows)
+
+
+# Computing weights. All of them come from these kernels, so they agree exactly.
 #
-# Dot products run in sample order, so weights are symmetric. They are whole numbers, of 1 / GRAIN. Their sums are then
-# exact, whatever the order, and equal sums tie.
+# Dot products run in sample order, so weights are symmetric. Scaled weights are whole numbers, so their sums are exact,
+# whatever the order, and equal sums tie.
 
 
-def in_grains(curve: Curve) -> Curve:
-    return curve._replace(a=curve.a * GRAIN, b=curve.b * GRAIN, c=curve.c * GRAIN)
+def _scaled(curve: Curve) -> Curve:
+    return curve._replace(a=curve.a * WEIGHT_SCALE, b=curve.b * WEIGHT_SCALE, c=curve.c * WEIGHT_SCALE)
 
 
 def padded(lines: Floats) -> Floats:
-    """A C-ordered copy whose lines are whole LANES long."""
+    """A C-ordered copy whose lines are padded to whole SIMD vectors."""
     copy = aligned_zeros((len(lines), -(-lines.shape[1] // VECTOR_WIDTH) * VECTOR_WIDTH), lines.dtype)
     copy[:, : lines.shape[1]] = lines
     return copy
 
 
 def columns_of(profiles: Floats, rows: Ints) -> Floats:
-    """The rows' profiles as blocks x samples x LANES, the order in which the kernels read them."""
+    """The rows' profiles as blocks x samples x VECTOR_WIDTH, the order in which the kernels read them."""
     columns = aligned_zeros((-(-len(rows) // VECTOR_WIDTH), profiles.shape[1], VECTOR_WIDTH), np.float32)
     _set_columns(profiles, rows, columns)
     return columns
@@ -188,48 +253,48 @@ def set_column(profiles: Floats, row: int, columns: Floats, place: int) -> None:
 
 
 @kernel
-def weigh(profile: Floats, columns: Floats, count: int, curve: Curve, out: Floats) -> None:
+def _weigh(profile: Floats, columns: Floats, count: int, curve: Curve, out: Floats) -> None:
     """The weights from a profile to the first `count` columns."""
     for first in range(0, count, VECTOR_WIDTH):
-        store(out, first, _weights(_similarities(profile, columns, first), curve))
+        store(out, first, _weights_of(_similarities(profile, columns, first), curve))
 
 
 @kernel
-def weigh_with_themselves(columns: Floats, curve: Curve, out: Floats) -> None:
+def _weigh_with_themselves(columns: Floats, curve: Curve, out: Floats) -> None:
     for first in range(0, len(out), VECTOR_WIDTH):
         similarities = zeros(columns)
         for sample in range(columns.shape[1]):
-            values = _values(columns, first, sample)
+            values = _load_sample(columns, first, sample)
             similarities = multiply_add(values, values, similarities)
-        store(out, first, _weights(similarities, curve))
+        store(out, first, _weights_of(similarities, curve))
 
 
 @kernel
-def take_away(profiles: Floats, columns: Floats, count: int, curve: Curve, sums: Floats) -> None:
+def subtract_weights(profiles: Floats, columns: Floats, count: int, curve: Curve, sums: Floats) -> None:
     """Subtract the weights to `profiles` from the `sums` of the first `count` columns.
 
     Four profiles share each load of the columns, which is what makes this quicker for many than for one.
     """
     in_fours = len(profiles) // 4 * 4
     for first in range(0, count, VECTOR_WIDTH):
-        own = load(sums, first), load(sums, sums.shape[1] + first)
+        left = load(sums, first), load(sums, sums.shape[1] + first)
         for i in range(0, in_fours, 4):
             a = b = c = d = zeros(columns)
             for sample in range(columns.shape[1]):
-                values = _values(columns, first, sample)
+                values = _load_sample(columns, first, sample)
                 a = multiply_add(values, profiles[i, sample], a)
                 b = multiply_add(values, profiles[i + 1, sample], b)
                 c = multiply_add(values, profiles[i + 2, sample], c)
                 d = multiply_add(values, profiles[i + 3, sample], d)
-            own = _less(_less(_less(_less(own, a, curve), b, curve), c, curve), d, curve)
+            left = _subtracted(_subtracted(_subtracted(_subtracted(left, a, curve), b, curve), c, curve), d, curve)
         for i in range(in_fours, len(profiles)):
-            own = _less(own, _similarities(profiles[i], columns, first), curve)
-        store(sums, first, own[TOTAL])
-        store(sums, sums.shape[1] + first, own[POSITIVE])
+            left = _subtracted(left, _similarities(profiles[i], columns, first), curve)
+        store(sums, first, left[TOTAL])
+        store(sums, sums.shape[1] + first, left[POSITIVE])
 
 
 @register_jitable(forceinline=True)
-def _values(columns: Floats, first: int, sample: int) -> Vector:
+def _load_sample(columns: Floats, first: int, sample: int) -> Vector:
     return load(columns, first * columns.shape[1] + sample * VECTOR_WIDTH)
 
 
@@ -237,12 +302,12 @@ def _values(columns: Floats, first: int, sample: int) -> Vector:
 def _similarities(profile: Floats, columns: Floats, first: int) -> Vector:
     similarities = zeros(columns)
     for sample in range(columns.shape[1]):
-        similarities = multiply_add(_values(columns, first, sample), profile[sample], similarities)
+        similarities = multiply_add(_load_sample(columns, first, sample), profile[sample], similarities)
     return similarities
 
 
 @register_jitable(forceinline=True)
-def _weights(similarities: Vector, curve: Curve) -> Vector:
+def _weights_of(similarities: Vector, curve: Curve) -> Vector:
     x = as_doubles(similarities)
     if curve.low > -MOST_SIMILARITY or curve.high < MOST_SIMILARITY:
         x = smaller(larger(x, curve.low), curve.high)
@@ -250,65 +315,9 @@ def _weights(similarities: Vector, curve: Curve) -> Vector:
 
 
 @register_jitable(forceinline=True)
-def _less(sums: tuple[Vector, Vector], similarities: Vector, curve: Curve) -> tuple[Vector, Vector]:
-    weights = _weights(similarities, curve)
+def _subtracted(sums: tuple[Vector, Vector], similarities: Vector, curve: Curve) -> tuple[Vector, Vector]:
+    weights = _weights_of(similarities, curve)
     return subtract(sums[TOTAL], weights), subtract(sums[POSITIVE], larger(weights, 0.0))
-
-
-# CLICK's weighted graph. Weights are recomputed from the rows whenever needed, so memory is linear.
-
-
-class Group(NamedTuple):
-    """Ascending rows. `sums` has two lines: each one's total weight to the others, and that of its positive weights."""
-
-    rows: Ints
-    sums: Floats
-
-    def only(self, keep: Bools) -> "Group":
-        """Some of the rows, with the sums that they have in the whole."""
-        return Group(self.rows[keep], self.sums.compress(keep, axis=1))
-
-
-class Weights:
-    def __init__(self, profiles: Floats, curve: Curve) -> None:
-        self.profiles = np.ascontiguousarray(profiles, np.float32)
-        self.curve = in_grains(curve)
-
-    def group(self, rows: Ints) -> Group:
-        columns = self._columns(rows)
-        own = np.empty(len(columns) * VECTOR_WIDTH)
-        weigh_with_themselves(columns, self.curve, own)
-        return self.changed(Group(rows, np.array([-own, -np.maximum(own, 0)])[:, : len(rows)]), joined=rows)
-
-    def part(self, group: Group, keep: Bools) -> Group:
-        """The group of the rows to `keep`."""
-        rows, dropped = group.rows[keep], group.rows[~keep]
-        return self.group(rows) if len(dropped) > len(rows) else self.changed(group.only(keep), gone=dropped)
-
-    def changed(self, group: Group, *, gone: Ints = NO_ROWS, joined: Ints = NO_ROWS) -> Group:
-        """The same rows, less their weights to the rows that are `gone`, and with those to the `joined`."""
-        columns, sums, count = self._columns(group.rows), padded(group.sums), len(group.rows)
-        lost = np.zeros_like(sums)
-        take_away(self.profiles[gone], columns, count, self.curve, sums)
-        take_away(self.profiles[joined], columns, count, self.curve, lost)
-        return Group(group.rows, (sums - lost + 0.0)[:, :count])  # adding 0 turns -0.0 into 0.0
-
-    def matrix(self, rows: Ints) -> Floats:
-        columns = self._columns(rows)
-        weights = np.empty((len(rows), len(columns) * VECTOR_WIDTH))
-        for profile, out in zip(self.profiles[rows], weights, strict=True):
-            weigh(profile, columns, len(rows), self.curve, out)
-        np.fill_diagonal(weights, 0)
-        return weights[:, : len(rows)] / GRAIN
-
-    def components(self, rows: Ints) -> Ints:
-        """For each of `rows`, the number of its connected component in the graph of positive weights."""
-        numbers = np.empty(len(rows), np.int64)
-        _components(self.profiles[rows], self._columns(rows), self.curve, np.arange(len(rows)), numbers)
-        return numbers
-
-    def _columns(self, rows: Ints) -> Floats:
-        return columns_of(self.profiles, rows)
 
 
 @kernel
@@ -320,7 +329,7 @@ def _components(profiles: Floats, columns: Floats, curve: Curve, queue: Ints, nu
         if head < unseen:
             unseen, number = head, number + 1
         numbers[queue[head]] = number
-        weigh(profiles[queue[head]], columns, unseen, curve, weights)
+        _weigh(profiles[queue[head]], columns, unseen, curve, weights)
         for j in range(unseen - 1, -1, -1):
             if weights[j] > 0:
                 unseen -= 1

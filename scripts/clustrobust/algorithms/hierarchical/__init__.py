@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clustrobust.algorithms.method import CLUSTER_COUNTS, Method
+from clustrobust.algorithms.method import CLUSTER_COUNTS, DEFAULT_CLUSTER_COUNT, PAPER_CLUSTER_COUNTS, Method
 
 LINKAGES = ("average", "complete", "mcquitty", "ward")  # their mean is reported as "hierarchical"
 
@@ -13,8 +13,8 @@ def _linkage(label: str, citation: str, **options: dict[str, Any]) -> Method:
         family="Hierarchical",
         setting="k",
         setting_label="Number of clusters",
-        values=list(range(200, 301, 10)),
-        default_value=250,
+        values=list(PAPER_CLUSTER_COUNTS),
+        default_value=DEFAULT_CLUSTER_COUNT,
         candidates=CLUSTER_COUNTS,
         value_schema={"type": "integer", "minimum": 1},
         sweep=f"clustrobust.algorithms.hierarchical.sweep:{label.lower()}",
@@ -26,12 +26,12 @@ def _linkage(label: str, citation: str, **options: dict[str, Any]) -> Method:
             "distance": {
                 "enum": ["euclidean", "correlation"],
                 "default": "euclidean",
-                "description": "Euclidean or 1 - r",
+                "description": "Euclidean distance, or 1 - r.",
             },
             "gaps": {
                 "enum": ["skip", "fill", "drop"],
                 "default": "skip",
-                "description": "Skip, use row mean, or drop row",
+                "description": "Skip missing values, fill them with the gene's mean, or drop the genes that have any.",
             },
             **options,
         },
@@ -47,5 +47,5 @@ MCQUITTY = _linkage("McQuitty", "McQuitty 1966, Educational and Psychological Me
 WARD = _linkage(
     "Ward",
     "Ward 1963, Journal of the American Statistical Association 58:236-244",
-    variant={"enum": ["ward.D2", "ward.D"], "default": "ward.D2", "description": "ward.D2 squares distances"},
+    variant={"enum": ["ward.D2", "ward.D"], "default": "ward.D2", "description": "ward.D2 squares the distances."},
 )

@@ -1,4 +1,7 @@
-"""A linkage's sweep: the distances, one tree, and a cut at each number of clusters."""
+"""The sweep of each linkage: the distances, one tree, and a cut at each number of clusters.
+
+Distances are condensed: the upper triangle, row by row, in one array that is never copied.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,7 +11,7 @@ import numpy as np
 from clustrobust._numba.cache import kernel
 from clustrobust._numba.simd import VECTOR_WIDTH, add, larger, load, multiply, store, subtract, zeros
 from clustrobust._utils.arrays import Floats, Ints
-from clustrobust.algorithms.task import Task
+from clustrobust.algorithms.task import FEWEST_SHARED_SAMPLES, Task
 from clustrobust.data.missing import fill_missing
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.correlation import Correlations
@@ -17,10 +20,54 @@ from clustrobust.runs import Run
 
 TILE = 32 * VECTOR_WIDTH  # columns whose values stay in cache while the rows pass over them
 BLOCK = 128  # rows of correlations held at once
-LARGEST = 1e140  # beyond this, Ward's sums of squares could overflow
+LARGEST_DISTANCE = 1e140  # beyond this, Ward's sums of squares could overflow
 
 
-# Condensed distance matrices: the upper triangle, row by row, in one array that is never copied.
+def average(task: Task) -> Iterator[Run]:
+    """UPGMA: clusters are as far apart as their members are on average."""
+    return _cuts(task, "average")
+
+
+def complete(task: Task) -> Iterator[Run]:
+    """Clusters are as far apart as their two farthest members."""
+    return _cuts(task, "complete")
+
+
+def mcquitty(task: Task) -> Iterator[Run]:
+    """WPGMA: a merged cluster's distance is the plain mean of its two parts' distances."""
+    return _cuts(task, "mcquitty")
+
+
+def ward(task: Task) -> Iterator[Run]:
+    """Each merge adds least to the within-cluster sum of squares."""
+    return _cuts(task, "ward")
+
+
+def _cuts(task: Task, linkage: str) -> Iterator[Run]:
+    """R's `cutree(hclust(dist(x), linkage), k)` for each k."""
+    matrix, rows = task.matrix, np.arange(len(task.matrix))
+    if task.options["gaps"] == "fill":
+        matrix = fill_missing(matrix)
+    elif task.options["gaps"] == "drop":
+        rows = np.flatnonzero(~np.isnan(matrix).any(axis=1))
+        if dropped := len(matrix) - len(rows):
+            task.notes.append(f"Genes left unclustered because they have missing values: {dropped:,}.")
+        matrix = matrix[rows]
+    if max(task.values) > len(rows):
+        remedy = " or set `gaps` to skip" if len(rows) < len(task.matrix) else ""
+        raise NotApplicableError(f"{len(rows):,} genes cannot form {max(task.values):,} clusters. Lower k{remedy}.")
+
+    merges, _ = agglomerate(distances_to_merge(matrix, task.options, task.min_samples), len(rows), linkage)
+    for clusters in task.values:
+        yield Run.from_labels(f"k={clusters}", cut(merges, int(clusters))).within(rows, len(task.matrix))
+
+
+def distances_to_merge(matrix: Floats, options: Mapping[str, Any], min_samples: int = FEWEST_SHARED_SAMPLES) -> Floats:
+    by_correlation = options["distance"] == "correlation"
+    distances = correlation_distances(matrix, min_samples) if by_correlation else euclidean_distances(matrix)
+    if options.get("variant") == "ward.D2":
+        distances *= distances
+    return distances
 
 
 def euclidean_distances(matrix: Floats) -> Floats:
@@ -60,12 +107,12 @@ def _replace_undefined(distances: Floats) -> Floats:
     if np.isnan(largest):
         largest = np.fmax.reduce(distances)
         if np.isnan(largest):
-            raise NotApplicableError("No two items share enough samples to have a distance.")
+            raise NotApplicableError("No two genes have values in enough of the same samples to have a distance.")
         # In pieces, since a mask of the whole would add an eighth to the memory.
         for piece in np.array_split(distances, 1 + len(distances) // 2**20):
             piece[np.isnan(piece)] = largest
-    if largest > LARGEST:
-        raise NotApplicableError(f"Some distances exceed {LARGEST:g}. Log-transform or rescale the values.")
+    if largest > LARGEST_DISTANCE:
+        raise NotApplicableError(f"Some distances exceed {LARGEST_DISTANCE:g}. Log-transform or rescale the values.")
     return distances
 
 
@@ -82,11 +129,11 @@ def _fill_euclidean(matrix: Floats, blocks: Floats, present: Floats, offsets: In
                 total = zeros(sums)
                 for sample in range(samples):
                     difference = subtract(load(blocks, first * samples + sample * VECTOR_WIDTH), matrix[row, sample])
-                    total = add(total, larger(multiply(difference, difference), 0.0))  # a gap's NaN is not larger
+                    total = add(total, larger(multiply(difference, difference), 0.0))  # NaN (missing) adds 0
                 store(sums, first - tile, total)
-            own_sums, own_totals = sums[start - tile :], totals[start:stop]
-            for pair in range(len(own_totals)):
-                shared[pair] = own_totals[pair]
+            pair_sums, pair_totals = sums[start - tile :], totals[start:stop]
+            for pair in range(len(pair_totals)):
+                shared[pair] = pair_totals[pair]
             for sample in range(samples):
                 if np.isnan(matrix[row, sample]):
                     lost = present[sample, start:stop]
@@ -94,54 +141,4 @@ def _fill_euclidean(matrix: Floats, blocks: Floats, present: Floats, offsets: In
                         shared[pair] -= lost[pair]
             out = distances[offsets[row] + start : offsets[row] + stop]
             for pair in range(len(out)):
-                out[pair] = np.sqrt(own_sums[pair] / (shared[pair] / samples))
-
-
-# A linkage's sweep: one tree, cut at each number of clusters.
-
-
-def average(task: Task) -> Iterator[Run]:
-    """UPGMA: clusters are as far apart as their members are on average."""
-    return _cuts(task, "average")
-
-
-def complete(task: Task) -> Iterator[Run]:
-    """Clusters are as far apart as their two farthest members."""
-    return _cuts(task, "complete")
-
-
-def mcquitty(task: Task) -> Iterator[Run]:
-    """WPGMA: a merged cluster's distance is the plain mean of its two parts' distances."""
-    return _cuts(task, "mcquitty")
-
-
-def ward(task: Task) -> Iterator[Run]:
-    """Each merge adds least to the within-cluster sum of squares."""
-    return _cuts(task, "ward")
-
-
-def _cuts(task: Task, linkage: str) -> Iterator[Run]:
-    """R's `cutree(hclust(dist(x), linkage), k)` for each k."""
-    matrix, rows = task.matrix, np.arange(len(task.matrix))
-    if task.options["gaps"] == "fill":
-        matrix = fill_missing(matrix)
-    elif task.options["gaps"] == "drop":
-        rows = np.flatnonzero(~np.isnan(matrix).any(axis=1))
-        if dropped := len(matrix) - len(rows):
-            task.notes.append(f"Items left unclustered because they have gaps: {dropped:,}.")
-        matrix = matrix[rows]
-    if max(task.values) > len(rows):
-        remedy = " or set `gaps` to skip" if len(rows) < len(task.matrix) else ""
-        raise NotApplicableError(f"{len(rows):,} items cannot form {max(task.values):,} clusters. Lower k{remedy}.")
-
-    merges, _ = agglomerate(distances_to_merge(matrix, task.options, task.min_samples), len(rows), linkage)
-    for clusters in task.values:
-        yield Run.from_labels(f"k={clusters}", cut(merges, int(clusters))).within(rows, len(task.matrix))
-
-
-def distances_to_merge(matrix: Floats, options: Mapping[str, Any], min_samples: int = 3) -> Floats:
-    by_correlation = options["distance"] == "correlation"
-    distances = correlation_distances(matrix, min_samples) if by_correlation else euclidean_distances(matrix)
-    if options.get("variant") == "ward.D2":
-        distances *= distances
-    return distances
+                out[pair] = np.sqrt(pair_sums[pair] / (shared[pair] / samples))

@@ -1,4 +1,4 @@
-"""Independent component analysis. A module is the items that stand out on one component, so modules may overlap."""
+"""Independent component analysis. A module is the genes that stand out on one component, so modules may overlap."""
 
 from clustrobust.algorithms.method import Method
 

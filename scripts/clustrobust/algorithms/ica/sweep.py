@@ -1,4 +1,4 @@
-"""From independent components to modules."""
+"""ICA's sweep: at each number of components, the genes that stand out on a component form a module."""
 
 import warnings
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ MAD_TO_SD = 1.4826
 
 
 def sweep(task: Task) -> Iterator[Run]:
-    """Each component gives every item a weight, and the weights are as far from Gaussian as can be.
+    """Each component gives every gene a weight, and the weights are as far from Gaussian as can be.
 
     Both tails of a component make one module. An iteration costs O(items x components^2).
     """

@@ -1,14 +1,14 @@
 """k-means by Lloyd's algorithm, from one random start for each k."""
 
-from clustrobust.algorithms.method import CLUSTER_COUNTS, Method
+from clustrobust.algorithms.method import CLUSTER_COUNTS, DEFAULT_CLUSTER_COUNT, PAPER_CLUSTER_COUNTS, Method
 
 METHOD = Method(
     label="k-means",
     family="Partitioning",
     setting="k",
     setting_label="Number of clusters",
-    values=list(range(200, 301, 10)),
-    default_value=250,
+    values=list(PAPER_CLUSTER_COUNTS),
+    default_value=DEFAULT_CLUSTER_COUNT,
     candidates=CLUSTER_COUNTS,
     value_schema={"type": "integer", "minimum": 1},
     sweep="clustrobust.algorithms.kmeans.sweep:sweep",
@@ -20,13 +20,13 @@ METHOD = Method(
         "starts": {
             "enum": ["shared", "independent"],
             "default": "shared",
-            "description": "Start from the first k rows of one seeded permutation, or of a new one for each k",
+            "description": "Start from the first k rows of one seeded permutation, or of a new one for each k.",
         },
         "max_iterations": {
             "type": "integer",
             "minimum": 1,
             "default": 1000,
-            "description": "A run that has not converged by then stops, with a note",
+            "description": "A run that has not converged by then stops, with a note.",
         },
     },
     max_threads=4,

@@ -1,4 +1,4 @@
-"""The starts for each k, and Lloyd's iterations from them."""
+"""The k-means sweep: the starting centres for each k, and Lloyd's iterations from them."""
 
 from collections.abc import Iterator
 
@@ -29,7 +29,11 @@ def sweep(task: Task) -> Iterator[Run]:
         if not converged:
             task.notes.append(f"{run.name} stopped at max_iterations ({limit}) before it converged.")
         if len(run.sizes) < k:
-            cause = "there are no more distinct rows" if len(run.sizes) == len(distinct) else "the others emptied"
+            cause = (
+                "there are no more distinct rows"
+                if len(run.sizes) == len(distinct)
+                else "the others lost all their members"
+            )
             task.notes.append(f"{run.name} has {len(run.sizes)} clusters: {cause}.")
         yield run
 
@@ -95,27 +99,27 @@ def _assign(matrix: Floats, centres: Floats, travelled: Floats, lower: Floats, u
     """
     moved = False
     for row in range(len(matrix)):
-        own = labels[row]
-        lower[row, own] = np.inf
-        reach = upper[row] + travelled[own]
-        rivals = 0
+        current = labels[row]
+        lower[row, current] = np.inf
+        reach = upper[row] + travelled[current]
+        maybe_nearer = 0
         for centre in range(len(centres)):
-            rivals += lower[row, centre] - travelled[centre] <= reach
-        if not rivals:
+            maybe_nearer += lower[row, centre] - travelled[centre] <= reach
+        if not maybe_nearer:
             continue
-        best, smallest = own, _squared_distance(matrix, row, centres, own)
+        best, smallest = current, _squared_distance(matrix, row, centres, current)
         reach = np.sqrt(smallest) * (1 + SLACK)
-        own_bound = (np.sqrt(smallest) + travelled[own]) * (1 - SLACK)
+        current_bound = (np.sqrt(smallest) + travelled[current]) * (1 - SLACK)
         for centre in range(len(centres)):
             if lower[row, centre] - travelled[centre] <= reach:
                 square = _squared_distance(matrix, row, centres, centre)
                 lower[row, centre] = (np.sqrt(square) + travelled[centre]) * (1 - SLACK)
                 if square < smallest or (square == smallest and centre < best):
                     best, smallest, reach = centre, square, np.sqrt(square) * (1 + SLACK)
-        lower[row, own] = own_bound
+        lower[row, current] = current_bound
         upper[row] = reach - travelled[best]
         labels[row] = best
-        moved |= best != own
+        moved |= best != current
     return moved
 
 

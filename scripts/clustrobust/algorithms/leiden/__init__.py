@@ -22,7 +22,7 @@ METHOD = Method(
             "minimum": 1,
             "maximum": 500,
             "default": 15,
-            "description": "Each item is joined to this many nearest others, by Euclidean distance.",
+            "description": "Each cell is joined to this many nearest others, by Euclidean distance.",
         },
         "iterations": {
             "type": "integer",

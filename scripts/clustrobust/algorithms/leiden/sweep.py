@@ -1,4 +1,4 @@
-"""One graph of neighbours, and its communities at each resolution."""
+"""Leiden's sweep: one graph of nearest neighbours, and its communities at each resolution."""
 
 from collections.abc import Iterator
 

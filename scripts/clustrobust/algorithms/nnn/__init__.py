@@ -1,6 +1,6 @@
 """Nearest Neighbor Networks (NNN)."""
 
-from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.method import CORRELATION_DISTANCE, Method
 
 METHOD = Method(
     label="NNN",
@@ -28,11 +28,7 @@ METHOD = Method(
             "default": "induced",
             "description": "Seek cut vertices among all mutual edges within a network, or only those in a clique.",
         },
-        "distance": {
-            "enum": ["correlation", "absolute"],
-            "default": "correlation",
-            "description": "correlation is 1 - r; absolute is 1 - |r|, which also joins opposite profiles.",
-        },
+        "distance": CORRELATION_DISTANCE,
     },
     complexity=2,
 )

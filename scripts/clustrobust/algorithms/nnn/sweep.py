@@ -1,4 +1,4 @@
-"""From nearest neighbours to networks, at each neighbourhood size."""
+"""NNN's sweep: nearest neighbours, and the networks that they form at each neighbourhood size."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from clustrobust.graph.correlation import Correlations
 from clustrobust.runs import Run
 
 TILE = 256
-NOBODY = -1  # fills the list of a row that has too few neighbours
+NO_NEIGHBOUR = -1  # fills the list of a row that has too few neighbours
 
 
 def sweep(task: Task) -> Iterator[Run]:
@@ -35,9 +35,9 @@ def sweep(task: Task) -> Iterator[Run]:
 
 
 def nearest_rows(matrix: Floats, count: int, absolute: bool, min_samples: int) -> Ints:
-    """Each row's `count` nearest others, nearest first and the lower row on ties, then NOBODY."""
+    """Each row's `count` nearest others, nearest first and the lower row on ties, then NO_NEIGHBOUR."""
     correlations = Correlations(matrix, min_samples)
-    nearest = np.full((len(matrix), count), NOBODY)
+    nearest = np.full((len(matrix), count), NO_NEIGHBOUR)
     distances = np.full(nearest.shape, np.inf)
     for top in range(0, len(matrix), TILE):
         for left in range(top, len(matrix), TILE):
@@ -47,21 +47,21 @@ def nearest_rows(matrix: Floats, count: int, absolute: bool, min_samples: int) -
 
 
 def mutual(nearest: Ints) -> Ints:
-    """The same lists, with NOBODY for each neighbour that does not list the row in return."""
+    """The same lists, with NO_NEIGHBOUR for each neighbour that does not list the row in return."""
     rows = np.arange(len(nearest))[:, None]
     returned = np.column_stack([(nearest[listed] == rows).any(axis=1) for listed in nearest.T])
-    return np.where(returned, nearest, NOBODY)
+    return np.where(returned, nearest, NO_NEIGHBOUR)
 
 
-def networks(neighbours: Ints, clique_size: int, reading: str) -> list[list[int]]:
+def networks(neighbours: Ints, clique_size: int, variant: str) -> list[list[int]]:
     """The clusters of a graph given as symmetric neighbour lists, largest first and then by members."""
     in_clique = _edges_in_cliques(neighbours, clique_size)
     graph = nx.from_edgelist(_edges(neighbours, in_clique))
-    if reading == "induced":
-        network = np.full(len(neighbours), NOBODY)
+    if variant == "induced":
+        network = np.full(len(neighbours), NO_NEIGHBOUR)
         for number, members in enumerate(nx.connected_components(graph)):
             network[list(members)] = number
-        inside = (network[neighbours] == network[:, None]) & (network[:, None] != NOBODY)
+        inside = (network[neighbours] == network[:, None]) & (network[:, None] != NO_NEIGHBOUR)
         graph.add_edges_from(_edges(neighbours, inside & ~in_clique))
     return sorted(map(sorted, nx.biconnected_components(graph)), key=lambda members: (-len(members), members))
 
@@ -96,18 +96,18 @@ def _edges_in_cliques(neighbours: Ints, clique_size: int) -> Bools:
     """For each entry of the lists, whether that edge lies in a clique of `clique_size`, by depth-first search."""
     items, width = neighbours.shape
     in_clique = np.zeros((items, width), np.bool_)
-    place_of = np.full(items + 1, width)  # in the current row's list; the last entry serves NOBODY
+    place_of = np.full(items + 1, width)  # in the current row's list; the last entry serves NO_NEIGHBOUR
     joined = np.empty((width, width + 1), np.bool_)
     # choices[d, : left[d]] are untried places joined to all d members chosen so far, the row being the first.
     choices, left = np.empty((width + 2, width), np.int64), np.empty(width + 2, np.int64)
     for row in range(items):
         for place in range(width):
             place_of[neighbours[row, place]] = place
-        place_of[NOBODY] = width
+        place_of[NO_NEIGHBOUR] = width
         for place in range(width):
             for other in range(width):
                 joined[place, other] = False
-            if neighbours[row, place] != NOBODY:
+            if neighbours[row, place] != NO_NEIGHBOUR:
                 for other in range(width):
                     joined[place, place_of[neighbours[neighbours[row, place], other]]] = True
         for place in range(width):

@@ -1,4 +1,4 @@
-"""The starting cliques, and the paracliques that follow from each."""
+"""Paraclique's sweep: the starting cliques, and the paracliques that follow from each."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -29,14 +29,15 @@ def sweep(task: Task) -> Iterator[Run]:
     size = len(starts[0]) if starts else 0
     task.facts.update(clique_size=size, clique_count=count)
     if size < options["min_clique"]:
-        cause = f"no clique of {options['min_clique']} items" if size else "no edges"
+        cause = f"no clique of {options['min_clique']} genes" if size else "no edges"
         task.notes.append(f"The graph has {cause}, so there is one run, without clusters. Try a lower threshold.")
         yield Run.from_clusters(f"{METHOD.setting}={task.values[0]}", item_count, [])
         return
     values = [value for value in task.values if value <= count]
-    there_are = f"The graph has only {count} maximum clique{'s' * (count > 1)}"
+    noun = "clique" if count == 1 else "cliques"
+    there_are = f"The graph has only {count} maximum {noun}"
     if not values:
-        raise NotApplicableError(f"{there_are}, and every start asked for is beyond that.")
+        raise NotApplicableError(f"{there_are}, but every value of `start` is higher than that.")
     if len(values) < len(task.values):
         task.notes.append(f"{there_are} to start from, which gives {len(values)} of the {len(task.values)} runs.")
 
@@ -70,7 +71,7 @@ def _paracliques(graph: Graph, remainder: Remainder, paraclique: Ints, options: 
 
 
 def _glom(graph: Graph, clique: Ints, left: Bools, options: Mapping[str, Any]) -> Ints:
-    """The clique and the vertices `left` that have enough edges to it; newcomers are not compared with each other."""
+    """The clique and the vertices `left` that have enough edges to it. Edges among the added ones do not count."""
     neighbours = np.concatenate([graph.neighbours[graph.offsets[row] : graph.offsets[row + 1]] for row in clique])
     edges = np.bincount(neighbours, minlength=len(left))
     if options["proportion"] is None:

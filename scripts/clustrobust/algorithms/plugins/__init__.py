@@ -10,9 +10,9 @@ from clustrobust.errors import InputError
 
 KINDS = ("estimator", "command")
 IMPORT_PATH = {"pattern": r"^\w+(\.\w+)*[.:]\w+$"}
-# Any other key is the plug-in's own.
+# Any other key is passed to the plug-in as a parameter.
 KEYS = {
-    "estimator": {  # an import path, a list of them for a Pipeline's steps or, from Python, the thing itself
+    "estimator": {  # an import path, a list of them for a Pipeline's steps or, from Python, the object itself
         **IMPORT_PATH,
         "minItems": 1,
         "items": {"type": "string", **IMPORT_PATH},
@@ -31,12 +31,6 @@ KEYS = {
 }
 
 
-# Users' own algorithms, given in the config.
-
-
-# Declaring a user's estimator or command as a method, from its settings alone.
-
-
 def plugin_kind(settings: Mapping[str, Any]) -> str | None:
     return next((kind for kind in KINDS if kind in settings), None)
 
@@ -51,10 +45,10 @@ def declare_plugin(
     if kind == "command":
         target: Any = _words(given[kind], place)
         implementation = " ".join(target)
-    elif isinstance(target := given[kind], list):
-        implementation = f"Pipeline of {', '.join(target)}"
     else:
-        implementation = str(target).replace(":", ".")
+        target = given[kind]
+        is_pipeline = isinstance(target, list)
+        implementation = f"Pipeline of {', '.join(target)}" if is_pipeline else str(target).replace(":", ".")
     method = Method(
         label=given.get("label", name),
         family="plug-in",

@@ -1,4 +1,4 @@
-"""Running a user's own algorithm: a scikit-learn-style estimator, or a program that reads a matrix and writes labels."""
+"""Running a user's algorithm: a scikit-learn-style estimator, or a program that reads a matrix and writes labels."""
 
 import csv
 import inspect
@@ -28,39 +28,55 @@ from clustrobust.io.labels.values import parse_run
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
 
-NEGATIVE = re.compile(r"-[1-9]\d*(\.0*)?")  # HDBSCAN has three such labels, for noise, infinite and missing values
-
-
-# What estimators and commands share: the matrix that they get, and the reading of their labels.
-
-
-def plugin_matrix(task: Task) -> Floats:
-    """A fresh copy, since a plug-in may write to it."""
-    return fill_missing(task.matrix) if task.options["gaps"] == "fill" else task.matrix.copy()
-
-
-def plugin_run(task: Task, value: Any, labels: Iterable[Any]) -> Run:
-    name = f"{task.options['vary']}={value}"
-    cells = ["" if label is None else str(label) for label in labels]
-    if len(cells) != len(task.matrix):
-        raise ClustrobustError(f"{name} gave {len(cells)} labels for {len(task.matrix)} items. Give one per item.")
-    also_unclustered = task.options["unclustered"]
-    return parse_run(name, cells, [] if also_unclustered is None else [str(also_unclustered)])
-
-
-# Any scikit-learn-style estimator, a Pipeline included.
+# HDBSCAN has three such labels, for noise, infinite and missing values.
+NEGATIVE_LABEL = re.compile(r"-[1-9]\d*(\.0*)?")
 
 
 def estimator_sweep(task: Task) -> Iterator[Run]:
+    """Fit a new estimator, which may be a Pipeline, at each value."""
     template = _imported(task.options["estimator"], task.plugin_folder)
-    configure = _made if inspect.isclass(template) or not _is_estimator(template) else _copied
+    configure = _new_estimator if inspect.isclass(template) or not _is_estimator(template) else _cloned_estimator
     for value in task.values:
         seed = int(generator(task.seed, value).integers(2**31))
         with _global_seed(seed):
             model = configure(template, task.options["fixed"] | {task.options["vary"]: value}, seed)
             with threadpool_limits(1):  # here, since making the model may load a library
-                labels = _fit_predict(model, plugin_matrix(task))
-        yield plugin_run(task, value, [None if NEGATIVE.fullmatch(str(label)) else label for label in labels])
+                labels = _fit_predict(model, _plugin_matrix(task))
+        yield _run_from_labels(
+            task, value, [None if NEGATIVE_LABEL.fullmatch(str(label)) else label for label in labels]
+        )
+
+
+def command_sweep(task: Task) -> Iterator[Run]:
+    """Run the command at each value. It is started directly, never through a shell."""
+    options = task.options
+    with tempfile.TemporaryDirectory() as scratch:
+        matrix_file, label_file = Path(scratch, "matrix.tsv"), Path(scratch, "labels.tsv")
+        _write_matrix(matrix_file, _plugin_matrix(task))
+        for value in task.values:
+            label_file.unlink(missing_ok=True)
+            fields = options["fixed"] | {options["vary"]: value, "value": value, "threads": task.threads}
+            fields |= {"input": matrix_file, "output": label_file, "seed": generator(task.seed, value).integers(2**31)}
+            words = [_fill_placeholders(word, fields) for word in options["command"]]
+            _execute(words, task.plugin_folder, f"{options['vary']}={value}")
+            yield _run_from_labels(task, value, _read_labels(label_file, len(task.matrix)))
+
+
+def _plugin_matrix(task: Task) -> Floats:
+    """A fresh copy, since a plug-in may write to it."""
+    return fill_missing(task.matrix) if task.options["gaps"] == "fill" else task.matrix.copy()
+
+
+def _run_from_labels(task: Task, value: Any, labels: Iterable[Any]) -> Run:
+    name = f"{task.options['vary']}={value}"
+    cells = ["" if label is None else str(label) for label in labels]
+    if len(cells) != len(task.matrix):
+        raise ClustrobustError(f"{name} gave {len(cells)} labels for {len(task.matrix)} rows. Give one per row.")
+    also_unclustered = task.options["unclustered"]
+    return parse_run(name, cells, [] if also_unclustered is None else [str(also_unclustered)])
+
+
+# Estimators.
 
 
 def _imported(estimator: Any, folder: Path) -> Any:
@@ -85,7 +101,7 @@ def _import_if_in(folder: Path, package: str) -> None:
     Otherwise a user's own copy.py or random.py would be run in place of Python's.
     """
     spec = PathFinder.find_spec(package, [str(folder)])
-    if spec is None or (spec.origin is None and find_spec(package)):  # a plain folder yields to an installed package
+    if spec is None or (spec.origin is None and find_spec(package)):  # an installed package beats a plain folder
         return
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
@@ -94,36 +110,38 @@ def _import_if_in(folder: Path, package: str) -> None:
         spec.loader.exec_module(module)
 
 
-def _is_estimator(thing: Any) -> bool:
-    return hasattr(thing, "fit") or hasattr(thing, "fit_predict")
+def _is_estimator(candidate: Any) -> bool:
+    return hasattr(candidate, "fit") or hasattr(candidate, "fit_predict")
 
 
-def _made(maker: Any, parameters: Mapping[str, Any], seed: int) -> Any:
+def _new_estimator(maker: Any, parameters: Mapping[str, Any], seed: int) -> Any:
     """A new estimator from a class or function. A `step__parameter` that it does not take is set afterwards."""
     accepted = inspect.signature(maker).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
     direct = {name: value for name, value in parameters.items() if takes_any or name in accepted}
     later = {name: value for name, value in parameters.items() if name not in direct}
-    _check_names([name for name in later if "__" not in name], accepted)
+    _check_parameter_names([name for name in later if "__" not in name], accepted)
     seeded = {"random_state": seed} if "random_state" in accepted else {}
     model = maker(**seeded | direct)
-    return _set(model, later) if later else model
+    return _set_parameters(model, later) if later else model
 
 
-def _copied(instance: Any, parameters: Mapping[str, Any], seed: int) -> Any:
+def _cloned_estimator(instance: Any, parameters: Mapping[str, Any], seed: int) -> Any:
     """A new estimator like `instance`, which is left as it is. A `random_state` that it has is kept."""
     from sklearn.base import clone
 
-    own = _parameters(instance)
-    unseeded = [name for name in own if name.rpartition("__")[2] == "random_state" and own[name] is None]
+    current = _parameters(instance)
+    unseeded = [name for name in current if name.rpartition("__")[2] == "random_state" and current[name] is None]
     replaced = tuple(f"{name}__" for name in parameters)
     seeds = {name: seed for name in unseeded if not name.startswith(replaced)}
-    return _set(clone(instance, safe=False), clone(seeds | dict(parameters), safe=False))
+    return _set_parameters(clone(instance, safe=False), clone(seeds | dict(parameters), safe=False))
 
 
-def _set(model: Any, parameters: Mapping[str, Any]) -> Any:
+def _set_parameters(model: Any, parameters: Mapping[str, Any]) -> Any:
     # A step that is being replaced may have other parameters than the present one.
-    _check_names([name for name in parameters if name.rpartition("__")[0] not in parameters], _parameters(model))
+    _check_parameter_names(
+        [name for name in parameters if name.rpartition("__")[0] not in parameters], _parameters(model)
+    )
     if not hasattr(model, "set_params"):
         for name, value in parameters.items():
             setattr(model, name, value)
@@ -136,7 +154,7 @@ def _parameters(model: Any) -> dict[str, Any]:
     return model.get_params() if hasattr(model, "set_params") else getattr(model, "__dict__", {})
 
 
-def _check_names(names: list[str], known: Collection[str]) -> None:
+def _check_parameter_names(names: list[str], known: Collection[str]) -> None:
     for name in names:
         if name == "seed" and name not in known and "random_state" in known:
             raise InputError("The estimator calls its seed random_state. Vary that instead.")
@@ -168,25 +186,10 @@ def _global_seed(seed: int) -> Iterator[None]:
         np.random.set_state(numpy_state)  # noqa: NPY002
 
 
-# Any program that reads a matrix and writes labels. It is started directly, never through a shell.
+# Commands.
 
 
-def command_sweep(task: Task) -> Iterator[Run]:
-    options = task.options
-    with tempfile.TemporaryDirectory() as scratch:
-        matrix_file, label_file = Path(scratch, "matrix.tsv"), Path(scratch, "labels.tsv")
-        _write_matrix(matrix_file, plugin_matrix(task))
-        for value in task.values:
-            label_file.unlink(missing_ok=True)
-            fields = options["fixed"] | {options["vary"]: value, "value": value, "threads": task.threads}
-            fields |= {"input": matrix_file, "output": label_file, "seed": generator(task.seed, value).integers(2**31)}
-            _execute(
-                [_fill(word, fields) for word in options["command"]], task.plugin_folder, f"{options['vary']}={value}"
-            )
-            yield plugin_run(task, value, _read_labels(label_file, len(task.matrix)))
-
-
-def _fill(word: str, fields: Mapping[str, Any]) -> str:
+def _fill_placeholders(word: str, fields: Mapping[str, Any]) -> str:
     return re.sub(r"\{(\w+)\}", lambda match: str(fields.get(match[1], match[0])), word)
 
 
@@ -206,10 +209,10 @@ def _execute(words: Sequence[str], folder: Path, run_name: str) -> None:
         raise ClustrobustError(
             f"Cannot start {words[0]}: {error.strerror}. Install it, or correct `command`."
         ) from None
-    complaints = done.stderr.decode(errors="replace")
-    sys.stderr.write(complaints)
+    stderr = done.stderr.decode(errors="replace")
+    sys.stderr.write(stderr)
     if done.returncode:
-        ending = " ".join(complaints.strip().splitlines()[-3:])[-400:]
+        ending = " ".join(stderr.strip().splitlines()[-3:])[-400:]
         raise ClustrobustError(f"At {run_name} the command ended with exit code {done.returncode}. {ending}")
 
 
@@ -225,7 +228,7 @@ def _read_labels(path: Path, items: int) -> list[str]:
     if all(name in by_item for name in names):
         return [by_item[name] for name in names]
     if any(len(row) > 1 for row in rows):
-        raise ClustrobustError("The command's output must have one label per line, or every item and its label.")
+        raise ClustrobustError("The command's output must have one label per line, or each row's name and label.")
     labels = [row[0] for row in rows]
     has_header = len(labels) == items + 1 and labels[0] not in labels[1:] and labels[0][:1].isalpha()
-    return labels[has_header:]
+    return labels[1:] if has_header else labels

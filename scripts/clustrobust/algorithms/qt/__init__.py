@@ -1,6 +1,6 @@
 """Quality threshold (QT) clustering, exact."""
 
-from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.method import CORRELATION_DISTANCE, Method
 
 METHOD = Method(
     label="QT",
@@ -16,13 +16,7 @@ METHOD = Method(
     # The shared levels, and each thread's candidates, which are longer the fewer the samples.
     memory_mb=lambda shape: 1e-6 * shape.items**2 * (2.1 + shape.threads * (0.15 + 12 / shape.samples**2)),
     cpu_seconds=lambda shape: 1 + 5 * (shape.items / 10_000) ** 2 * (1 + 130 / shape.samples**2),
-    options={
-        "distance": {
-            "enum": ["correlation", "absolute"],
-            "default": "correlation",
-            "description": "correlation is 1 - r; absolute is 1 - |r|, which also joins opposite profiles.",
-        },
-    },
+    options={"distance": CORRELATION_DISTANCE},
     max_threads=4,
     complexity=3,
 )

@@ -16,7 +16,7 @@ TILE = 8 * VECTOR_WIDTH
 
 
 class Distances:
-    """Items are renumbered so that similar ones share a block of LANES; item i is row `rows[i]` of the matrix.
+    """Items are renumbered so that similar ones share a SIMD block; item i is row `rows[i]` of the matrix.
 
     `levels[b, i]` holds the levels from item i to the items of block b, and `nearest[i, b]` the least of them.
     A lower level means a smaller distance. Levels up to `limit(diameter)` are just those within the diameter.
@@ -83,9 +83,9 @@ def _place(codes: Ints, top: int, left: int, levels: Ints, nearest: Ints) -> Non
     for first in range(0, min(TILE, items - left), VECTOR_WIDTH):
         block = (left + first) // VECTOR_WIDTH
         for i in range(min(TILE, items - top)):
-            lanes = load(codes, i * TILE + first)
-            store(levels, (block * items + top + i) * VECTOR_WIDTH, lanes)
-            nearest[top + i, block] = smallest(lanes)
+            vector = load(codes, i * TILE + first)
+            store(levels, (block * items + top + i) * VECTOR_WIDTH, vector)
+            nearest[top + i, block] = smallest(vector)
 
 
 @kernel
@@ -120,8 +120,7 @@ def _similar_together(profiles: Floats, absolute: bool) -> Ints:
         for _ in range(8):
             along = centred @ (np.sign(along) @ centred)
         part[:] = part[np.argsort(along)]
-        cut = VECTOR_WIDTH * min(
-            max(round(np.count_nonzero(along < 0) / VECTOR_WIDTH), 1), (len(part) - 1) // VECTOR_WIDTH
-        )
+        blocks_below = max(round(np.count_nonzero(along < 0) / VECTOR_WIDTH), 1)
+        cut = VECTOR_WIDTH * min(blocks_below, (len(part) - 1) // VECTOR_WIDTH)
         parts += [part[:cut], part[cut:]]
     return order

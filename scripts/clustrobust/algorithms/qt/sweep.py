@@ -1,4 +1,4 @@
-"""QT at each diameter: growing a candidate from every seed, and taking the largest until none is left."""
+"""QT's sweep: at each diameter, grow a candidate from every seed, and take the largest until none is left."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,17 +15,32 @@ from clustrobust.algorithms.task import Task
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import UNCLUSTERED, Run
 
-WINDOW = 32  # items in a window, were reaches spread evenly
+WINDOW = 32  # the items that a window would hold if reaches were spread evenly
 BURST = 32  # members applied to a block before looking whether any of its items can still join
 # The entries of Growth.counts: members, members that `reach` allows for, blocks, and tied items.
 SIZE, APPLIED, BLOCKS, TIES = range(4)
-
-FOUND, TIED, NO_ROOM = range(3)
 # The entries of Seeds.progress: the next seed to look at, the best score so far, and the steps allotted.
 NEXT, BEST, USED = range(3)
+FOUND, TIED, NO_ROOM = range(3)  # the outcomes of `_find_largest`
 
 
-# Growing QT's candidate from one seed.
+def sweep(task: Task) -> Iterator[Run]:
+    """QT clustering (Heyer et al. 1999) at each diameter.
+
+    From each remaining item a candidate grows by the item whose largest distance to the members is smallest, while
+    that is at most the diameter. The largest candidate becomes a cluster, until it has one item. Ties go to the
+    lowest row. Memory is two bytes for every ordered pair; time is about cubic in the size of the densest region.
+    """
+    absolute = task.options["distance"] == "absolute"
+    distances = Distances(task.matrix, task.min_samples, absolute, task.values, task.threads)
+
+    def run(diameter: float) -> Run:
+        return Run.from_labels(f"{METHOD.setting}={diameter}", _cluster(distances, diameter))
+
+    yield from ordered_map(run, task.values, task.threads)
+
+
+# Growing a candidate from one seed.
 #
 # An item's *reach* is the level of its distance to the farthest member. Reaches only rise, so the next few members are
 # among the items of least reach: growth runs inside that small window, and all other reaches then catch up at once.
@@ -51,7 +66,7 @@ class Growth(NamedTuple):
 
 
 @register_jitable
-def begin(levels: Ints, nearest: Ints, taken: Ints, limit: int, growth: Growth) -> None:
+def _begin(levels: Ints, nearest: Ints, taken: Ints, limit: int, growth: Growth) -> None:
     """Set the reaches from the seed, which is the first member. `taken` is FAR for an item in a cluster, else 0."""
     seed, count = growth.members[0], 0
     for block in range(len(levels)):
@@ -64,16 +79,16 @@ def begin(levels: Ints, nearest: Ints, taken: Ints, limit: int, growth: Growth) 
 
 
 @register_jitable
-def grow(levels: Ints, limit: int, growth: Growth) -> bool:
+def _grow(levels: Ints, limit: int, growth: Growth) -> bool:
     """Add members until none fits. False if stopped by a tie that needs exact distances."""
     counts = growth.counts
     while True:
-        able, least = _catch_up(levels, limit, growth)
-        ceiling = counts[SIZE] + able
+        can_join, least = _catch_up(levels, limit, growth)
+        ceiling = counts[SIZE] + can_join
         growth.ceilings[counts[SIZE] - 1] = ceiling
-        if able == 0:
+        if can_join == 0:
             return True
-        edge = min(limit, least + (limit - least) * WINDOW // able)
+        edge = min(limit, least + (limit - least) * WINDOW // can_join)
         if not _grow_in_window(levels, edge, ceiling, growth):
             return False
 
@@ -83,25 +98,25 @@ def _catch_up(levels: Ints, limit: int, growth: Growth) -> tuple[int, int]:
     """Bring reaches up to date; return how many items can still join, and their least reach."""
     counts, members, blocks, reach = growth.counts, growth.members, growth.blocks, growth.reach
     size, applied = counts[SIZE], counts[APPLIED]
-    kept, able, least = 0, 0, FAR
+    kept, can_join, least = 0, 0, FAR
     for i in range(counts[BLOCKS]):
         block = blocks[i]
-        lanes, strip = load(reach, block * VECTOR_WIDTH), block * levels.shape[1] * VECTOR_WIDTH
+        block_reach, strip = load(reach, block * VECTOR_WIDTH), block * levels.shape[1] * VECTOR_WIDTH
         # The newest members lie farthest out, so they rule a block out soonest.
         last = size
-        while last > applied and at_most(lanes, limit):
+        while last > applied and at_most(block_reach, limit):
             first = max(applied, last - BURST)
             for j in range(np.uint64(first), np.uint64(last)):
-                lanes = larger(lanes, load(levels, strip + members[j] * VECTOR_WIDTH))
+                block_reach = larger(block_reach, load(levels, strip + members[j] * VECTOR_WIDTH))
             last = first
-        store(reach, block * VECTOR_WIDTH, lanes)
-        within = count_bits(at_most(lanes, limit))
+        store(reach, block * VECTOR_WIDTH, block_reach)
+        within = count_bits(at_most(block_reach, limit))
         blocks[np.uint64(kept)] = block
         kept += within > 0
-        able += within
-        least = min(least, smallest(lanes))
+        can_join += within
+        least = min(least, smallest(block_reach))
     counts[APPLIED], counts[BLOCKS] = size, kept
-    return able, least
+    return can_join, least
 
 
 @register_jitable
@@ -154,8 +169,8 @@ class Seeds(NamedTuple):
 
     progress: Ints
     priority: Ints  # highest for the lowest row
-    known: Ints  # the score of a complete candidate, else 0
-    hoped: Ints  # the highest score that an incomplete candidate could have, else 0
+    score: Ints  # of a complete candidate, else 0
+    best_possible: Ints  # the highest score that an incomplete candidate could have, else 0
     neighbours: Ints  # remaining items within the diameter
     taken: Ints  # FAR for an item in a cluster, else 0
     # A seed's members and ceilings are steps[start : start + length]; it may use `room` steps.
@@ -165,13 +180,13 @@ class Seeds(NamedTuple):
     steps: Ints
 
 
-def cluster(distances: Distances, diameter: float) -> Ints:
+def _cluster(distances: Distances, diameter: float) -> Ints:
     """Each row's cluster, numbered in order of finding, or UNCLUSTERED."""
     items, limit = len(distances.rows), distances.limit(diameter)
     table = distances.levels, distances.nearest, limit
     seeds, growth = _fresh_seeds(distances.rows), Growth.for_items(items)
     _count_neighbours(distances.levels, limit, seeds.neighbours)
-    seeds.hoped[:] = (seeds.neighbours + 1) * items + seeds.priority
+    seeds.best_possible[:] = (seeds.neighbours + 1) * items + seeds.priority
     labels, found = np.full(items, UNCLUSTERED), 0
     while True:
         outcome = _find_largest(*table, seeds, growth)
@@ -182,22 +197,24 @@ def cluster(distances: Distances, diameter: float) -> Ints:
         elif seeds.progress[BEST] < 2 * items:
             return labels
         else:
-            seed = seeds.known.argmax()
+            seed = seeds.score.argmax()
             members = seeds.steps[seeds.start[seed] :][: seeds.length[seed], 0].astype(np.int64)
             labels[distances.rows[members]] = found
             found += 1
-            _take(*table, members, seeds)
+            _remove_cluster(*table, members, seeds)
 
 
 def _fresh_seeds(rows: Ints) -> Seeds:
     items = len(rows)
-    known, hoped, neighbours = np.zeros((3, items), np.int64)
+    score, best_possible, neighbours = np.zeros((3, items), np.int64)
     steps = np.empty((32 * items, 2), np.promote_types(np.uint16, np.min_scalar_type(items)))
     steps[:items, 0] = np.arange(items)
     steps[:items, 1] = items
     length, room = np.ones((2, items), np.int64)
     progress, taken = np.array([0, 0, items]), np.zeros(items + VECTOR_WIDTH, np.uint16)
-    return Seeds(progress, items - 1 - rows, known, hoped, neighbours, taken, np.arange(items), length, room, steps)
+    return Seeds(
+        progress, items - 1 - rows, score, best_possible, neighbours, taken, np.arange(items), length, room, steps
+    )
 
 
 def _with_more_room(seeds: Seeds) -> Seeds:
@@ -223,10 +240,10 @@ def _find_largest(levels: Ints, nearest: Ints, limit: int, seeds: Seeds, growth:
 
     Seeds go in item order, in which neighbours follow each other and find their distances in the cache.
     """
-    progress, steps, items = seeds.progress, seeds.steps, len(seeds.known)
+    progress, steps, items = seeds.progress, seeds.steps, len(seeds.score)
     best = progress[BEST]
     for seed in range(np.uint64(progress[NEXT]), np.uint64(items)):
-        if seeds.hoped[seed] <= best:
+        if seeds.best_possible[seed] <= best:
             continue
         progress[NEXT] = seed
         if progress[USED] + items > len(steps):
@@ -236,8 +253,8 @@ def _find_largest(levels: Ints, nearest: Ints, limit: int, seeds: Seeds, growth:
             for i in range(seeds.length[seed]):
                 growth.members[i], growth.ceilings[i] = steps[start + i, 0], steps[start + i, 1]
             growth.counts[SIZE] = seeds.length[seed]
-            begin(levels, nearest, seeds.taken, limit, growth)
-        if not grow(levels, limit, growth):
+            _begin(levels, nearest, seeds.taken, limit, growth)
+        if not _grow(levels, limit, growth):
             return TIED
         growth.counts[APPLIED] = 0
         size = seeds.length[seed] = growth.counts[SIZE]
@@ -247,18 +264,18 @@ def _find_largest(levels: Ints, nearest: Ints, limit: int, seeds: Seeds, growth:
         start = seeds.start[seed]
         for i in range(size):
             steps[start + i, 0], steps[start + i, 1] = growth.members[i], growth.ceilings[i]
-        seeds.known[seed], seeds.hoped[seed] = size * items + seeds.priority[seed], 0
-        best = progress[BEST] = max(best, seeds.known[seed])
+        seeds.score[seed], seeds.best_possible[seed] = size * items + seeds.priority[seed], 0
+        best = progress[BEST] = max(best, seeds.score[seed])
     return FOUND
 
 
 @kernel
-def _take(levels: Ints, nearest: Ints, limit: int, members: Ints, seeds: Seeds) -> None:
+def _remove_cluster(levels: Ints, nearest: Ints, limit: int, members: Ints, seeds: Seeds) -> None:
     """Remove a cluster's members, and cut their neighbours' candidates back to the prefixes that survive."""
-    items, steps = len(seeds.known), seeds.steps
+    items, steps = len(seeds.score), seeds.steps
     for member in members:
         seeds.taken[member] = FAR
-        seeds.known[member] = seeds.hoped[member] = seeds.length[member] = 0
+        seeds.score[member] = seeds.best_possible[member] = seeds.length[member] = 0
     for block in range(len(levels)):
         remaining, touched = at_most(load(seeds.taken, block * VECTOR_WIDTH), 0), 0
         for member in members:
@@ -274,13 +291,13 @@ def _take(levels: Ints, nearest: Ints, limit: int, members: Ints, seeds: Seeds) 
             start, length = seeds.start[seed], 1
             while length < seeds.length[seed] and not seeds.taken[steps[np.uint64(start + length), 0]]:
                 length += 1
-            if length < seeds.length[seed] or seeds.hoped[seed]:
+            if length < seeds.length[seed] or seeds.best_possible[seed]:
                 ceiling = min(steps[start + length - 1, 1], seeds.neighbours[seed] + 1)
-                seeds.length[seed], seeds.known[seed] = length, 0
-                seeds.hoped[seed] = ceiling * items + seeds.priority[seed]
+                seeds.length[seed], seeds.score[seed] = length, 0
+                seeds.best_possible[seed] = ceiling * items + seeds.priority[seed]
     best = 0
     for seed in range(items):
-        best = max(best, seeds.known[seed])
+        best = max(best, seeds.score[seed])
     seeds.progress[NEXT], seeds.progress[BEST] = 0, best
 
 
@@ -290,22 +307,3 @@ def _count_neighbours(levels: Ints, limit: int, neighbours: Ints) -> None:
     for block in range(len(levels)):
         for item in range(items):
             neighbours[item] += count_bits(at_most(load(levels, (block * items + item) * VECTOR_WIDTH), limit))
-
-
-# One table of distances, clustered at each diameter.
-
-
-def sweep(task: Task) -> Iterator[Run]:
-    """QT clustering (Heyer et al. 1999) at each diameter.
-
-    From each remaining item a candidate grows by the item whose largest distance to the members is smallest, while
-    that is at most the diameter. The largest candidate becomes a cluster, until it has one item. Ties go to the
-    lowest row. Memory is two bytes for every ordered pair; time is about cubic in the size of the densest region.
-    """
-    absolute = task.options["distance"] == "absolute"
-    distances = Distances(task.matrix, task.min_samples, absolute, task.values, task.threads)
-
-    def run(diameter: float) -> Run:
-        return Run.from_labels(f"{METHOD.setting}={diameter}", cluster(distances, diameter))
-
-    yield from ordered_map(run, task.values, task.threads)

@@ -1,4 +1,4 @@
-"""Training a map on each grid."""
+"""The SOM's sweep: a map is trained on each grid, and each row goes to its nearest unit."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -2,7 +2,29 @@
 
 from dataclasses import replace
 
-from clustrobust.algorithms.method import Method
+from clustrobust.algorithms.method import Method, Shape
+
+DEFAULT_BLOCK_SIZE = 5000
+
+
+def _block_size(shape: Shape) -> int:
+    return min(shape.items, shape.options.get("max_block_size", DEFAULT_BLOCK_SIZE))
+
+
+def _memory_mb(shape: Shape) -> float:
+    """Every block's correlations, and for each thread one block's links, distances and the linkage's copy of those."""
+    block = _block_size(shape)
+    return (
+        20
+        + block * 8 * shape.items / 1e6
+        + shape.threads * (16 * block**2 + 5000 * block + 100 * shape.items * shape.samples) / 1e6
+    )
+
+
+def _cpu_seconds(shape: Shape) -> float:
+    block = _block_size(shape)
+    return 1 + shape.items * block * (block + 3000) / 1.2e10
+
 
 METHOD = Method(
     label="WGCNA",
@@ -16,28 +38,20 @@ METHOD = Method(
     implementation="clustrobust (after blockwiseModules of R's WGCNA 1.72)",
     citation="Langfelder P, Horvath S (2008). WGCNA: an R package for weighted correlation network analysis. "
     "BMC Bioinformatics 9:559.",
-    # Every block's correlations, and for each thread one block's links, distances and the linkage's copy of those.
-    memory_mb=lambda shape: (
-        20
-        + (block := min(shape.items, shape.options.get("max_block_size", 5000))) * 8 * shape.items / 1e6
-        + shape.threads * (16 * block**2 + 5000 * block + 100 * shape.items * shape.samples) / 1e6
-    ),
-    cpu_seconds=lambda shape: (
-        1
-        + shape.items * (block := min(shape.items, shape.options.get("max_block_size", 5000))) * (block + 3000) / 1.2e10
-    ),
+    memory_mb=_memory_mb,
+    cpu_seconds=_cpu_seconds,
     options={
         "max_block_size": {
             "type": "integer",
             "minimum": 100,
-            "default": 5000,
-            "description": "More items than this are divided into blocks, each with a network of its own.",
+            "default": DEFAULT_BLOCK_SIZE,
+            "description": "More genes than this are divided into blocks, each with a network of its own.",
         },
         "min_module_size": {
             "type": "integer",
             "minimum": 2,
             "default": 20,
-            "description": "The smallest module; half the items if that is fewer.",
+            "description": "The smallest module; half the genes if that is fewer.",
         },
         "deep_split": {
             "type": "integer",
@@ -63,7 +77,7 @@ METHOD = Method(
         "grey": {
             "enum": ["unclustered", "cluster"],
             "default": "unclustered",
-            "description": "Whether items in no module are unclustered or form one more cluster.",
+            "description": "Whether genes in no module are unclustered or form one more cluster.",
         },
         "eigengene_steps": {
             "type": "boolean",

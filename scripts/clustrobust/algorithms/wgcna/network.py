@@ -1,4 +1,4 @@
-"""From one block's correlations to its modules: the soft-thresholded network, its topological overlap and the tree."""
+"""From one block's correlations to its modules: the network, its topological overlap, the tree and its cut."""
 
 import numpy as np
 
@@ -15,9 +15,6 @@ PANEL = 1152  # rows multiplied at once
 STRIP = 384  # likewise, near the diagonal
 
 
-# The soft-thresholded network of a block, and its topological overlap (Zhang & Horvath 2005).
-
-
 class Workspace:
     """Memory for one network after another. Fresh memory would cost a tenth of the time."""
 
@@ -27,11 +24,52 @@ class Workspace:
         self.products = np.empty(min(PANEL, most_genes) * most_genes, np.float32)
 
 
+def detect_modules(
+    correlations: Floats,
+    power: int,
+    cut_height: float,
+    min_size: float,
+    deep_split: int,
+    workspace: Workspace | None = None,
+) -> Ints:
+    """Labels from the dynamic cut of the average-linkage tree of 1 - topological overlap. Costs O(n^3).
+
+    A gene farther than `cut_height` from all others is in no merge below the cut, so it stays unclustered and only
+    its links matter. At high powers that spares most of the matrix product, and changes nothing.
+    """
+    size = len(correlations)
+    labels = np.full(size, UNCLUSTERED)
+    workspace = workspace or Workspace(size)
+    network = Network(correlations, power, workspace)
+    base = base_merge(size)
+    for genes in (network.may_overlap(1 - cut_height), np.arange(size)):
+        if len(genes) <= min_size:
+            return labels
+        distances = network.distances(genes)
+        tree = average_tree(distances, len(genes), workspace.spare)
+        merges_below = np.count_nonzero(tree[:, 2] <= cut_height)
+        if merges_below < min_size:
+            return labels
+        # A base height above the cut does depend on the genes left out, and then a second pass takes them all.
+        if merges_below > base or len(genes) == size:
+            break
+    labels[genes] = hybrid_cut(
+        tree,
+        distances,
+        base=tree[base, 2],
+        top=tree[-1, 2] if len(genes) == size else 1.0,
+        cut_height=cut_height,
+        min_size=min_size,
+        deep_split=deep_split,
+    )
+    return labels
+
+
 class Network:
     """Links a_ij = sign(r_ij) |r_ij|^power in single precision, 0 where there is no correlation.
 
     The overlap of two genes is |a_ij + sum_u a_iu a_uj| / (min(k_i, k_j) + 1 - |a_ij|), where u is any third gene
-    and k_i = sum_{u != i} |a_iu|. This is R's "signed" overlap of an "unsigned" network.
+    and k_i = sum_{u != i} |a_iu|. This is R's "signed" overlap of an "unsigned" network (Zhang & Horvath 2005).
     """
 
     def __init__(self, correlations: Floats, power: int, workspace: Workspace | None = None) -> None:
@@ -111,47 +149,3 @@ def _write_distances(shared: Floats, links: Floats, genes: Ints, degrees: Floats
         for j in range(len(others)):
             link = target[j]
             target[j] = 1.0 - abs(link + sums[j]) / (min(degree, other_degrees[j]) + 1.0 - abs(link))
-
-
-# From one block's correlations to its modules: network, tree and cut.
-
-
-def detect_modules(
-    correlations: Floats,
-    power: int,
-    cut_height: float,
-    min_size: float,
-    deep_split: int,
-    workspace: Workspace | None = None,
-) -> Ints:
-    """Labels from the dynamic cut of the average-linkage tree of 1 - topological overlap. Costs O(n^3).
-
-    A gene farther than `cut_height` from all others is in no merge below the cut, so it stays unclustered and only
-    its links matter. At high powers that spares most of the matrix product, and changes nothing.
-    """
-    size = len(correlations)
-    labels = np.full(size, UNCLUSTERED)
-    workspace = workspace or Workspace(size)
-    network = Network(correlations, power, workspace)
-    base = base_merge(size)
-    for genes in (network.may_overlap(1 - cut_height), np.arange(size)):
-        if len(genes) <= min_size:
-            return labels
-        distances = network.distances(genes)
-        tree = average_tree(distances, len(genes), workspace.spare)
-        merges_below = np.count_nonzero(tree[:, 2] <= cut_height)
-        if merges_below < min_size:
-            return labels
-        # A base height above the cut does depend on the genes left out, and then a second pass takes them all.
-        if merges_below > base or len(genes) == size:
-            break
-    labels[genes] = hybrid_cut(
-        tree,
-        distances,
-        base=tree[base, 2],
-        top=tree[-1, 2] if len(genes) == size else 1.0,
-        cut_height=cut_height,
-        min_size=min_size,
-        deep_split=deep_split,
-    )
-    return labels

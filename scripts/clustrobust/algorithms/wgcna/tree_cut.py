@@ -15,7 +15,7 @@ from clustrobust.runs import UNCLUSTERED
 
 # For each deep split, the loosest core allowed, as a share of the way from the base height to the cut.
 CORE_SCATTER = (0.64, 0.73, 0.82, 0.91, 0.95)
-GAP_SHARE = 0.75  # of the rest of the way: how far above its core a cluster must stand alone
+GAP_SHARE = 0.75  # of the rest of the way: how far above its core a cluster must stay separate
 BASE_QUANTILE = 0.05
 
 
@@ -23,7 +23,7 @@ BASE_QUANTILE = 0.05
 class Branch:
     """A subtree with no clusters inside it."""
 
-    born: int  # the merge that began it
+    first_merge: int  # the index of the merge that began it
     members: list[int]  # in order of joining; the first ones are its core
 
 
@@ -72,11 +72,11 @@ class _Climb:
         self._max_scatter = base + CORE_SCATTER[deep_split] * (cut - base)
         self._min_gap = (1 - CORE_SCATTER[deep_split]) * GAP_SHARE * (cut - base)
         self.forks: list[Fork] = []
-        # For each leaf, the birth of the youngest branch around it that was well shaped but did not stand; else -1.
-        self.companions = np.full(leaves, -1)
+        # For each leaf, the `first_merge` of its latest branch that was tight enough but became no cluster; else -1.
+        self.small_branch = np.full(leaves, -1)
 
     def through(self, merges: Floats) -> list[Branch]:
-        """The clusters, in order of birth."""
+        """The clusters, in order of their first merges."""
         subtrees: dict[int, Branch | Fork] = {}
         for step, (left, right, height, _) in enumerate(merges.tolist()):
             first, second = sorted((int(left), int(right)))
@@ -93,10 +93,10 @@ class _Climb:
                 clusters += subtree.clusters
             elif len(subtree.members) >= self._min_size and self._margin(subtree, self._cut) > 0:
                 clusters.append(subtree)
-        return sorted(clusters, key=lambda cluster: cluster.born)
+        return sorted(clusters, key=lambda cluster: cluster.first_merge)
 
     def _meet(self, one: Branch | Fork, other: Branch | Fork, height: float) -> Branch | Fork:
-        """A branch that cannot stand as a cluster, the smaller being tried first, goes into the other subtree."""
+        """A branch that does not qualify as a cluster goes into the other subtree. The smaller is tried first."""
         if isinstance(one, Branch) and isinstance(other, Branch) and len(other.members) < len(one.members):
             one, other = other, one
         for tried, rest in ((one, other), (other, one)):
@@ -105,9 +105,9 @@ class _Climb:
             if self._margin(tried, height) < 0:
                 return _absorb(rest, tried.members)
             if len(tried.members) < self._min_size or height < self._base:
-                self.companions[tried.members] = np.maximum(self.companions[tried.members], tried.born)
+                self.small_branch[tried.members] = np.maximum(self.small_branch[tried.members], tried.first_merge)
                 return _absorb(rest, tried.members)
-        fork = Fork([c for side in (one, other) for c in (side.clusters if isinstance(side, Fork) else [side])])
+        fork = Fork(_clusters_in(one) + _clusters_in(other))
         self.forks.append(fork)
         return fork
 
@@ -119,13 +119,20 @@ class _Climb:
         return min(self._max_scatter - scatter, height - scatter - self._min_gap)
 
 
+def _clusters_in(subtree: Branch | Fork) -> list[Branch]:
+    return subtree.clusters if isinstance(subtree, Fork) else [subtree]
+
+
 def _absorb(subtree: Branch | Fork, leaves: list[int]) -> Branch | Fork:
-    (subtree.leftovers if isinstance(subtree, Fork) else subtree.members).extend(leaves)
+    if isinstance(subtree, Fork):
+        subtree.leftovers.extend(leaves)
+    else:
+        subtree.members.extend(leaves)
     return subtree
 
 
 def _place_leftovers(labels: Ints, distances: Floats, clusters: list[Branch], climb: _Climb, reach: float) -> None:
-    """Companions move together, and other leaves alone, to the cluster on their fork that is nearest on average.
+    """Move each small branch, or single leaf, to the cluster on its fork that is nearest on average.
 
     It must be nearer than `reach`, or than its own outermost member is. Clusters are measured before anything moves.
     """
@@ -136,14 +143,14 @@ def _place_leftovers(labels: Ints, distances: Floats, clusters: list[Branch], cl
     outermost = np.array([sums[label, cluster.members].max() for label, cluster in enumerate(clusters)]) / (sizes - 1)
     limits = np.maximum(outermost, reach)
     label_of = {cluster: label for label, cluster in enumerate(clusters)}
-    parties = np.where(climb.companions >= 0, climb.companions, -1 - np.arange(len(labels)))
+    groups = np.where(climb.small_branch >= 0, climb.small_branch, -1 - np.arange(len(labels)))
     for fork in climb.forks:
         choices = np.array(sorted(label_of[cluster] for cluster in fork.clusters))
         leaves = np.array(fork.leftovers, dtype=int)
-        _, party, party_sizes = np.unique(parties[leaves], return_inverse=True, return_counts=True)
-        away = np.array([np.bincount(party, means[choice, leaves]) for choice in choices]) / party_sizes
-        nearest = choices[away.argmin(axis=0)]
-        labels[leaves] = np.where(away.min(axis=0) < limits[nearest], nearest, UNCLUSTERED)[party]
+        _, group, group_sizes = np.unique(groups[leaves], return_inverse=True, return_counts=True)
+        mean_distances = np.array([np.bincount(group, means[choice, leaves]) for choice in choices]) / group_sizes
+        nearest = choices[mean_distances.argmin(axis=0)]
+        labels[leaves] = np.where(mean_distances.min(axis=0) < limits[nearest], nearest, UNCLUSTERED)[group]
 
 
 @kernel
