@@ -5,18 +5,18 @@ import pytest
 from clustrobust.tables.claims import judge_claims
 from clustrobust.tables.comparison import compare
 from clustrobust.tables.protocol import Protocol
-from clustrobust.tables.published import SCORED, published_rows, published_value
+from clustrobust.tables.published import PAPER_ALGORITHMS, published_rows, published_value
 
 DATASET = {"dataset": "GDS2267", "transform": "log2", "filtered": 0, "gaps": 381, "min_samples": 3}
 GRAPH = {"dataset": "GDS2267", "threshold": 0.83, "spectral_threshold": 0.83, "vertices": 4676, "edges": 302105}
 
 
 def published_scores(datasets):
-    return {algorithm: {name: published_value(name, algorithm) for name in datasets} for algorithm in SCORED}
+    return {algorithm: {name: published_value(name, algorithm) for name in datasets} for algorithm in PAPER_ALGORITHMS}
 
 
 def verdicts(scores, graphs=(), cliques=(), sweeps=(), scanned=(0.8, 0.95)):
-    names = {name for own in scores.values() for name in own} - {row["dataset"] for row in graphs}
+    names = {name for by_dataset in scores.values() for name in by_dataset} - {row["dataset"] for row in graphs}
     graphs = [{"spectral_threshold": None} | row for row in [*graphs, *({"dataset": name} for name in names)]]
     tables = {"graphs": graphs, "cliques": cliques, "robustness": sweeps, "algorithms": []}
     tables["datasets"] = [{"dataset": row["dataset"], "changed": []} for row in graphs]
@@ -56,7 +56,7 @@ def test_a_perfect_reproduction_of_any_one_dataset_fails_no_claim():
 
 
 def test_datasets_that_the_paper_lacks_test_nothing():
-    assert set(verdicts({algorithm: {"mine": 0.1} for algorithm in SCORED})) == {"not testable"}
+    assert set(verdicts({algorithm: {"new": 0.1} for algorithm in PAPER_ALGORITHMS})) == {"not testable"}
 
 
 def test_thresholds_are_tested_only_by_a_scan_that_could_leave_the_range():

@@ -7,7 +7,7 @@ import pytest
 from clustrobust.algorithms.registry import MODULES
 from clustrobust.store.status import Status
 from clustrobust.study.config import load_study
-from clustrobust.tables.comparison import place
+from clustrobust.tables.comparison import range_verdict
 from clustrobust.tables.gather import gather
 from clustrobust.tables.listed import algorithm_row, changed_preparation
 from clustrobust.tables.published import published_value
@@ -27,7 +27,7 @@ def assessed(value):
     return Status("ok", metadata={"robustness": [{"robustness": value, "runs": 10}], "runs": []})
 
 
-class Found:
+class MadeUpStatuses:
     """Every R is the paper's for GDS516, which meets its claims; less 0.1 on a dataset named `low`."""
 
     def __init__(self, prepared, notes):
@@ -63,15 +63,17 @@ def tables(tmp_path):
         (tmp_path / "sheet.tsv").write_text("\n".join(lines))
         study = load_study({"datasets": str(tmp_path / "sheet.tsv"), **config}, "config")
         datasets = [
-            {"dataset": own.name, "organism": "", "threshold": own.threshold or 0.89}
-            | {"changed": changed_preparation(own.preparation)}
-            for own in study.datasets.values()
+            {"dataset": dataset.name, "organism": "", "threshold": dataset.threshold or 0.89}
+            | {"changed": changed_preparation(dataset.preparation)}
+            for dataset in study.datasets.values()
         ]
         options = {name: study.config[name] for name in ("seed", "baseline", "graph")} | {
             "replicates": study.replicate_count
         }
         algorithms = list(map(algorithm_row, study.algorithms.values()))
-        return gather(Found(prepared or {}, list(notes)), datasets, algorithms, variants=variants or {}, **options)
+        return gather(
+            MadeUpStatuses(prepared or {}, list(notes)), datasets, algorithms, variants=variants or {}, **options
+        )
 
     return of
 
@@ -96,7 +98,7 @@ def tables(tmp_path):
             [0, 1, 2, 3],
             "transform none",
         ),
-        ("GDS516", {"notes": ["Scaled the default values"]}, [0, 1, 2, 3], "too few items"),
+        ("GDS516", {"notes": ["Scaled the default values"]}, [0, 1, 2, 3], "too few genes"),
         ("GDS516", {"settings": {"ward": {"values": [3, 4]}}}, [0, 1], "ward with other values of k"),
         ("GDS516", {"settings": {"qt": {"distance": "absolute"}}}, [3], "qt with distance absolute"),
         ("GDS516", {"settings": {"kmeans": {"vary": "seed", "values": [1, 2]}}}, [3], "kmeans with seed varied"),
@@ -112,7 +114,7 @@ def test_a_departure_makes_just_the_claims_that_it_touches_untestable(tables, ro
     assert found["comparison"].departure.any() == bool(named)
 
 
-def test_replicates_give_ranges_and_a_lost_one_is_named(tables):
+def test_replicates_give_ranges_and_a_failed_one_is_named(tables):
     found = tables("GDS516", replicates=3, seed=10)
     rows = found["robustness"].set_index("algorithm")
     assert (rows.high - rows.low).to_dict() == pytest.approx(
@@ -130,14 +132,18 @@ def test_replicates_give_ranges_and_a_lost_one_is_named(tables):
         (0.5, (0.506, 0.6, 0.1, 0.9), "within readings"),
         (0.5, (0.6, 0.6, 0.55, 0.9), "outside both"),
         (0.5, (0.6, 0.6, None, None), "outside seeds"),
+        (0.5, (None, None, 0.55, 0.9), "outside readings"),
         (0.5, (None, None, None, None), None),
     ],
 )
-def test_a_published_values_place(published, ends, expected):
-    assert place(published, dict(zip(("low", "high", "readings_low", "readings_high"), ends, strict=True))) == expected
+def test_the_verdict_names_the_range_that_holds_the_published_value(published, ends, expected):
+    assert (
+        range_verdict(published, dict(zip(("low", "high", "readings_low", "readings_high"), ends, strict=True)))
+        == expected
+    )
 
 
-def test_the_readings_range_takes_in_the_default(tables):
+def test_the_range_over_method_variants_includes_the_default(tables):
     rows = tables("GDS516", replicates=3, variants=VARIANTS)["comparison"].set_index("quantity")
     assert rows.loc["ward", ["readings_low", "readings_high"]].tolist() == [0.5, 0.843]
     assert rows.readings_low["hierarchical"] == pytest.approx(statistics.fmean([0.862, 0.965, 0.931, 0.5]))
@@ -145,10 +151,10 @@ def test_the_readings_range_takes_in_the_default(tables):
 
 def test_a_replication_counts_only_the_datasets_under_the_protocol(tables):
     found = tables("a", "low", "cut 500", columns="top", variants=VARIANTS, baseline=True)
-    default, reading = found["replication"].query("algorithm == 'ward'").to_dict("records")
+    default, variant = found["replication"].query("algorithm == 'ward'").to_dict("records")
     assert (default["datasets"], default["departure"]) == (2, "top 500 on cut")
     assert (default["mean"], default["cv"]) == pytest.approx((0.793, 0.05 / 0.793))
-    assert (reading["label"], reading["mean"]) == ("another way", 0.5)
+    assert (variant["label"], variant["mean"]) == ("another way", 0.5)
     printed = found["replication"].set_index("algorithm").loc["click"]
     assert (printed.published_mean, printed.published_cv) == pytest.approx((0.457, 0.342), abs=0.001)
     assert found["summary"].shuffled_share.tolist() == pytest.approx([0.25] * 12)

@@ -1,4 +1,4 @@
-"""Gathering what the jobs of `choose` found: the table of verdicts, and each dataset's summary."""
+"""Gathers the results of the jobs of `choose` into the table of verdicts, and each dataset's summary."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from clustrobust._utils.text import listed
 from clustrobust.files import atomic
 from clustrobust.store.dataframes import frame_of
 from clustrobust.store.layout import STEPS, SUMMARY, Layout, key
@@ -18,9 +19,11 @@ WIDTH, INDENT = 110, 13  # characters
 
 @dataclass(frozen=True)
 class Outcome:
+    """How each step of `choose` ended for one dataset."""
+
     dataset: str
     prepared: Status
-    steps: dict[str, Status]  # the first is that which picks
+    steps: dict[str, Status]  # the first is the step that picks the clustering
     idle: Sequence[str]  # options that do not apply to what was clustered
 
     @classmethod
@@ -34,10 +37,10 @@ class Outcome:
 
     @property
     def missing(self) -> list[tuple[str, str, str]]:
-        """What has no result, its status and the reason."""
+        """The name, status and reason of each algorithm or step that has no result."""
         if not self.picked.ok:
             return [(STEPS[next(iter(self.steps))].subject, self.picked.status, self.picked.reason)]
-        failed = [(STEPS[step].subject, own.status, own.reason) for step, own in self.steps.items() if not own.ok]
+        failed = [(STEPS[step].subject, job.status, job.reason) for step, job in self.steps.items() if not job.ok]
         return [*self.picked.metadata["unscored"], *failed]
 
     @property
@@ -45,31 +48,36 @@ class Outcome:
         return not self.picked.ok or any(status in FAILURES for _, status, _ in self.missing)
 
     def lines(self, public: bool = False) -> list[tuple[str, str]]:
-        """Each a heading and its sentences. A step may have others for the report, which people pass on."""
+        """The summary as (heading, text). With `public`, the version for the report, which omits private names."""
         lines = []
         for metadata in (status.metadata for status in self.steps.values()):
             lines += metadata["public_lines"] if public and "public_lines" in metadata else metadata.get("lines", [])
-        return lines + [("Not used", f"{', '.join(self.idle)}, as other items were clustered.")] * bool(self.idle)
+        if self.idle:
+            lines.append(("Not used", f"{listed(self.idle)} cannot be used for this kind of clustering (see --items)."))
+        return lines
 
     def summary(self) -> str:
         lines = self.lines() + [("No result", f"{name} [{status}] {reason}") for name, status, reason in self.missing]
         return "\n".join([f"{self.dataset}: {self.picked.metadata.get('headline', 'no result')}", *_wrapped(lines)])
 
     def remarks(self) -> Iterator[str]:
-        """What is too long for the terminal, or has been shown there already."""
+        """Lines for summary.txt only: they are too long for the terminal, or have been shown there already."""
         yield from _wrapped([("Warning", text) for text in self.prepared.metadata.get("warnings", [])])
         yield from _wrapped([("Note", text) for text in self.picked.metadata.get("notes", [])])
 
 
 def choice_table(outcomes: Sequence[Outcome], items: str) -> pd.DataFrame:
-    rows = ({"dataset": own.dataset, **own.picked.metadata.get("row", {}), **outcome(own.picked)} for own in outcomes)
+    rows = (
+        {"dataset": result.dataset, **result.picked.metadata.get("row", {}), **outcome(result.picked)}
+        for result in outcomes
+    )
     return frame_of("choice", rows).assign(clustered=items)
 
 
-def write_summary(layout: Layout, found: Outcome) -> Path:
-    path = layout.choices / found.dataset / SUMMARY
+def write_summary(layout: Layout, result: Outcome) -> Path:
+    path = layout.choices / result.dataset / SUMMARY
     with atomic(path) as scratch:
-        scratch.write_text("\n".join([found.summary(), *found.remarks(), ""]), encoding="utf-8")
+        scratch.write_text("\n".join([result.summary(), *result.remarks(), ""]), encoding="utf-8")
     return path
 
 

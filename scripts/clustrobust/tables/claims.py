@@ -9,14 +9,19 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from clustrobust.algorithms.hierarchical import LINKAGES
-from clustrobust.tables.comparison import Row, Scores
-from clustrobust.tables.protocol import GRAPH, SCAN, Protocol
-from clustrobust.tables.published import OTHERS, published_rows, published_value
+from clustrobust.tables.protocol import GRAPH, SCAN, Protocol, Row, Scores
+from clustrobust.tables.published import HIERARCHICAL, OTHER_ALGORITHMS, published_rows, published_value
 
 Verdict = tuple[bool | None, int, str]  # None if not testable; how many datasets it rests on; the detail
 Values = Mapping[str, Sequence[float]]
-GROUPS = ("hierarchical", "paraclique", *OTHERS)
-WORDS = {True: "holds", False: "fails", None: "not testable"}
+GROUPS = (HIERARCHICAL, "paraclique", *OTHER_ALGORITHMS)
+VERDICT_WORDS = {True: "holds", False: "fails", None: "not testable"}
+
+# The numbers in the paper's claims.
+LINKAGE_FLOOR, HIGH_MEAN, LOW_MEAN = 0.72, 0.87, 0.5
+LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.80, 0.95
+CLIQUE_DATASET, CLIQUE_THRESHOLD = "GDS772", 0.94
+QT_DATASET = "GDS5010"
 
 
 def judge_claims(
@@ -24,7 +29,7 @@ def judge_claims(
 ) -> list[dict[str, Any]]:
     """Rows of the claims table, from R and from the rows of the graphs, cliques and robustness tables."""
     shared = [row["dataset"] for row in tables["graphs"] if row["dataset"] in published_rows()]
-    scores = protocol.kept(scores)
+    scores = protocol.conforming(scores)
 
     def rows(table: str, step: str) -> list[Row]:
         return [
@@ -34,27 +39,31 @@ def judge_claims(
     def judged(verdict: Verdict, steps: Sequence[str], datasets: Sequence[str] = shared) -> dict[str, Any]:
         holds, count, detail = verdict
         if departures := protocol.described([name for name in datasets if name in shared], steps):
-            detail = f"Left out, as departing from the paper's protocol: {departures}. {detail}"
-        return {"verdict": WORDS[holds], "datasets": count, "detail": detail}
+            detail = f"Left out because they depart from the paper's protocol: {departures}. {detail}"
+        return {"verdict": VERDICT_WORDS[holds], "datasets": count, "detail": detail}
 
+    linkages = judged(_every_linkage(scores), LINKAGES)
+    hierarchical = judged(_on_means(scores, [HIERARCHICAL], lambda mean: mean > HIGH_MEAN), LINKAGES)
+    paraclique = judged(_on_means(scores, ["paraclique"], lambda mean: mean > HIGH_MEAN), ["paraclique"])
+    others = judged(_on_means(scores, OTHER_ALGORITHMS, lambda mean: mean < LOW_MEAN), OTHER_ALGORITHMS)
+    thresholds = judged(_thresholds(rows("graphs", SCAN), scanned), [SCAN])
+    cliques = judged(_nine_cliques(rows("graphs", GRAPH), tables["cliques"]), [GRAPH], [CLIQUE_DATASET])
     claims = {
-        "Every linkage scores above 0.72 on every dataset": judged(_every_linkage(scores), LINKAGES),
-        "Hierarchical averages above 0.87": judged(_on_means(scores, ["hierarchical"], lambda r: r > 0.87), LINKAGES),
-        "Paraclique averages above 0.87": judged(_on_means(scores, ["paraclique"], lambda r: r > 0.87), ["paraclique"]),
-        "All others average below 0.5": judged(_on_means(scores, OTHERS, lambda r: r < 0.5), OTHERS),
-        "Hierarchical has the lowest CV": judged(_on_cvs(scores, "hierarchical", min), GROUPS),
+        f"Every linkage scores above {LINKAGE_FLOOR} on every dataset": linkages,
+        f"Hierarchical averages above {HIGH_MEAN}": hierarchical,
+        f"Paraclique averages above {HIGH_MEAN}": paraclique,
+        f"All others average below {LOW_MEAN}": others,
+        "Hierarchical has the lowest CV": judged(_on_cvs(scores, HIERARCHICAL, min), GROUPS),
         "CLICK has the highest CV": judged(_on_cvs(scores, "click", max), GROUPS),
-        "Spectral thresholds lie in 0.80-0.95": judged(_thresholds(rows("graphs", SCAN), scanned), [SCAN]),
-        "GDS772 has nine maximum cliques at 0.94": judged(
-            _nine_cliques(rows("graphs", GRAPH), tables["cliques"]), [GRAPH], ["GDS772"]
-        ),
-        "QT does not finish on GDS5010": judged(_qt_unfinished(rows("robustness", "qt")), ["qt"], ["GDS5010"]),
+        f"Spectral thresholds lie in {LOWEST_THRESHOLD:.2f}-{HIGHEST_THRESHOLD:.2f}": thresholds,
+        f"{CLIQUE_DATASET} has nine maximum cliques at {CLIQUE_THRESHOLD}": cliques,
+        f"QT does not finish on {QT_DATASET}": judged(_qt_unfinished(rows("robustness", "qt")), ["qt"], [QT_DATASET]),
     }
     return [{"claim": claim, **row} for claim, row in claims.items()]
 
 
 def _paired(scores: Scores, algorithm: str) -> dict[str, tuple[float, float]]:
-    """Ours and the paper's, on the datasets where there are both."""
+    """Our R and the paper's, on the datasets that have both."""
     return {
         dataset: (ours, published)
         for dataset, ours in scores.get(algorithm, {}).items()
@@ -66,9 +75,10 @@ def _every_linkage(scores: Scores) -> Verdict:
     found = [(pair[0], linkage, dataset) for linkage in LINKAGES for dataset, pair in _paired(scores, linkage).items()]
     count = len({dataset for _, _, dataset in found})
     lowest, linkage, dataset = min(found, default=(1.0, "", ""))
-    if lowest > 0.72 and (absent := [name for name in LINKAGES if not _paired(scores, name)]):
+    absent = [name for name in LINKAGES if not _paired(scores, name)]
+    if lowest > LINKAGE_FLOOR and absent:
         return None, count, f"No result for {', '.join(absent)}."
-    return lowest > 0.72, count, f"The lowest is {lowest:.3f}, for {linkage} on {dataset}."
+    return lowest > LINKAGE_FLOOR, count, f"The lowest is {lowest:.3f}, for {linkage} on {dataset}."
 
 
 def _on_means(scores: Scores, algorithms: Sequence[str], passes: Callable[[float], bool]) -> Verdict:
@@ -95,11 +105,10 @@ def _over_datasets(
     count = len(set().union(*pairs.values()))
     if short := [name for name in algorithms if len(pairs[name]) < fewest]:
         return None, count, f"Needs results on at least {fewest} of the paper's datasets for {', '.join(short)}."
-    (holds, ours), (borne_out, theirs) = (
-        judge({name: [pair[side] for pair in pairs[name].values()] for name in algorithms}) for side in (0, 1)
-    )
-    detail = f"Ours: {ours}. Published (digitised), same datasets: {theirs}."
-    if not borne_out:
+    holds, our_detail = judge({name: [ours for ours, _ in pairs[name].values()] for name in algorithms})
+    holds_in_paper, paper_detail = judge({name: [paper for _, paper in pairs[name].values()] for name in algorithms})
+    detail = f"Ours: {our_detail}. Published (digitised), same datasets: {paper_detail}."
+    if not holds_in_paper:
         return None, count, f"{detail} The paper's own values do not meet the claim on these datasets alone."
     return holds, count, detail
 
@@ -109,21 +118,22 @@ def _thresholds(graphs: Sequence[Row], scanned: tuple[float, float]) -> Verdict:
     if not picks:
         return None, 0, "No scan gave a threshold."
     detail = f"Ours run from {min(picks):.2f} to {max(picks):.2f}."
-    if scanned[0] >= 0.80 and scanned[1] <= 0.95:
-        return None, len(picks), f"{detail} The scan tried none outside; widen graph.scan_from and graph.scan_to."
-    return min(picks) >= 0.80 and max(picks) <= 0.95, len(picks), detail
+    if scanned[0] >= LOWEST_THRESHOLD and scanned[1] <= HIGHEST_THRESHOLD:
+        remedy = "The scan tried no threshold outside the claimed range; widen graph.scan_from and graph.scan_to."
+        return None, len(picks), f"{detail} {remedy}"
+    return min(picks) >= LOWEST_THRESHOLD and max(picks) <= HIGHEST_THRESHOLD, len(picks), detail
 
 
 def _nine_cliques(graphs: Sequence[Row], cliques: Sequence[Row]) -> Verdict:
-    at_threshold = any(row["dataset"] == "GDS772" and row.get("threshold") == 0.94 for row in graphs)
+    at_threshold = any(row["dataset"] == CLIQUE_DATASET and row.get("threshold") == CLIQUE_THRESHOLD for row in graphs)
     for row in cliques:
-        if at_threshold and row["dataset"] == "GDS772":
+        if at_threshold and row["dataset"] == CLIQUE_DATASET:
             return row["count"] == 9, 1, f"We find {row['count']}, of size {row['size']}."
-    return None, 0, "Needs paraclique on GDS772 at 0.94."
+    return None, 0, f"Needs paraclique on {CLIQUE_DATASET} at {CLIQUE_THRESHOLD}."
 
 
 def _qt_unfinished(sweeps: Sequence[Row]) -> Verdict:
     for row in sweeps:
-        if (row["dataset"], row["algorithm"], row["status"]) == ("GDS5010", "qt", "ok"):
+        if (row["dataset"], row["algorithm"], row["status"]) == (QT_DATASET, "qt", "ok"):
             return False, 1, "Our exact QT finished. The claim is about the authors' program, not the method."
-    return None, 0, "Needs a finished QT sweep on GDS5010."
+    return None, 0, f"Needs a finished QT sweep on {QT_DATASET}."

@@ -1,89 +1,47 @@
-"""Our numbers beside the paper's: each value with its range over seeds and method variants, and the means."""
+"""Our numbers beside the paper's.
+
+The comparison table has each value on the paper's own datasets, with its range over seeds and over method variants.
+The replication table has each algorithm's mean R and CV over a study's datasets, beside the paper's over its own.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean, pstdev
 from typing import Any
 
 from clustrobust.algorithms.hierarchical import LINKAGES
-from clustrobust.tables.protocol import GRAPH, SCAN, Protocol
-from clustrobust.tables.published import SCORED, published_rows, published_value
+from clustrobust.tables.nouns import nouns_for
+from clustrobust.tables.protocol import GRAPH, SCAN, Protocol, Row, Scores
+from clustrobust.tables.published import (
+    DIGITISING_ERROR,
+    HIERARCHICAL,
+    PAPER_ALGORITHMS,
+    published_rows,
+    published_value,
+)
 
-Row = Mapping[str, Any]
-DIGITISING = 0.005  # how far a value read off the paper's figures may be from the true one
-ENDS = ("low", "high", "readings_low", "readings_high")
-
-Scores = Mapping[str, Mapping[str, float | None]]  # algorithm -> dataset -> R
+SEED_RANGE, VARIANT_RANGE = ("low", "high"), ("readings_low", "readings_high")  # columns
+RANGE_COLUMNS = (*SEED_RANGE, *VARIANT_RANGE)
 GRAPH_TOLERANCE = 0.001
-
-FEWEST_DATASETS = 2
-
-
-# How far R moves with the seed and with the reading, and whether a published value lies within that.
-
-
-def range_of(values: Iterable[float | None]) -> tuple[float | None, float | None]:
-    known = [value for value in values if value is not None]
-    return min(known, default=None), max(known, default=None)
-
-
-def spreads(sweeps: Sequence[Row], variants: Sequence[Row]) -> dict[str, Row]:
-    """The ENDS of each algorithm on one dataset, from its rows of the robustness and sensitivity tables.
-
-    The readings' range takes in the default. That of `hierarchical` runs between the means of the linkages' ends.
-    """
-    found: dict[str, Row] = {}
-    for sweep in sweeps:
-        others = [row["robustness"] for row in variants if row["algorithm"] == sweep["algorithm"]]
-        by_variant = range_of([sweep.get("robustness"), *others] if variants else [])
-        found[sweep["algorithm"]] = dict(zip(ENDS, (sweep.get("low"), sweep.get("high"), *by_variant), strict=True))
-    ends: dict[str, list[Any]] = {end: [found.get(linkage, {}).get(end) for linkage in LINKAGES] for end in ENDS}
-    return found | {"hierarchical": {end: None if None in own else fmean(own) for end, own in ends.items()}}
-
-
-def place(published: float, spread: Row) -> str | None:
-    """None if no range is known."""
-
-    def within(low: str, high: str) -> bool | None:
-        if spread[low] is None:
-            return None
-        return bool(round(spread[low] - DIGITISING, 9) <= published <= round(spread[high] + DIGITISING, 9))
-
-    by_seed, by_variant = within(*ENDS[:2]), within(*ENDS[2:])
-    if by_seed or by_variant:
-        return "within seeds" if by_seed else "within readings"
-    outside = [name for name, inside in (("seeds", by_seed), ("readings", by_variant)) if inside is not None]
-    return f"outside {'both' if len(outside) > 1 else outside[0]}" if outside else None
-
-
-# Our numbers beside the paper's, for the datasets that it has.
+PAPER_MIN_SAMPLES = 3  # as in config/paper.tsv
+FEWEST_DATASETS = 2  # for a mean and a CV
 
 
 def compare(dataset: Row, graph: Row, scores: Scores) -> Iterator[dict[str, Any]]:
     """Rows of the comparison table, from the dataset's rows in the datasets and graphs tables."""
     name = dataset["dataset"]
     ours = {quantity: graph.get(quantity) for quantity in ("threshold", "spectral_threshold", "vertices", "edges")}
-    ours |= {algorithm: scores[algorithm].get(name) for algorithm in SCORED if algorithm in scores}
+    ours |= {algorithm: scores[algorithm].get(name) for algorithm in PAPER_ALGORITHMS if algorithm in scores}
     for quantity, value in ours.items():
         published = published_value(name, quantity)
         row = {"dataset": name, "quantity": quantity, "published": published, "ours": value}
         if value is not None and published is not None:
             row["difference"] = round(value - published, 12)
-            if quantity in ("vertices", "edges") and (miss := abs(value / published - 1)) > GRAPH_TOLERANCE:
-                row["flag"] = f"Misses Table 2 by {miss:.1%}. Likely cause: {_likely_cause(dataset, graph)}."
+            if quantity in ("vertices", "edges"):
+                error = abs(value / published - 1)
+                if error > GRAPH_TOLERANCE:
+                    cause = _likely_cause(dataset, graph)
+                    row["flag"] = f"Differs from the paper's Table 2 by {error:.1%}. Likely cause: {cause}."
         yield row
-
-
-def with_spread(row: Row, spreads: Mapping[str, Row], protocol: Protocol) -> Row:
-    """A row of the comparison table, with the ranges of its R and the published value's place among them."""
-    step = row["quantity"] if row["quantity"] in SCORED else SCAN if row["quantity"] == "spectral_threshold" else GRAPH
-    spread, departures = spreads.get(row["quantity"], {}), protocol.departures(row["dataset"], step)
-    comparable = spread and not departures and row.get("difference") is not None
-    return {
-        **row,
-        **spread,
-        "verdict": place(row["published"], spread) if comparable else None,
-        "departure": departures,
-    }
 
 
 def _likely_cause(dataset: Row, graph: Row) -> str:
@@ -91,33 +49,89 @@ def _likely_cause(dataset: Row, graph: Row) -> str:
     if graph["threshold"] != published:
         return f"the threshold is {graph['threshold']:g}, and the paper's is {published:g}"
     if dataset["filtered"]:
-        return f"{dataset['filtered']:,} items were filtered out"
-    gaps = f", min_samples {dataset['min_samples']} (the paper's sheet has 3)"
-    return (
-        f"the transform ({dataset['transform']} here)"
-        f"{gaps if dataset['gaps'] and dataset['min_samples'] != 3 else ''}, or another version of the file"
-    )
+        return f"{dataset['filtered']:,} {nouns_for(dataset['transform']).row}s were filtered out"
+    causes = [f"the transform ({dataset['transform']} here)"]
+    if dataset["gaps"] and dataset["min_samples"] != PAPER_MIN_SAMPLES:
+        causes.append(f"min_samples {dataset['min_samples']} (the paper's sheet has {PAPER_MIN_SAMPLES})")
+    return f"{', '.join(causes)}, or another version of the file"
 
 
-# Each algorithm's mean R and CV over a study's datasets, beside the paper's over its own.
+def range_of(values: Iterable[float | None]) -> tuple[float | None, float | None]:
+    defined = [value for value in values if value is not None]
+    return min(defined, default=None), max(defined, default=None)
 
 
-def replicate(scores: Scores, variants: Sequence[Row], protocol: Protocol) -> Iterator[dict[str, Any]]:
-    """Rows of the replication table: one for each algorithm's default, then one for each of its other readings."""
-    for algorithm, kept in protocol.kept(scores).items():
+def ranges_by_algorithm(sweeps: Sequence[Row], variants: Sequence[Row]) -> dict[str, Row]:
+    """The RANGE_COLUMNS of each algorithm on one dataset, from its rows of the robustness and sensitivity tables.
+
+    The range over method variants includes the default. Each end of HIERARCHICAL's is the mean of the linkages' ends.
+    """
+    ranges: dict[str, Row] = {}
+    for sweep in sweeps:
+        others = [row["robustness"] for row in variants if row["algorithm"] == sweep["algorithm"]]
+        by_variant = range_of([sweep.get("robustness"), *others] if variants else [])
+        ends = (sweep.get("low"), sweep.get("high"), *by_variant)
+        ranges[sweep["algorithm"]] = dict(zip(RANGE_COLUMNS, ends, strict=True))
+    means = {}
+    for column in RANGE_COLUMNS:
+        values: list[Any] = [ranges.get(linkage, {}).get(column) for linkage in LINKAGES]
+        means[column] = None if None in values else fmean(values)
+    return ranges | {HIERARCHICAL: means}
+
+
+def with_ranges(row: Row, by_algorithm: Mapping[str, Row], protocol: Protocol) -> Row:
+    """A row of the comparison table, with the ranges of its R and whether the published value lies within them."""
+    quantity = row["quantity"]
+    if quantity in PAPER_ALGORITHMS:
+        step = quantity
+    elif quantity == "spectral_threshold":
+        step = SCAN
+    else:
+        step = GRAPH
+    ranges, departures = by_algorithm.get(quantity, {}), protocol.departures(row["dataset"], step)
+    comparable = ranges and not departures and row.get("difference") is not None
+    return {
+        **row,
+        **ranges,
+        "verdict": range_verdict(row["published"], ranges) if comparable else None,
+        "departure": departures,
+    }
+
+
+def range_verdict(published: float, ranges: Row) -> str | None:
+    """Which of our ranges holds the published value; None if no range is known."""
+
+    def within(low: str, high: str) -> bool | None:
+        if ranges[low] is None:
+            return None
+        return bool(round(ranges[low] - DIGITISING_ERROR, 9) <= published <= round(ranges[high] + DIGITISING_ERROR, 9))
+
+    by_seed, by_variant = within(*SEED_RANGE), within(*VARIANT_RANGE)
+    if by_seed:
+        return "within seeds"
+    if by_variant:
+        return "within readings"
+    if by_seed is None:
+        return None if by_variant is None else "outside readings"
+    return "outside seeds" if by_variant is None else "outside both"
+
+
+def replication_rows(scores: Scores, variants: Sequence[Row], protocol: Protocol) -> Iterator[dict[str, Any]]:
+    """Rows of the replication table: one for each algorithm's default, then one for each of its method variants."""
+    for algorithm, kept in protocol.conforming(scores).items():
         left_out = protocol.described([name for name in scores[algorithm] if name not in kept], [algorithm])
-        yield _row(algorithm, kept.values()) | {"departure": left_out}
-        own = [row for row in variants if row["algorithm"] == algorithm and row["dataset"] in kept]
-        for reading, label in {row["reading"]: row["label"] for row in own}.items():
-            values = (row["robustness"] for row in own if row["reading"] == reading)
-            yield _row(algorithm, values) | {"reading": reading, "label": label}
+        yield _replication_row(algorithm, kept.values()) | {"departure": left_out}
+        rows = [row for row in variants if row["algorithm"] == algorithm and row["dataset"] in kept]
+        for variant, label in {row["reading"]: row["label"] for row in rows}.items():
+            values = (row["robustness"] for row in rows if row["reading"] == variant)
+            yield _replication_row(algorithm, values) | {"reading": variant, "label": label}
 
 
-def _row(algorithm: str, found: Iterable[float | None]) -> dict[str, Any]:
-    ours = [value for value in found if value is not None]
-    theirs = [value for name in published_rows() if (value := published_value(name, algorithm)) is not None]
+def _replication_row(algorithm: str, values: Iterable[float | None]) -> dict[str, Any]:
+    ours = [value for value in values if value is not None]
+    published = [value for name in published_rows() if (value := published_value(name, algorithm)) is not None]
     row = {"algorithm": algorithm, "datasets": len(ours)}
-    row |= {"published_mean": fmean(theirs), "published_cv": pstdev(theirs) / fmean(theirs)}
+    row |= {"published_mean": fmean(published), "published_cv": pstdev(published) / fmean(published)}
     if len(ours) >= FEWEST_DATASETS:
-        row |= {"mean": fmean(ours), "difference": fmean(ours) - fmean(theirs), "cv": pstdev(ours) / fmean(ours)}
+        row |= {"mean": fmean(ours), "difference": fmean(ours) - fmean(published), "cv": pstdev(ours) / fmean(ours)}
     return row

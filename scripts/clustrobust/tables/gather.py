@@ -1,4 +1,4 @@
-"""Gathering what every job found into the study's tables."""
+"""Gathers the results of every job into the study's tables, the sensitivity table and the scorecard's tables."""
 
 import statistics
 from collections import defaultdict
@@ -15,8 +15,9 @@ from clustrobust.store.dataframes import frame_of
 from clustrobust.store.layout import SHUFFLED, Layout, key, replicate_key
 from clustrobust.store.status import Status
 from clustrobust.tables.claims import judge_claims
-from clustrobust.tables.comparison import Row, Scores, compare, range_of, replicate, spreads, with_spread
-from clustrobust.tables.protocol import Protocol
+from clustrobust.tables.comparison import compare, range_of, ranges_by_algorithm, replication_rows, with_ranges
+from clustrobust.tables.nouns import nouns_for
+from clustrobust.tables.protocol import Protocol, Row, Scores
 from clustrobust.tables.published import published_rows
 
 Tables = dict[str, list[Any]]
@@ -24,64 +25,35 @@ PER_SWEEP = ("runs", "agreement", "recommendations", "cluster_sizes", "item_spre
 NO_GRAPH = Status("skipped", "The study was run without a graph (--no-graph, or graph.enabled).")
 
 
-# Looking up how a study's jobs ended, by the names of their datasets and algorithms.
-
-
 class Statuses:
+    """Looks up how a job ended, by its step, dataset and algorithm, and remembers the jobs that were looked up."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.seen: dict[str, Status] = {}  # by "step/dataset/algorithm", which is unambiguous: names hold no slash
 
     def __call__(self, step: str, dataset: str, algorithm: str | None = None) -> Status:
         """The step `baseline` is the assessment of the shuffled copy."""
-        rule, copy = ("assess", SHUFFLED) if step == "baseline" else (step, "")
-        status = Status.load(self.layout.status(rule, key(dataset) + copy, algorithm and key(algorithm)))
+        rule, suffix = ("assess", SHUFFLED) if step == "baseline" else (step, "")
+        status = Status.load(self.layout.status(rule, key(dataset) + suffix, algorithm and key(algorithm)))
         self.seen["/".join(filter(None, [step, dataset, algorithm]))] = status
         return status
 
     def of_replicate(self, dataset: str, algorithm: str, number: int) -> Status:
-        """Its assessment."""
-        listed = replicate_key(key(algorithm), number)
+        """The status of the replicate's assessment."""
+        algorithm_key = replicate_key(key(algorithm), number)
+        suffix = f"/{number}" if number > 1 else ""
         for step in ("sweep", "assess"):
-            status = Status.load(self.layout.status(step, key(dataset), listed))
-            self.seen[f"{step}/{dataset}/{algorithm}" + f"/{number}" * (number > 1)] = status
+            status = Status.load(self.layout.status(step, key(dataset), algorithm_key))
+            self.seen[f"{step}/{dataset}/{algorithm}{suffix}"] = status
         return status
 
     def of_variant(self, dataset: str, variant_key: str) -> Status:
         return Status.load(self.layout.status("assess", key(dataset), variant_key))
 
 
-def outcome(status: Status) -> dict[str, str]:
-    return {"status": status.status, "reason": status.reason}
-
-
-def robustness_of(assessed: Status) -> float | None:
-    return assessed.metadata["robustness"][0]["robustness"] if assessed.ok else None
-
-
-# How far each other reading of the paper moves R.
-
-
-def sensitivity_rows(
-    statuses: Statuses, datasets: Sequence[str], variants: Mapping[str, Mapping[str, str]]
-) -> list[dict[str, Any]]:
-    """`readings` maps each one's key to its `algorithm`, `reading` and `label`."""
-    rows = []
-    for dataset in datasets:
-        for variant_key, reading in variants.items():
-            assessed = statuses.of_variant(dataset, variant_key)
-            default, other = robustness_of(statuses("assess", dataset, reading["algorithm"])), robustness_of(assessed)
-            difference = None if default is None or other is None else other - default
-            values = {"default": default, "robustness": other, "difference": difference}
-            rows.append({"dataset": dataset, **reading, **outcome(assessed), **values})
-    return rows
-
-
-# Gathering what every job found into the study's tables.
-
-
 def gather(
-    status: Statuses,
+    statuses: Statuses,
     datasets: Sequence[Row],
     algorithms: Sequence[Row],
     *,
@@ -91,15 +63,15 @@ def gather(
     graph: Row,
     variants: Mapping[str, Row],
 ) -> dict[str, pd.DataFrame]:
-    """Every table but the scorecard's. `graph` is that section of the config, and `readings` have been run."""
+    """Every table but the scorecard's. `graph` is that section of the config, and `variants` have been run."""
     tables: Tables = {name: [] for name in COLUMNS} | {"algorithms": list(algorithms)}
     for dataset in datasets:
-        _add_dataset(tables, status, dataset, graph["enabled"])
+        _add_dataset(tables, statuses, dataset, graph["enabled"])
         for algorithm in algorithms:
-            _add_sweep(tables, status, dataset["dataset"], algorithm["algorithm"], baseline)
+            _add_sweep(tables, statuses, dataset["dataset"], algorithm["algorithm"], baseline)
             if replicates > 1:
-                _add_replicates(tables, status, range(seed, seed + replicates), algorithm["uses_seed"])
-    tables["sensitivity"] = sensitivity_rows(status, [dataset["dataset"] for dataset in datasets], variants)
+                _add_replicates(tables, statuses, range(seed, seed + replicates), algorithm["uses_seed"])
+    tables["sensitivity"] = sensitivity_rows(statuses, [dataset["dataset"] for dataset in datasets], variants)
     scores: dict[str, dict[str, float | None]] = defaultdict(dict)
     for row in tables["robustness"]:
         scores[row["algorithm"]][row["dataset"]] = row.get("robustness")
@@ -109,10 +81,52 @@ def gather(
     return {name: frame_of(name, rows) for name, rows in tables.items()}
 
 
-def _add_dataset(tables: Tables, status: Statuses, listed: Row, with_graph: bool) -> None:
+def sensitivity_rows(
+    statuses: Statuses, datasets: Sequence[str], variants: Mapping[str, Mapping[str, str]]
+) -> list[dict[str, Any]]:
+    """How much each method variant changes R. `variants` maps each key to an `algorithm`, `reading` and `label`."""
+    rows = []
+    for dataset in datasets:
+        for variant_key, variant in variants.items():
+            assessed = statuses.of_variant(dataset, variant_key)
+            default = _robustness_of(statuses("assess", dataset, variant["algorithm"]))
+            other = _robustness_of(assessed)
+            difference = None if default is None or other is None else other - default
+            values = {"default": default, "robustness": other, "difference": difference}
+            rows.append({"dataset": dataset, **variant, **outcome(assessed), **values})
+    return rows
+
+
+def scorecard_tables(
+    statuses: Statuses,
+    datasets: Sequence[str],
+    complexity: Mapping[str, float | None],
+    weights: Mapping[str, Any],
+    metrics: Sequence[str],
+) -> dict[str, pd.DataFrame]:
+    """`complexity` has the exponent of each algorithm's running time, in the order of the tables' rows."""
+    tables: dict[str, list[Any]] = {name: [] for name in SCORECARD_TABLES}
+    for dataset in datasets:
+        measured = {algorithm: _measured(statuses, dataset, algorithm) for algorithm in complexity}
+        points, totals = score(dataset, measured, complexity, weights, metrics)
+        tables["scorecard"] += points
+        tables["scorecard_totals"] += totals
+        tables["perturbation"] += perturbation_rows(dataset, measured)
+    return {name: frame_of(name, rows) for name, rows in tables.items()}
+
+
+def outcome(status: Status) -> dict[str, str]:
+    return {"status": status.status, "reason": status.reason}
+
+
+def _robustness_of(assessed: Status) -> float | None:
+    return assessed.metadata["robustness"][0]["robustness"] if assessed.ok else None
+
+
+def _add_dataset(tables: Tables, statuses: Statuses, listed: Row, with_graph: bool) -> None:
     name = listed["dataset"]
-    prepared = status("prepare", name)
-    scan, graph = (status(step, name) if with_graph else NO_GRAPH for step in ("scan_threshold", "build_graph"))
+    prepared = statuses("prepare", name)
+    scan, graph = (statuses(step, name) if with_graph else NO_GRAPH for step in ("scan_threshold", "build_graph"))
     organism = listed["organism"] or prepared.metadata.get("organism")
     tables["datasets"].append({**listed, **prepared.metadata, **outcome(prepared), "organism": organism})
     pick, notes = scan.metadata.get("pick"), ""
@@ -123,13 +137,15 @@ def _add_dataset(tables: Tables, status: Statuses, listed: Row, with_graph: bool
     tables["thresholds"] += ({"dataset": name, **row} for row in scan.metadata.get("rows", []))
 
 
-def _add_sweep(tables: Tables, status: Statuses, dataset: str, algorithm: str, baseline: bool) -> None:
+def _add_sweep(tables: Tables, statuses: Statuses, dataset: str, algorithm: str, baseline: bool) -> None:
+    """Add a sweep of the dataset that was added last."""
     names = {"dataset": dataset, "algorithm": algorithm}
-    swept, assessed = status("sweep", dataset, algorithm).metadata, status("assess", dataset, algorithm)
+    swept, assessed = statuses("sweep", dataset, algorithm).metadata, statuses("assess", dataset, algorithm)
     score = assessed.metadata["robustness"][0] if assessed.ok else {}
     notes = list(swept.get("notes", []))
     if assessed.ok and score["robustness"] is None:
-        notes.append("No run puts two items together, so R is undefined.")
+        noun = nouns_for(tables["datasets"][-1].get("transform")).row
+        notes.append(f"No run puts two {noun}s together, so robustness (R) is undefined.")
     elif score.get("runs") == 1:
         notes.append("One run only, so R is trivially 1.")
     elif unadjusted := why_unadjusted(score.get("chance"), score.get("adjusted")):
@@ -140,17 +156,17 @@ def _add_sweep(tables: Tables, status: Statuses, dataset: str, algorithm: str, b
     if "clique_count" in swept and all(row["dataset"] != dataset for row in tables["cliques"]):
         tables["cliques"].append({"dataset": dataset, "size": swept["clique_size"], "count": swept["clique_count"]})
     if baseline:
-        tables["baseline"].append(names | _baseline(status("baseline", dataset, algorithm)))
+        tables["baseline"].append(names | _baseline(statuses("baseline", dataset, algorithm)))
 
 
-def _add_replicates(tables: Tables, status: Statuses, seeds: range, uses_seed: bool) -> None:
-    """For the sweep that was added last."""
+def _add_replicates(tables: Tables, statuses: Statuses, seeds: range, uses_seed: bool) -> None:
+    """Add the replicates of the sweep that was added last."""
     sweep = tables["robustness"][-1]
     names, values = {name: sweep[name] for name in ("dataset", "algorithm")}, [sweep.get("robustness")]
     for number, seed in enumerate(seeds if uses_seed else (), 1):
-        assessed = status.of_replicate(sweep["dataset"], sweep["algorithm"], number)
-        tables["replicates"].append(names | outcome(assessed) | {"seed": seed, "robustness": robustness_of(assessed)})
-        values.append(robustness_of(assessed))
+        assessed = statuses.of_replicate(sweep["dataset"], sweep["algorithm"], number)
+        tables["replicates"].append(names | outcome(assessed) | {"seed": seed, "robustness": _robustness_of(assessed)})
+        values.append(_robustness_of(assessed))
     if sweep.get("robustness") is not None:
         sweep["low"], sweep["high"] = range_of(values)
         if None in values:
@@ -158,14 +174,14 @@ def _add_replicates(tables: Tables, status: Statuses, seeds: range, uses_seed: b
 
 
 def _add_shuffled_shares(tables: Tables, scores: Scores) -> None:
-    """The mean R on shuffled data over that on the real data, on the datasets that have both."""
+    """The mean R on shuffled data divided by that on the real data, on the datasets that have both."""
     found: dict[str, dict[str, float | None]] = defaultdict(dict)
     for row in tables["baseline"]:
         found[row["algorithm"]][row["dataset"]] = row.get("robustness") if row.get("runs", 0) > 1 else None
     real, shuffled = with_hierarchical(scores), with_hierarchical(found)
     for row in tables["summary"]:
-        own = real[row["algorithm"]]
-        both = [(value, own[name]) for name, value in shuffled.get(row["algorithm"], {}).items() if value and own[name]]
+        real_scores, shuffled_scores = real[row["algorithm"]], shuffled.get(row["algorithm"], {})
+        both = [(value, real_scores[name]) for name, value in shuffled_scores.items() if value and real_scores[name]]
         if both:
             on_shuffled, on_real = map(statistics.fmean, zip(*both, strict=True))
             row["shuffled_share"] = on_shuffled / on_real
@@ -184,37 +200,18 @@ def _baseline(assessed: Status) -> dict[str, Any]:
 def _add_comparison(tables: Tables, scores: Scores, options: Row) -> None:
     protocol = Protocol(tables, options)
     for dataset, graph in zip(tables["datasets"], tables["graphs"], strict=True):
-        if (name := dataset["dataset"]) in published_rows():
-            own = ([row for row in tables[table] if row["dataset"] == name] for table in ("robustness", "sensitivity"))
-            ranges = spreads(*own)
+        name = dataset["dataset"]
+        if name in published_rows():
+            sweeps = [row for row in tables["robustness"] if row["dataset"] == name]
+            variants = [row for row in tables["sensitivity"] if row["dataset"] == name]
+            ranges = ranges_by_algorithm(sweeps, variants)
             tables["published"].append(published_rows()[name])
-            tables["comparison"] += (with_spread(row, ranges, protocol) for row in compare(dataset, graph, scores))
+            tables["comparison"] += (with_ranges(row, ranges, protocol) for row in compare(dataset, graph, scores))
     tables["claims"] = judge_claims(scores, tables, (options["scan_from"], options["scan_to"]), protocol)
-    tables["replication"] = list(replicate(scores, tables["sensitivity"], protocol))
-
-
-# The scorecard's tables, from its jobs' measurements.
-
-
-def scorecard_tables(
-    statuses: Statuses,
-    datasets: Sequence[str],
-    complexity: Mapping[str, float | None],
-    weights: Mapping[str, Any],
-    metrics: Sequence[str],
-) -> dict[str, pd.DataFrame]:
-    """`complexity` has each algorithm's exponent, in the tables' order."""
-    tables: dict[str, list[Any]] = {name: [] for name in SCORECARD_TABLES}
-    for dataset in datasets:
-        measured = {algorithm: _measured(statuses, dataset, algorithm) for algorithm in complexity}
-        points, totals = score(dataset, measured, complexity, weights, metrics)
-        tables["scorecard"] += points
-        tables["scorecard_totals"] += totals
-        tables["perturbation"] += perturbation_rows(dataset, measured)
-    return {name: frame_of(name, rows) for name, rows in tables.items()}
+    tables["replication"] = list(replication_rows(scores, tables["sensitivity"], protocol))
 
 
 def _measured(statuses: Statuses, dataset: str, algorithm: str) -> dict[str, Any]:
     measured = statuses("measure_scorecard", dataset, algorithm)
-    robustness = robustness_of(statuses("assess", dataset, algorithm))
+    robustness = _robustness_of(statuses("assess", dataset, algorithm))
     return outcome(measured) | {"run": None, "robustness": robustness} | measured.metadata

@@ -1,4 +1,7 @@
-"""What the tables say of a study before any job has run. The workflow imports it at every start, so it is light."""
+"""The parts of a study's tables that follow from its config, before any job has run.
+
+Planning imports this module, so it must not import numpy or pandas.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,34 +14,26 @@ from clustrobust.tables.published import published_rows
 
 def table_names(datasets: Sequence[str], baseline: bool, replicates: int) -> list[str]:
     in_paper = [name in published_rows() for name in datasets]
-    optional = {
-        "baseline": baseline,
-        "replicates": replicates > 1,
-        "replication": len(datasets) > 1 and not all(in_paper),
-    }
-    return [*STUDY_TABLES, *(PAPER_TABLES if any(in_paper) else ()), *filter(optional.get, optional)]
+    names = list(STUDY_TABLES)
+    if any(in_paper):
+        names += PAPER_TABLES
+    if baseline:
+        names.append("baseline")
+    if replicates > 1:
+        names.append("replicates")
+    if len(datasets) > 1 and not all(in_paper):
+        names.append("replication")
+    return names
 
 
 def changed_preparation(preparation: Mapping[str, Any]) -> list[str]:
-    """The options that make a dataset's matrix other than the one that the paper's protocol would cluster."""
-    return [
-        f"{name} {', '.join(value) if isinstance(value, list) else value}"
-        for name in ("top", "scale", "samples", "drop_rows", "missing")
-        if (value := preparation[name]) and value != "none"
-    ]
-
-
-def _changed_settings(algorithm: Algorithm) -> list[str]:
-    """Those in which one of the paper's algorithms differs from our default reading of it."""
-    if algorithm.name not in MODULES:
-        return []
-    plan, default = algorithm.plan, define(algorithm.name, {}, "").plan
-    changed = [f"{name} {value}" for name, value in plan.options.items() if value != default.options[name]]
-    if plan.varied != default.varied:
-        changed.append(f"{' and '.join(plan.varied)} varied")
-    elif set(plan.values) != set(default.values):
-        changed.append(f"other values of {plan.setting}")
-    return [f"{algorithm.name} with {change}" for change in changed]
+    """The options that make a dataset's matrix differ from the one that the paper's protocol would cluster."""
+    changed = []
+    for name in ("top", "scale", "samples", "drop_rows", "missing"):
+        value = preparation[name]
+        if value and value != "none":
+            changed.append(f"{name} {', '.join(value) if isinstance(value, list) else value}")
+    return changed
 
 
 def algorithm_row(algorithm: Algorithm) -> dict[str, Any]:
@@ -61,3 +56,16 @@ def algorithm_row(algorithm: Algorithm) -> dict[str, Any]:
         "uses_seed": algorithm.uses_seed,
         "changed": _changed_settings(algorithm),
     }
+
+
+def _changed_settings(algorithm: Algorithm) -> list[str]:
+    """The settings in which one of the paper's algorithms differs from our default for it."""
+    if algorithm.name not in MODULES:
+        return []
+    plan, default = algorithm.plan, define(algorithm.name, {}, "").plan
+    changed = [f"{name} {value}" for name, value in plan.options.items() if value != default.options[name]]
+    if plan.varied != default.varied:
+        changed.append(f"{' and '.join(plan.varied)} varied")
+    elif set(plan.values) != set(default.values):
+        changed.append(f"other values of {plan.setting}")
+    return [f"{algorithm.name} with {change}" for change in changed]

@@ -8,18 +8,21 @@ from clustrobust.algorithms.hierarchical import LINKAGES
 from clustrobust.algorithms.plan import FITTED
 from clustrobust.data.normalize import CONTRADICTED
 from clustrobust.store.columns import CELL_TRANSFORMS
-from clustrobust.tables.published import SCORED, published_rows, published_value
+from clustrobust.tables.nouns import nouns_for
+from clustrobust.tables.published import HIERARCHICAL, PAPER_ALGORITHMS, published_rows, published_value
 
 Row = Mapping[str, Any]
-GRAPH, SCAN = "graph", "scan"  # steps that are asked about as an algorithm is
+Scores = Mapping[str, Mapping[str, float | None]]  # algorithm -> dataset -> R
+GRAPH, SCAN = "graph", "scan"  # steps that can depart from the protocol, as an algorithm can
 
 
 class Protocol:
-    """Made from the rows of the study's tables, while those still have each dataset's and algorithm's `changed`."""
+    """A study's departures. The rows of its datasets and algorithms must still have the key `changed`."""
 
     def __init__(self, tables: Mapping[str, Sequence[Row]], graph: Row) -> None:
-        self._of_dataset = {row["dataset"]: list(_of_dataset(row)) for row in tables["datasets"]}
-        self._of_graph = {row["dataset"]: list(_of_graph(row)) for row in tables["graphs"]}
+        self._of_dataset = {row["dataset"]: list(_dataset_departures(row)) for row in tables["datasets"]}
+        self._nouns = {row["dataset"]: nouns_for(row.get("transform")) for row in tables["datasets"]}
+        self._of_graph = {row["dataset"]: list(_graph_departures(row)) for row in tables["graphs"]}
         self._of_step = {row["algorithm"]: row["changed"] for row in tables["algorithms"]}
         self._of_step[GRAPH] = _changed_options(graph, ["signed"])
         self._of_step[SCAN] = _changed_options(graph, ["signed", "window", "min_part", "centre"])
@@ -27,13 +30,15 @@ class Protocol:
         self._fitted = {(row["dataset"], row["algorithm"]) for row in fitted}
 
     def departures(self, dataset: str, step: str) -> list[str]:
-        """`step` is an algorithm, `hierarchical`, GRAPH or SCAN."""
-        if step == "hierarchical":
+        """`step` is an algorithm, HIERARCHICAL, GRAPH or SCAN."""
+        if step == HIERARCHICAL:
             return list(dict.fromkeys(found for linkage in LINKAGES for found in self.departures(dataset, linkage)))
         found = [*self._of_dataset[dataset], *self._of_step.get(step, [])]
         if step == "paraclique":
             found += [*self._of_step[GRAPH], *self._of_graph[dataset]]
-        return found + ["too few items for the paper's numbers of clusters"] * ((dataset, step) in self._fitted)
+        if (dataset, step) in self._fitted:
+            found.append(f"too few {self._nouns[dataset].row}s for the paper's numbers of clusters")
+        return found
 
     def described(self, datasets: Iterable[str], steps: Sequence[str]) -> str:
         """Such as "top 500 on GDS507, GDS777"; empty if none departs."""
@@ -43,18 +48,18 @@ class Protocol:
                 places.setdefault(departure, {})[dataset] = None
         return "; ".join(f"{departure} on {', '.join(where)}" for departure, where in places.items())
 
-    def kept(self, scores: Mapping[str, Mapping[str, float | None]]) -> dict[str, dict[str, float | None]]:
+    def conforming(self, scores: Scores) -> Scores:
         """The R of each of the paper's algorithms, on the datasets on which it followed the protocol."""
         return {
             algorithm: {
                 name: value for name, value in scores[algorithm].items() if not self.departures(name, algorithm)
             }
-            for algorithm in SCORED
+            for algorithm in PAPER_ALGORITHMS
             if algorithm in scores
         }
 
 
-def _of_dataset(row: Row) -> Iterator[str]:
+def _dataset_departures(row: Row) -> Iterator[str]:
     yield from row["changed"]
     transform = row.get("transform")
     if transform in CELL_TRANSFORMS:
@@ -65,7 +70,7 @@ def _of_dataset(row: Row) -> Iterator[str]:
         yield f"transform {transform}"
 
 
-def _of_graph(row: Row) -> Iterator[str]:
+def _graph_departures(row: Row) -> Iterator[str]:
     published = published_value(row["dataset"], "threshold") if row["dataset"] in published_rows() else None
     if row["threshold"] not in (None, published, row["spectral_threshold"]):
         yield f"threshold {row['threshold']:g}"

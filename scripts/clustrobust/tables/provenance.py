@@ -1,4 +1,4 @@
-"""What a study ran with, and what its jobs cost."""
+"""Writes a study's provenance (versions, config and inputs), and the time and memory that its jobs used."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,7 +19,7 @@ USAGE = ("threads", "seconds", "cpu_seconds", "peak_mb", "declared_mb")
 def write_provenance(
     path: Path, jobs: Iterable[Status], config: Mapping[str, Any], sources: Sequence[str], snakemake: str
 ) -> None:
-    """A package has each version that the `jobs` ran with. Relative paths in the config start from `directory`."""
+    """List every version of a package that some job used. The config's relative paths start from `directory`."""
     used = defaultdict(set)
     for package, version in (entry for job in jobs for entry in job.versions.items()):
         used[package].add(version)
@@ -39,6 +39,6 @@ def write_provenance(
 
 
 def write_usage(layout: Layout, statuses: Mapping[str, Status]) -> None:
-    """Among the logs and not the tables, since it differs from run to run."""
+    """The file goes with the logs and not the tables, because it differs from run to run."""
     rows = [{"job": job, "status": status.status, **status.usage} for job, status in statuses.items()]
     write_frame(layout.logs / "jobs.tsv", pd.DataFrame(rows, columns=["job", "status", *USAGE], dtype=object))

@@ -1,4 +1,4 @@
-"""The paper's own numbers, which serve for comparison alone."""
+"""The numbers that the paper published. They are used only for comparison, never as input."""
 
 import functools
 
@@ -7,8 +7,12 @@ from clustrobust.files import read_tsv
 from clustrobust.installation import ROOT
 
 PUBLISHED = ROOT / "resources" / "published.tsv"
-OTHERS = ("click", "som", "kmeans", "nnn", "qt", "wgcna")
-SCORED = (*LINKAGES, "hierarchical", "paraclique", *OTHERS)
+PAPER_DATASETS = 24
+DIGITISING_ERROR = 0.005  # how far a value read off the paper's figures may be from the true one
+
+HIERARCHICAL = "hierarchical"  # the mean of the four linkages
+OTHER_ALGORITHMS = ("click", "som", "kmeans", "nnn", "qt", "wgcna")
+PAPER_ALGORITHMS = (*LINKAGES, HIERARCHICAL, "paraclique", *OTHER_ALGORITHMS)
 
 
 @functools.cache
@@ -16,7 +20,11 @@ def published_rows() -> dict[str, dict[str, str]]:
     return {row["dataset"]: row for row in read_tsv(PUBLISHED)}
 
 
+def published_column(quantity: str) -> str:
+    """The column that holds an algorithm's R, or a property of the graph."""
+    return {HIERARCHICAL: "hierarchical_mean", "spectral_threshold": "threshold"}.get(quantity, quantity)
+
+
 def published_value(dataset: str, quantity: str) -> float | None:
-    column = {"hierarchical": "hierarchical_mean", "spectral_threshold": "threshold"}.get(quantity, quantity)
-    text = published_rows()[dataset][column]
+    text = published_rows()[dataset][published_column(quantity)]
     return None if text == "NA" else float(text)
