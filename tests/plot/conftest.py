@@ -7,14 +7,14 @@ from clustrobust.store.dataframes import read_frame
 from report.figures.made_up import LINKAGES, make_results
 from support import planted
 
-OUTCOMES = {("a", "qt"): 0.2, ("b", "qt"): 0.4, ("mine", "qt"): 0.9, ("a", "nnn"): "timeout", ("b", "nnn"): "single"}
+OUTCOMES = {("a", "qt"): 0.2, ("b", "qt"): 0.4, ("new", "qt"): 0.9, ("a", "nnn"): "timeout", ("b", "nnn"): "single"}
 
 
 @pytest.fixture(scope="session")
 def tables(tmp_path_factory):
-    """A made-up study's tables by name, and its figures' own as "figure3.tsv" and so on."""
+    """A made-up study's tables by name, and its figures' tables as "figure3.tsv" and so on."""
     root = tmp_path_factory.mktemp("results")
-    make_results(root, ["a", "b", "mine"], [*LINKAGES, "qt", "nnn"], outcomes=OUTCOMES, in_paper="ab")
+    make_results(root, ["a", "b", "new"], [*LINKAGES, "qt", "nnn"], outcomes=OUTCOMES, in_paper="ab")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Figure, "savefig", lambda figure, path, **_: path.touch())
         for render in (paper.render, paper.render_sensitivity, scorecard.render):

@@ -1,4 +1,4 @@
-"""That what is drawn is the table's numbers."""
+"""The plots draw the numbers that are in their tables."""
 
 import numpy as np
 import pandas as pd
@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from clustrobust import plot
 from clustrobust.errors import InputError
+from clustrobust.plot.colours import HEAT_MAP_LIMIT
 
 
 def names(ax):
@@ -37,17 +38,17 @@ def test_one_dataset_has_a_bar_for_each_sweep_that_finished(tables, ax):
 
 
 def test_several_datasets_give_a_mean_and_a_dot_for_each(tables, ax):
-    plot.robustness(tables["robustness"], published=tables["published"], labels={"nnn": "Mine"}, ax=ax)
+    plot.robustness(tables["robustness"], published=tables["published"], labels={"nnn": "Renamed"}, ax=ax)
     assert bars(ax)["qt"] == pytest.approx(0.5)
     assert [x for name, x in marks(ax, "one dataset") if name == "qt"] == [0.2, 0.4, 0.9]
     assert not marks(ax, "published (digitised)")  # the paper lacks one of the three
-    assert [names(ax)[round(bar.get_center()[1])] for bar in ax.patches if bar.get_hatch()] == ["Mine"]
+    assert [names(ax)[round(bar.get_center()[1])] for bar in ax.patches if bar.get_hatch()] == ["Renamed"]
     assert words(ax)[-1].endswith("(2 of 3)")
 
 
 def test_bars_by_dataset(tables, ax):
     plot.robustness(tables["robustness"].query("algorithm == 'qt'"), by="dataset", ax=ax)
-    assert bars(ax) == {"a": 0.2, "b": 0.4, "mine": 0.9}
+    assert bars(ax) == {"a": 0.2, "b": 0.4, "new": 0.9}
 
 
 def test_two_columns_are_enough_and_names_are_never_mathematics(ax):
@@ -57,17 +58,20 @@ def test_two_columns_are_enough_and_names_are_never_mathematics(ax):
 
 
 @pytest.mark.parametrize(
-    ("draw", "own", "ours", "statistic"),
+    ("draw", "figure_table", "ours", "statistic"),
     [
         (plot.mean_robustness, "figure4.tsv", 0.3, np.mean),
         (plot.robustness_variation, "figure5.tsv", 1 / 3, lambda values: np.std(values) / np.mean(values)),
     ],
 )
-def test_the_paper_is_compared_only_over_the_same_datasets(tables, draw, own, ours, statistic):
+def test_the_paper_is_compared_only_over_the_same_datasets(tables, draw, figure_table, ours, statistic):
     whole, shared, stored = Figure().subplots(3)
     more = {"scores": tables["robustness"], "published": tables["published"]}
     assert not marks(draw(tables["summary"], **more, ax=whole), "published (digitised)")
-    for ax in (draw(tables["summary"], **more, shared=True, ax=shared), draw(tables[own], shared=True, ax=stored)):
+    for ax in (
+        draw(tables["summary"], **more, shared=True, ax=shared),
+        draw(tables[figure_table], shared=True, ax=stored),
+    ):
         assert bars(ax)["qt"] == pytest.approx(ours)
         diamonds = dict(marks(ax, "published (digitised)"))
         assert diamonds["qt"] == pytest.approx(statistic(tables["published"].qt))
@@ -85,7 +89,7 @@ def test_means_are_in_order_with_their_intervals(tables, ax):
 def test_sensitivity_is_the_mean_change(tables, ax):
     plot.sensitivity(tables["sensitivity"], ax=ax)
     change = tables["sensitivity"].query("algorithm == 'qt'").difference.mean()
-    assert bars(ax)["qt: another reading"] == pytest.approx(change)
+    assert bars(ax)["qt: another variant"] == pytest.approx(change)
     assert ax.get_xlim()[0] <= tables["sensitivity"].difference.min()
 
 
@@ -100,10 +104,10 @@ def test_a_metric_is_marked_as_failed_only_if_it_never_finished(ax):
     assert words(plot.scorecard(frame, metric="covolume", ax=ax)) == ["undefined", "\N{MULTIPLICATION SIGN} timed out"]
 
 
-def test_perturbation_picks_out_one_algorithm(tables, ax):
+def test_perturbation_highlights_one_algorithm(tables, ax):
     plot.perturbation(tables["perturbation"], algorithm="qt", labels=tables["algorithms"], ax=ax)
-    own = tables["perturbation"].query("algorithm == 'qt'")
-    assert ax.lines[-1].get_xydata().tolist() == own[["settings_robustness", "robustness"]].to_numpy().tolist()
+    selected = tables["perturbation"].query("algorithm == 'qt'")
+    assert ax.lines[-1].get_xydata().tolist() == selected[["settings_robustness", "robustness"]].to_numpy().tolist()
     assert ax.get_title() == "QT"
 
 
@@ -151,3 +155,7 @@ def test_few_modules_get_plain_numbers_on_their_axis(ax):
     ax.figure.draw_without_rendering()
     assert {"2", "5"} <= set(labels := [text.get_text() for text in ax.get_xticklabels(which="both")])
     assert not any("$" in text for text in labels)
+
+
+def test_a_heat_map_is_clipped_where_its_key_says(tables, ax):
+    assert plot.module_heat_map(tables["one module"], ax=ax).images[0].get_clim() == (-HEAT_MAP_LIMIT, HEAT_MAP_LIMIT)

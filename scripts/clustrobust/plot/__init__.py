@@ -25,7 +25,7 @@ __all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that the report page can share the wording without loading matplotlib.
+    # Imported on first use, so that the report page can import `text` and `colours` without loading matplotlib.
     if name in _MODULES:
         return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""The evidence for clusters of samples, their consensus, and the tree of clusters of cells."""
+"""Plots for `choose` on samples and cells: the evidence for each k, the consensus matrix and the cluster tree."""
 
 from typing import Any
 
@@ -13,24 +13,13 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from clustrobust.errors import InputError
+from clustrobust.plot.colours import BACKGROUND, BLUE, DARK_BLUE, GREY, INK, PALE_BLUE, PALE_ORANGE, RULE, VERMILION
 from clustrobust.plot.inputs import checked, numbers_of
-from clustrobust.plot.style import (
-    BLUE,
-    GREY,
-    INK,
-    MARKERS,
-    PALE_BLUE,
-    RULE,
-    VERMILION,
-    WASH,
-    axes_for,
-    literal,
-    name_ticks,
-)
+from clustrobust.plot.style import MARKERS, axes_for, literal, name_ticks
 from clustrobust.selection.verdicts import GRADES, SIGNIFICANT, grade
 
 MOST_NAMES, MOST_NUMBERED = 40, 32
-FILLS = {"stable": BLUE, "doubtful": PALE_BLUE, "dissolved": "white", "": RULE}
+FILLS = dict(zip(GRADES, (BLUE, PALE_BLUE, "white"), strict=True)) | {"": RULE}  # blank if not resampled
 
 
 def evidence(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -40,7 +29,7 @@ def evidence(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ----------
     frame : DataFrame
         The ``candidates`` table of samples, with the columns ``algorithm``, ``run``, ``score`` and ``p``. A filled
-        mark is significant. Those with a ``level`` are ringed and named.
+        marker means a significant p-value. Candidates with a ``level`` are circled and labelled.
     ax : Axes, optional
         Where to draw. By default, a new figure.
 
@@ -53,15 +42,16 @@ def evidence(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     rows = rows.assign(k=asked.fillna(rows.clusters))
     ax = axes_for(ax, 7, 4)
     ax.axhline(0, color=RULE, linewidth=0.8)
-    for number, (name, own) in enumerate(rows.sort_values("k").groupby("algorithm")):
+    for number, (name, curve) in enumerate(rows.sort_values("k").groupby("algorithm")):
         colour, marker = colormaps["tab10"](number % 10), MARKERS[number % len(MARKERS)]
-        ax.plot(own.k, own.score, f"{marker}-", color=colour, mfc="white", label=literal(f" {name}"), ms=5, lw=0.9)
-        ax.plot(own.k[own.p < SIGNIFICANT], own.score[own.p < SIGNIFICANT], marker, color=colour, ms=5)
+        ax.plot(curve.k, curve.score, f"{marker}-", color=colour, mfc="white", label=literal(f" {name}"), ms=5, lw=0.9)
+        significant = curve[curve.p < SIGNIFICANT]
+        ax.plot(significant.k, significant.score, marker, color=colour, ms=5)
     for row in rows[rows.level != ""].to_dict("records"):
         ax.scatter(row["k"], row["score"], 150, facecolor="none", edgecolor=INK, zorder=3)
         ax.annotate(row["level"], (row["k"], row["score"]), (0, 9), textcoords="offset points", ha="center", color=INK)
     ax.plot([], [], "o", color=GREY, ms=5, label=f" filled: p < {SIGNIFICANT}")
-    ax.set(xlabel="Clusters asked for, k", ylabel="Evidence (0 is as in Gaussian data)", ymargin=0.12)
+    ax.set(xlabel="Number of clusters requested (k)", ylabel="Evidence (0 = no better than random data)", ymargin=0.12)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.spines[["top", "right"]].set_visible(False)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -74,7 +64,7 @@ def consensus(frame: pd.DataFrame, clusters: pd.Series | None = None, *, ax: Axe
     Parameters
     ----------
     frame : DataFrame
-        Samples x samples, as in ``GroupChoice.consensus``. A column ``item`` is taken for the index.
+        Samples x samples, as in ``GroupChoice.consensus``. A column ``item`` is used as the index.
     clusters : Series, optional
         Each sample's cluster, such as ``GroupChoice.labels``. Each cluster's block is then outlined.
     ax : Axes, optional
@@ -89,7 +79,7 @@ def consensus(frame: pd.DataFrame, clusters: pd.Series | None = None, *, ax: Axe
     if len(values) != values.shape[1]:
         raise InputError(f"A consensus matrix is square, but the table is {len(values)} x {values.shape[1]}.")
     ax = axes_for(ax, 6, 6)
-    ax.imshow(values, LinearSegmentedColormap.from_list("consensus", ["white", PALE_BLUE, "#003a63"]), vmin=0, vmax=1)
+    ax.imshow(values, LinearSegmentedColormap.from_list("consensus", ["white", PALE_BLUE, DARK_BLUE]), vmin=0, vmax=1)
     if clusters is not None:
         ordered = clusters.reindex(frame.index).to_numpy(float, na_value=-1)
         for cluster in np.unique(ordered[ordered > 0]):
@@ -104,13 +94,16 @@ def consensus(frame: pd.DataFrame, clusters: pd.Series | None = None, *, ax: Axe
 
 
 def cluster_tree(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """How clusters of cells split as the resolution rises. A mark's area is its cluster's size, and its fill the grade.
+    """How clusters of cells split as the resolution rises.
+
+    A circle's area shows the cluster's size, and its fill shows the stability grade.
 
     Parameters
     ----------
     frame : DataFrame
         The ``tree`` table, with the columns ``run``, ``cluster``, ``size``, ``stability`` and ``parent``. A line is
-        paler where the parent gave a smaller share, ``from_parent``. A run with a ``level`` is shaded and named.
+        paler where a smaller share of the cells came from the parent (``from_parent``). A run with a ``level`` is
+        shaded and labelled.
     ax : Axes, optional
         Where to draw. By default, a new figure.
 
@@ -122,31 +115,36 @@ def cluster_tree(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax = axes_for(ax, 8, 6)
     places: dict[float, float] = {}
     names = []
-    for depth, (run, own) in enumerate(rows.groupby("run", sort=False)):
-        own = own.assign(above=own["parent"].map(places)).sort_values(["above", "cluster"])
-        own = own.assign(x=(np.arange(len(own)) + 0.5) / len(own))
-        _draw_level(ax, own, depth, own["size"] / own["size"].sum())
-        places = dict(zip(own["cluster"], own["x"], strict=True))
-        names.append(literal(f"{run}\n{own.level.iloc[0]}".strip()))
+    for depth, (run, nodes) in enumerate(rows.groupby("run", sort=False)):
+        nodes = nodes.assign(above=nodes["parent"].map(places)).sort_values(["above", "cluster"])
+        nodes = nodes.assign(x=(np.arange(len(nodes)) + 0.5) / len(nodes))
+        _draw_level(ax, nodes, depth, nodes["size"] / nodes["size"].sum())
+        places = dict(zip(nodes["cluster"], nodes["x"], strict=True))
+        names.append(literal(f"{run}\n{nodes.level.iloc[0]}".strip()))
     ax.set(xlim=(0, 1), ylim=(len(names) - 0.5, -0.5), xticks=[], yticks=range(len(names)), yticklabels=names)
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
-    words = {word: word or "not resampled" for word in (*GRADES, "") if word in set(map(grade, rows.stability))}
-    keys = [Line2D([], [], marker="o", ls="", mfc=FILLS[word], mec=INK, mew=0.5, label=words[word]) for word in words]
+    grades = set(map(grade, rows.stability))
+    keys = [
+        Line2D([], [], marker="o", ls="", mfc=fill, mec=INK, mew=0.5, label=word or "not resampled")
+        for word, fill in FILLS.items()
+        if word in grades
+    ]
     ax.legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=len(keys), frameon=False)
     return ax
 
 
-def _draw_level(ax: Axes, own: pd.DataFrame, depth: int, shares: pd.Series) -> None:
-    if level := own.level.iloc[0]:
-        ax.axhspan(depth - 0.45, depth + 0.45, color="#ffe9c7" if level == "chosen" else WASH, zorder=0, linewidth=0)
-    joined = own.dropna(subset="above")
+def _draw_level(ax: Axes, nodes: pd.DataFrame, depth: int, shares: pd.Series) -> None:
+    if level := nodes.level.iloc[0]:
+        shade = PALE_ORANGE if level == "chosen" else BACKGROUND
+        ax.axhspan(depth - 0.45, depth + 0.45, color=shade, zorder=0, linewidth=0)
+    joined = nodes.dropna(subset="above")
     lines: Any = [[(above, depth - 1), (x, depth)] for above, x in zip(joined["above"], joined["x"], strict=True)]
     ax.add_collection(LineCollection(lines, colors=[to_rgba(GREY, share) for share in joined.from_parent], lw=0.8))
-    grades = list(map(grade, own.stability))
+    fills = [FILLS[grade(stability)] for stability in nodes.stability]
     areas = 15 + 600 * shares
-    ax.scatter(own["x"], [depth] * len(own), areas, [FILLS[word] for word in grades], edgecolor=INK, lw=0.5, zorder=3)
-    if len(own) <= MOST_NUMBERED:
-        for x, cluster, area in zip(own["x"], own["cluster"], areas, strict=True):
+    ax.scatter(nodes["x"], [depth] * len(nodes), areas, fills, edgecolor=INK, lw=0.5, zorder=3)
+    if len(nodes) <= MOST_NUMBERED:
+        for x, cluster, area in zip(nodes["x"], nodes["cluster"], areas, strict=True):
             offset = (np.sqrt(area) / 2 + 1, 0)
             ax.annotate(f"{cluster:.0f}", (x, depth), offset, textcoords="offset points", va="center", size="x-small")

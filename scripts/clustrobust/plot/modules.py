@@ -1,4 +1,4 @@
-"""The candidates of `choose`, and the genes of one module."""
+"""Plots for `choose` on genes: the scores of the candidates, and the heat map and profile of one module."""
 
 import math
 
@@ -10,12 +10,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from clustrobust.data.missing import unit_rows
+from clustrobust.plot.colours import BLUE, GREY, HEAT_MAP_LIMIT, INK, PALE_BLUE, RULE, VERMILION
 from clustrobust.plot.inputs import checked, numbers_of
-from clustrobust.plot.style import BLUE, GREY, INK, MARKERS, PALE_BLUE, RULE, VERMILION, axes_for, literal, name_ticks
+from clustrobust.plot.style import MARKERS, axes_for, literal, name_ticks
 from clustrobust.selection.genes.modules import loadings
 
 MOST_GENE_NAMES, MOST_SAMPLE_NAMES = 10, 25
-DEEPEST = 3  # standard deviations, at which a heat map's colour is full
 
 
 def candidates(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -24,8 +24,8 @@ def candidates(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     frame : DataFrame
-        The ``candidates`` table, with the columns ``algorithm``, ``clusters`` and ``score``. Those with a ``level``
-        are ringed and named, with the range from ``score_low`` to ``score_high``.
+        The ``candidates`` table, with the columns ``algorithm``, ``clusters`` and ``score``. Candidates with a
+        ``level`` are circled and labelled, with the range from ``score_low`` to ``score_high``.
     ax : Axes, optional
         Where to draw. By default, a new figure.
 
@@ -40,15 +40,17 @@ def candidates(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     rows = checked(frame, "candidates", "algorithm clusters score", level="", score_low=None, score_high=None)
     rows = rows[rows.clusters > 0]
     ax = axes_for(ax, 7, 4)
-    for number, (name, own) in enumerate(rows.sort_values("clusters").groupby("algorithm")):
+    for number, (name, curve) in enumerate(rows.sort_values("clusters").groupby("algorithm")):
         colour, marker = colormaps["tab10"](number % 10), MARKERS[(number + number // 10) % len(MARKERS)]
-        ax.plot(own.clusters, own.score, f"{marker}-", color=colour, label=literal(f" {name}"), ms=3.5, linewidth=0.8)
+        ax.plot(
+            curve.clusters, curve.score, f"{marker}-", color=colour, label=literal(f" {name}"), ms=3.5, linewidth=0.8
+        )
     for row in rows[rows.level != ""].to_dict("records"):
         ax.vlines(row["clusters"], row["score_low"], row["score_high"], INK, linewidth=0.8)
         ax.scatter(row["clusters"], row["score"], 90, facecolor="none", edgecolor=INK, zorder=3)
         top = (row["clusters"], np.fmax(row["score"], row["score_high"]))
         ax.annotate(row["level"], top, (0, 7), textcoords="offset points", ha="center", color=INK)
-    ax.set(xscale="log", xlabel="Modules", ylabel="Score", ymargin=0.1)
+    ax.set(xscale="log", xlabel="Number of modules", ylabel="Score", ymargin=0.1)
     ax.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter=NullFormatter())
     ax.spines[["top", "right"]].set_visible(False)
     if len(rows):
@@ -72,12 +74,13 @@ def module_heat_map(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
     Notes
     -----
-    Red is above a gene's mean and blue is below, both in full at three standard deviations. A gap is grey.
-    Every gene and sample is drawn, but only as many are named as there is room for.
+    Red is above a gene's mean and blue is below it. Values beyond ``clustrobust.plot.colours.HEAT_MAP_LIMIT``
+    standard deviations get the strongest colour, and missing values are grey. Every gene and sample is drawn, but
+    only as many are labelled as there is room for.
     """
     values = numbers_of(frame, "genes x samples")
     ax = axes_for(ax, 5, 4)
-    ax.imshow(values, cmap="RdBu_r", vmin=-DEEPEST, vmax=DEEPEST, aspect="auto", interpolation="none")
+    ax.imshow(values, cmap="RdBu_r", vmin=-HEAT_MAP_LIMIT, vmax=HEAT_MAP_LIMIT, aspect="auto", interpolation="none")
     name_ticks(ax.yaxis, frame.index, MOST_GENE_NAMES)
     name_ticks(ax.xaxis, frame.columns, MOST_SAMPLE_NAMES, labelrotation=90)
     ax.set_facecolor(GREY)
@@ -86,7 +89,7 @@ def module_heat_map(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def module_profile(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Each gene of one module as a line across the samples, under the module's eigengene.
+    """Each gene of one module as a line across the samples, with the module's eigengene on top.
 
     Parameters
     ----------

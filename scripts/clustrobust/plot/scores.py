@@ -1,4 +1,4 @@
-"""Plots of robustness: by dataset, averaged, under each method variant, and the agreement between a sweep's runs."""
+"""Plots of robustness (R): by dataset, averaged and under each method variant; and the agreement between runs."""
 
 import math
 from statistics import fmean, pstdev
@@ -10,21 +10,18 @@ from matplotlib.axes import Axes
 
 from clustrobust.algorithms.hierarchical import LINKAGES
 from clustrobust.errors import InputError
-from clustrobust.plot.inputs import HIERARCHICAL, Labels, checked, labeller
-from clustrobust.plot.style import QUARTERS, RULE, averaged, axes_for, bar_text, draw_bars, out_of, ticks_for
+from clustrobust.plot.colours import RULE
+from clustrobust.plot.inputs import Labels, checked, labeller
+from clustrobust.plot.style import QUARTERS, averaged, axes_for, bar_text, draw_bars, out_of, ticks_for
 from clustrobust.plot.text import STATUS, decimal, failures, fields_of
-from clustrobust.store.columns import COLUMNS
+from clustrobust.tables.published import HIERARCHICAL, PAPER_ALGORITHMS, published_column
 
-PUBLISHED = "published_digitised"
-IN_PAPER = COLUMNS["published"].partition(" edges ")[2].split()  # the columns that hold an R
-
-SHARED = COUNT, OURS, THEIRS = "shared_datasets", "ours_on_shared", "published_on_shared_digitised"
-STATISTICS = {"mean": fmean, "cv": lambda values: pstdev(values) / fmean(values) if len(values) > 1 else np.nan}
+PUBLISHED_R = "published_digitised"  # the column for the paper's R
+# The columns that compare a statistic over the datasets on which both the study and the paper have an R.
+SHARED_COUNT, SHARED_OURS, SHARED_PUBLISHED = "shared_datasets", "ours_on_shared", "published_on_shared_digitised"
+SHARED_COLUMNS = (SHARED_COUNT, SHARED_OURS, SHARED_PUBLISHED)
 
 MOST_TICKS = 12
-
-
-# R of each algorithm on each dataset.
 
 
 def robustness(
@@ -35,7 +32,7 @@ def robustness(
     labels: Labels = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Bars of robustness R, one for each algorithm or each dataset (Figures 2 and 3).
+    """Bars of robustness (R), one for each algorithm or each dataset (Figures 2 and 3).
 
     Parameters
     ----------
@@ -72,61 +69,22 @@ def robustness(
     checked(frame, "robustness", by)
     scores = scores_of(frame, published)
     bars, groups = averaged(scores, by, "robustness"), scores.groupby(by)
-    counted = scores[scores.robustness.notna() | ~scores.duplicated(by, keep=False)]
-    bars["published"] = counted.groupby(by)[PUBLISHED].agg(lambda values: values.to_numpy().mean())
+    included = scores[scores.robustness.notna() | ~scores.duplicated(by, keep=False)]
+    bars["published"] = included.groupby(by)[PUBLISHED_R].agg(lambda values: values.to_numpy().mean())
     bars["trivial"], bars["rows"] = groups.single_run.any(), groups.size()
     ends = groups[["low", "high"]].first()
     bars = bars.join(ends[(bars.rows == 1) & (ends.low < ends.high)])
     bars["name"] = bars.index.map(labeller(labels)) if by == "algorithm" else bars.index
-    # The paper's values have three places; with two, equal ones can round apart.
-    places = 3 if published is not None or PUBLISHED in frame else 2
+    # The paper's values have three decimal places. With two, nearly equal values could round differently.
+    places = 3 if published is not None or PUBLISHED_R in frame else 2
     several = bars.rows.max() > 1
     bars["text"] = [
         bar_text(bar.value, bar.published, places) + (out_of(bar.count, bar.rows) if several else "")
         for bar in bars.itertuples()
     ]
     dot = "one dataset" if by == "algorithm" else "one algorithm"
-    return draw_bars(ax, bars, "mean R" if several else "R", dot=dot, whisker="range over seeds")
-
-
-def scores_of(frame: pd.DataFrame, published: pd.DataFrame | None = None, *, pooled: bool = False) -> pd.DataFrame:
-    """Each sweep's R beside the paper's. If `pooled`, the mean of the four linkages is added as one more algorithm."""
-    optional = {
-        "dataset": "",
-        "status": "ok",
-        "runs": None,
-        "single_run": "",
-        PUBLISHED: None,
-        "low": None,
-        "high": None,
-    }
-    scores = checked(frame, "robustness", "algorithm robustness", **optional)
-    scores["single_run"] = scores.single_run.mask((scores.pop("runs") == 1) & scores.robustness.notna(), "yes")
-    if pooled and set(LINKAGES) <= set(scores.algorithm) and HIERARCHICAL not in set(scores.algorithm):
-        scores = pd.concat([_linkages_mean(scores), scores], ignore_index=True)
-    if published is not None:
-        paper = checked(published, "published", "dataset", **dict.fromkeys(IN_PAPER)).set_index("dataset")
-        values = paper.rename(columns={"hierarchical_mean": HIERARCHICAL}).to_dict()
-        sweeps = zip(scores.algorithm, scores.dataset, strict=True)
-        scores[PUBLISHED] = [values.get(algorithm, {}).get(dataset, np.nan) for algorithm, dataset in sweeps]
-    return scores
-
-
-def _linkages_mean(scores: pd.DataFrame) -> pd.DataFrame:
-    groups = scores.set_index("algorithm").loc[list(LINKAGES)].groupby("dataset", sort=False)
-    means = groups.agg(
-        status=("status", lambda statuses: next((status for status in statuses if status != "ok"), "ok")),
-        single_run=("single_run", "max"),
-        robustness=("robustness", fmean),  # exact, as in the summary table, and NaN unless all four have an R
-        low=("low", fmean),
-        high=("high", fmean),
-    )
-    return means.assign(
-        algorithm=HIERARCHICAL, single_run=means.single_run.where(means.robustness.notna(), "")
-    ).reset_index()
-
-
-# The mean of R over datasets, and its coefficient of variation.
+    caption = "mean robustness (R)" if several else "robustness (R)"
+    return draw_bars(ax, bars, caption, dot=dot, whisker="range over seeds")
 
 
 def mean_robustness(
@@ -138,7 +96,7 @@ def mean_robustness(
     labels: Labels = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Bars of each algorithm's mean R over datasets, highest first, with its bootstrap interval (Figure 4).
+    """Bars of each algorithm's mean robustness (R), highest first, with its bootstrap interval (Figure 4).
 
     Parameters
     ----------
@@ -150,7 +108,7 @@ def mean_robustness(
     published : DataFrame, optional
         The ``published`` table, to compare with. Needs `scores`.
     shared : bool
-        Draw both sides over only the datasets on which both have an R, and not ours over the whole study.
+        Use only the datasets on which both the study and the paper have an R, instead of all the study's datasets.
     labels : DataFrame or mapping, optional
         The ``algorithms`` table, or the name to show for each algorithm.
     ax : Axes, optional
@@ -163,14 +121,14 @@ def mean_robustness(
 
     Notes
     -----
-    A published value is drawn only against ours over the same datasets. So where the study has others too, the
-    diamonds appear only with ``shared=True``. The time is linear in the rows.
+    A published value is drawn only if it covers the same datasets as ours. If the study has other datasets too, the
+    diamonds therefore appear only with ``shared=True``. The time is linear in the rows.
 
     References
     ----------
     Lu, Phillips & Langston (2019), BMC Bioinformatics 20(Suppl 15):503, Figure 4.
     """
-    return _draw(ax, frame, "mean", scores, published, shared, labels)
+    return _draw_statistic(ax, frame, "mean", scores, published, shared, labels)
 
 
 def robustness_variation(
@@ -182,7 +140,7 @@ def robustness_variation(
     labels: Labels = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Bars of the coefficient of variation (CV) of each algorithm's R between datasets (Figure 5).
+    """Bars of the coefficient of variation (CV) of each algorithm's robustness (R) between datasets (Figure 5).
 
     Parameters
     ----------
@@ -197,30 +155,17 @@ def robustness_variation(
 
     Notes
     -----
-    The CV is the population standard deviation over the mean, and needs two datasets. Bars are in the order of
+    The CV is the population standard deviation divided by the mean, and needs two datasets. Bars are in the order of
     `mean_robustness`. The time is linear in the rows.
 
     References
     ----------
     Lu, Phillips & Langston (2019), BMC Bioinformatics 20(Suppl 15):503, Figure 5.
     """
-    return _draw(ax, frame, "cv", scores, published, shared, labels)
+    return _draw_statistic(ax, frame, "cv", scores, published, shared, labels)
 
 
-def compared(summary: pd.DataFrame, scores: pd.DataFrame, statistic: str) -> pd.DataFrame:
-    """The summary, with both sides' statistic over the datasets on which both have an R."""
-    groups = scores.dropna(subset=["robustness", PUBLISHED]).groupby("algorithm")
-    sides = {OURS: "robustness", THEIRS: PUBLISHED}
-    columns = {name: summary.algorithm.map(groups[side].agg(STATISTICS[statistic])) for name, side in sides.items()}
-    return summary.assign(**{COUNT: summary.algorithm.map(groups.size()).fillna(0)}, **columns)
-
-
-def on_same_datasets(summary: pd.DataFrame) -> bool:
-    """Whether our summary covers the datasets of the published one and no others."""
-    return bool((summary[THEIRS].isna() | (summary[COUNT] == summary.datasets)).all())
-
-
-def _draw(
+def _draw_statistic(
     ax: Axes | None,
     frame: pd.DataFrame,
     statistic: str,
@@ -229,43 +174,47 @@ def _draw(
     shared: bool,
     labels: Labels,
 ) -> Axes:
-    required = ["algorithm", statistic, *(SHARED if shared and published is None else [])]
-    optional = dict.fromkeys(["datasets", "mean", "ci_low", "ci_high", *SHARED])
+    required = ["algorithm", statistic]
+    if shared and published is None:
+        required += SHARED_COLUMNS
+    optional = dict.fromkeys(["datasets", "mean", "ci_low", "ci_high", *SHARED_COLUMNS])
     rows = checked(frame, "summary", " ".join(required), **optional)
     rows = rows.sort_values("mean", ascending=False, kind="stable")
-    bars, total = (
-        pd.DataFrame({"name": rows.algorithm.map(labeller(labels))}),
-        rows[COUNT if shared else "datasets"].max(),
-    )
+    bars = pd.DataFrame({"name": rows.algorithm.map(labeller(labels))})
+    total = rows[SHARED_COUNT if shared else "datasets"].max()
     if scores is not None:
         scores = scores_of(scores, published, pooled=True)
-        rows = rows if published is None else compared(rows, scores, statistic)
-        scores = scores.dropna(subset=PUBLISHED) if shared else scores
+        if published is not None:
+            rows = with_shared_columns(rows, scores, statistic)
+        if shared:
+            scores = scores.dropna(subset=PUBLISHED_R)
         total, groups = scores.dataset.nunique(), scores.groupby("algorithm")
         bars["trivial"] = rows.algorithm.isin(scores.algorithm[scores.single_run == "yes"])
-        lost = groups.status.agg(lambda statuses: failures(statuses[statuses.isin(STATUS)]))
-        bars["failure"] = rows.algorithm.map(lost).where(rows.datasets == 0, "").fillna("")
+        failed = groups.status.agg(lambda statuses: failures(statuses[statuses.isin(STATUS)]))
+        bars["failure"] = rows.algorithm.map(failed).where(rows.datasets == 0, "").fillna("")
     elif published is not None:
         raise InputError("To compare with `published`, pass the robustness table as `scores` too.")
     if shared:
-        bars = bars.assign(value=rows[OURS], published=rows[THEIRS], failure="", reason="nothing to compare")
-        bars["count"] = rows[COUNT].where(rows[OURS].notna())
+        bars = bars.assign(
+            value=rows[SHARED_OURS], published=rows[SHARED_PUBLISHED], failure="", reason="nothing to compare"
+        )
+        bars["count"] = rows[SHARED_COUNT].where(rows[SHARED_OURS].notna())
     else:
         bars = bars.assign(value=rows[statistic], count=rows.datasets)
-        bars["published"] = rows[THEIRS] if on_same_datasets(rows) else np.nan
+        bars["published"] = rows[SHARED_PUBLISHED] if on_same_datasets(rows) else np.nan
         bars["reason"] = np.where(rows.datasets > 0, "a CV needs two datasets", "undefined")
-        bars = bars.assign(low=rows.ci_low, high=rows.ci_high) if statistic == "mean" else bars
+        if statistic == "mean":
+            bars = bars.assign(low=rows.ci_low, high=rows.ci_high)
     bars["text"] = [bar_text(bar.value, bar.published, 3) + out_of(bar.count, total) for bar in bars.itertuples()]
     if statistic == "mean":
-        return draw_bars(ax, bars, "mean R", QUARTERS)
-    return draw_bars(ax, bars, "CV of R", ticks_for(rows[["cv", OURS, THEIRS]].astype(float)))
-
-
-# How far each other reading of the paper's methods moves R.
+        return draw_bars(ax, bars, "mean robustness (R)", QUARTERS)
+    return draw_bars(
+        ax, bars, "CV of robustness (R)", ticks_for(rows[["cv", SHARED_OURS, SHARED_PUBLISHED]].astype(float))
+    )
 
 
 def sensitivity(frame: pd.DataFrame, *, labels: Labels = None, ax: Axes | None = None) -> Axes:
-    """Bars of the change in R when a method is read another way, such as with another distance.
+    """Bars of the change in robustness (R) under each method variant, such as another distance.
 
     Parameters
     ----------
@@ -283,14 +232,15 @@ def sensitivity(frame: pd.DataFrame, *, labels: Labels = None, ax: Axes | None =
 
     Notes
     -----
-    A bar is the mean over the datasets on which both readings have an R, with a dot for each. Beside it stand the
-    change, then R under the default and under the other reading. The time is linear in the rows.
+    A bar is the mean over the datasets on which both the default and the variant have an R, with a dot for each.
+    Beside it are the change, then R under the default and under the variant. The time is linear in the rows.
     """
     required = "algorithm reading default robustness difference"
     rows = checked(frame, "sensitivity", required, dataset="", label="", status="ok")
-    reading, label, total = ["algorithm", "reading"], labeller(labels), rows.dataset.nunique()
-    means = rows.dropna(subset="difference").groupby(reading)[["default", "robustness"]].mean()
-    bars = averaged(rows, reading, "difference").join([means, rows.groupby(reading).label.first()]).reset_index()
+    by_variant = ["algorithm", "reading"]
+    label, total = labeller(labels), rows.dataset.nunique()
+    means = rows.dropna(subset="difference").groupby(by_variant)[["default", "robustness"]].mean()
+    bars = averaged(rows, by_variant, "difference").join([means, rows.groupby(by_variant).label.first()]).reset_index()
     bars["name"] = [f"{label(bar.algorithm)}: {bar.label or bar.reading}" for bar in bars.itertuples()]
     bars["text"] = [
         f"{decimal(bar.value, 3, '+')}   {decimal(bar.default)} \N{RIGHTWARDS ARROW} {decimal(bar.robustness)}"
@@ -300,10 +250,7 @@ def sensitivity(frame: pd.DataFrame, *, labels: Labels = None, ax: Axes | None =
         for bar in bars.itertuples()
     ]
     legend = "change in R" if total == 1 else "mean change in R"
-    return draw_bars(ax, bars, "change in R", ticks_for(rows.difference, 6), legend)
-
-
-# How closely the runs of one sweep agree.
+    return draw_bars(ax, bars, "change in robustness (R)", ticks_for(rows.difference, 6), legend)
 
 
 def agreement(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -322,7 +269,7 @@ def agreement(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
     Notes
     -----
-    Agreement is the Jaccard index of the pairs of items that two runs put together; it is grey where neither has a
+    Agreement is the Jaccard index of the pairs of genes that two runs put together; it is grey where neither has a
     pair. A dark block is a range of settings that agree. The time is quadratic in the runs.
     """
     rows = checked(frame, "agreement", "run_a run_b jaccard", dataset="", algorithm="")
@@ -341,3 +288,62 @@ def agreement(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel=", ".join(fields_of(runs[0])), facecolor=RULE)
     ax.grid(False)
     return ax
+
+
+# The numbers behind the bars, which the report's figures also save as tables.
+
+
+def scores_of(frame: pd.DataFrame, published: pd.DataFrame | None = None, *, pooled: bool = False) -> pd.DataFrame:
+    """Each sweep's R beside the paper's. If `pooled`, the mean of the four linkages is added as one more algorithm."""
+    optional = {
+        "dataset": "",
+        "status": "ok",
+        "runs": None,
+        "single_run": "",
+        PUBLISHED_R: None,
+        "low": None,
+        "high": None,
+    }
+    scores = checked(frame, "robustness", "algorithm robustness", **optional)
+    scores["single_run"] = scores.single_run.mask((scores.pop("runs") == 1) & scores.robustness.notna(), "yes")
+    if pooled and set(LINKAGES) <= set(scores.algorithm) and HIERARCHICAL not in set(scores.algorithm):
+        scores = pd.concat([_linkages_mean(scores), scores], ignore_index=True)
+    if published is not None:
+        columns = {algorithm: published_column(algorithm) for algorithm in PAPER_ALGORITHMS}
+        paper = checked(published, "published", "dataset", **dict.fromkeys(columns.values())).set_index("dataset")
+        values = {algorithm: paper[column].to_dict() for algorithm, column in columns.items()}
+        sweeps = zip(scores.algorithm, scores.dataset, strict=True)
+        scores[PUBLISHED_R] = [values.get(algorithm, {}).get(dataset, np.nan) for algorithm, dataset in sweeps]
+    return scores
+
+
+def _linkages_mean(scores: pd.DataFrame) -> pd.DataFrame:
+    groups = scores.set_index("algorithm").loc[list(LINKAGES)].groupby("dataset", sort=False)
+    means = groups.agg(
+        status=("status", lambda statuses: next((status for status in statuses if status != "ok"), "ok")),
+        single_run=("single_run", "max"),
+        robustness=("robustness", fmean),  # exact, as in the summary table, and NaN unless all four have an R
+        low=("low", fmean),
+        high=("high", fmean),
+    )
+    return means.assign(
+        algorithm=HIERARCHICAL, single_run=means.single_run.where(means.robustness.notna(), "")
+    ).reset_index()
+
+
+def with_shared_columns(summary: pd.DataFrame, scores: pd.DataFrame, statistic: str) -> pd.DataFrame:
+    """The summary with SHARED_COLUMNS added. `statistic` is "mean" or "cv"."""
+    groups = scores.dropna(subset=["robustness", PUBLISHED_R]).groupby("algorithm")
+    function = fmean if statistic == "mean" else _cv
+    sides = {SHARED_OURS: "robustness", SHARED_PUBLISHED: PUBLISHED_R}
+    columns = {name: summary.algorithm.map(groups[side].agg(function)) for name, side in sides.items()}
+    return summary.assign(**{SHARED_COUNT: summary.algorithm.map(groups.size()).fillna(0)}, **columns)
+
+
+def _cv(values: pd.Series) -> float:
+    return pstdev(values) / fmean(values) if len(values) > 1 else np.nan
+
+
+def on_same_datasets(summary: pd.DataFrame) -> bool:
+    """Whether our summary covers the datasets of the published one and no others."""
+    return bool((summary[SHARED_PUBLISHED].isna() | (summary[SHARED_COUNT] == summary.datasets)).all())

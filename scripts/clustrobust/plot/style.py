@@ -1,4 +1,4 @@
-"""What the plots share: colours, labels, an Axes to draw into, and horizontal bars."""
+"""What the plots share: an Axes to draw into, tick labels, and horizontal bar charts."""
 
 import math
 from collections.abc import Sequence
@@ -12,22 +12,21 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FixedFormatter, FixedLocator, Formatter, MaxNLocator
 from numpy.typing import ArrayLike
 
+from clustrobust.plot.colours import BACKGROUND, BLUE, GREY, INK, PALE_BLUE, VERMILION
 from clustrobust.plot.text import CROSS, decimal, failures
 
-INK, GREY, RULE, WASH = "#1c2530", "#59636e", "#c9cfd6", "#f2f4f6"
-BLUE, PALE_BLUE, VERMILION = "#0072b2", "#8ec4e6", "#b34700"
 MARKERS = "osD^v"
-LONGEST_NAME = 16  # of a tick
+LONGEST_NAME = 16  # characters in a tick label
 
 THICKNESS = 0.58  # of a bar, in rows
 QUARTERS = (0, 0.25, 0.5, 0.75, 1)
 PLAIN: dict[str, Any] = {"color": PALE_BLUE, "linewidth": 0}
 HATCHED: dict[str, Any] = {"color": "white", "edgecolor": BLUE, "linewidth": 0.4, "hatch": "//////"}
-# The columns that `draw_bars` reads besides name, value and text, and what it takes an absent one to be.
-MARKS = {
+# The optional columns of `draw_bars`, with their defaults. It also needs name, value and text.
+BAR_DEFAULTS = {
     "failure": "",  # why there is no value, if a step failed
     "reason": "undefined",  # why there is none otherwise
-    "trivial": False,  # rests on a sweep of one run
+    "trivial": False,  # includes a sweep of one run
     "published": np.nan,
     "low": np.nan,
     "high": np.nan,
@@ -35,11 +34,8 @@ MARKS = {
 }
 
 
-# What all the plots share: colours, names, and an Axes to draw into.
-
-
 def literal(name: str) -> str:
-    """A user's name, in which "$" never starts mathematics."""
+    """Escape a name from the user's data, so that matplotlib does not read "$" as the start of mathematics."""
     return name.replace("$", r"\$") if rcParams["text.parse_math"] else name
 
 
@@ -53,7 +49,7 @@ def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
 
 
 def name_ticks(axis: Axis, names: pd.Index, most: int, **look: Any) -> None:
-    """A long name keeps both its ends, as either may be what tells it apart."""
+    """Label at most `most` evenly spaced ticks. A long name keeps both ends, since either may tell it apart."""
     places, half = range(0, len(names), math.ceil(len(names) / most)), LONGEST_NAME // 2
     shown = (" ".join(str(names[place]).split()) for place in places)
     short = [name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}" for name in shown]
@@ -62,11 +58,11 @@ def name_ticks(axis: Axis, names: pd.Index, most: int, **look: Any) -> None:
     axis.set_tick_params(**look)
 
 
-# Horizontal bars. Position names a bar, so no colour has to be told apart.
+# Horizontal bar charts. Each bar is named on the axis, so readers need not tell colours apart.
 
 
 def averaged(frame: pd.DataFrame, by: str | list[str], column: str) -> pd.DataFrame:
-    """A bar for each group: the mean of `column`, how many values that rests on, those values, and the failures."""
+    """A bar for each group: the mean of `column`, the number of values, the values themselves, and any failures."""
     groups = frame.groupby(by, sort=False)
     return groups[column].agg(value="mean", count="count", dots=list).assign(failure=groups["status"].agg(failures))
 
@@ -79,7 +75,7 @@ def ticks_for(values: ArrayLike, steps: int = 4) -> list[float]:
 
 
 def bar_text(value: float, published: float, places: int) -> str:
-    """Our number, then the paper's after its mark."""
+    """Our number, then a diamond and the paper's number."""
     ours = "" if np.isnan(value) else decimal(value, places)
     return ours if np.isnan(published) else f"{ours}  \N{WHITE DIAMOND}{decimal(published, places)}".strip()
 
@@ -98,8 +94,9 @@ def draw_bars(
     whisker: str = "95% bootstrap interval",
 ) -> Axes:
     """One bar for each row, from the top down, with its name to the left and its text to the right."""
-    own_figure, ax = ax is None, axes_for(ax, 7, 1.1 + 0.27 * len(bars))
-    bars = bars.assign(y=range(len(bars)), **{name: value for name, value in MARKS.items() if name not in bars})
+    is_new_figure = ax is None
+    ax = axes_for(ax, 7, 1.1 + 0.27 * len(bars))
+    bars = bars.assign(y=range(len(bars)), **{name: value for name, value in BAR_DEFAULTS.items() if name not in bars})
     _draw_frame(ax, bars, caption, ticks)
     _draw_marks(ax, bars[bars.value.notna()], legend, dot, whisker)
     look: dict[str, Any] = {"textcoords": "offset points", "va": "center_baseline", "size": rcParams["xtick.labelsize"]}
@@ -110,7 +107,7 @@ def draw_bars(
         if np.isnan(bar.value):
             words, color = (f"{CROSS} {bar.failure}", VERMILION) if bar.failure else (bar.reason, GREY)
             ax.annotate(words, (0, bar.y), (2, 0), color=color, gid="missing", in_layout=False, **look)
-    if own_figure and len(ax.get_legend_handles_labels()[1]) > 1:
+    if is_new_figure and len(ax.get_legend_handles_labels()[1]) > 1:
         ax.figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize="small")
     return ax
 
@@ -135,17 +132,22 @@ def _draw_frame(ax: Axes, bars: pd.DataFrame, caption: str, ticks: Sequence[floa
     ax.grid(axis="x", color="white", linewidth=0.6)
     ax.xaxis.set_major_locator(FixedLocator(ticks))
     ax.xaxis.set_major_formatter(_EndsIfNarrow())
-    # Unlike set_yticks, this makes no tick until one is drawn, and most panels of a figure hide theirs.
+    # Unlike set_yticks, this makes no tick until one is drawn, and most panels of a figure hide their ticks.
     ax.yaxis.set_major_locator(FixedLocator(bars.y))
     ax.yaxis.set_major_formatter(FixedFormatter(list(map(literal, bars["name"]))))
-    ax.set(xlim=(ticks[0], ticks[-1]), ylim=(len(bars) - 0.5, -0.5), xlabel=caption, facecolor=WASH, axisbelow=True)
+    ax.set(
+        xlim=(ticks[0], ticks[-1]), ylim=(len(bars) - 0.5, -0.5), xlabel=caption, facecolor=BACKGROUND, axisbelow=True
+    )
     ax.spines[:].set_visible(False)
     ax.axvline(0, color=GREY, linewidth=0.6, clip_on=False)
 
 
 def _draw_marks(ax: Axes, bars: pd.DataFrame, legend: str, dot: str, whisker: str) -> None:
     plain, trivial = bars[~bars.trivial], bars[bars.trivial]
-    for rows, label, look in ((plain, legend, PLAIN), (trivial, "includes a single run, whose R is 1", HATCHED)):
+    for rows, label, look in (
+        (plain, legend, PLAIN),
+        (trivial, "includes a single run (R = 1 by definition)", HATCHED),
+    ):
         if len(rows):
             ax.barh(rows.y, rows.value, THICKNESS, label=label, hatch_linewidth=0.5, **look)
     ax.vlines(bars.value, bars.y - THICKNESS / 2, bars.y + THICKNESS / 2, BLUE, linewidth=1.2, clip_on=False)

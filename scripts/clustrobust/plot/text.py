@@ -1,4 +1,4 @@
-"""Numbers, lists and names as the figures and the page write them."""
+"""Formats numbers, lists and names for the figures and the report page."""
 
 import re
 from collections.abc import Iterable
@@ -26,15 +26,20 @@ def share(count: int, total: int, noun: str) -> str:
 
 def span(values: Iterable[float]) -> str:
     """Such as "1,000", or "300 to 1,000" when the whole numbers differ."""
-    known = sorted(set(filter(pd.notna, values)))
-    return " to ".join(whole(value) for value in known[:1] + known[1:][-1:]) or BLANK
+    distinct = set(filter(pd.notna, values))
+    if not distinct:
+        return BLANK
+    if len(distinct) == 1:
+        return whole(min(distinct))
+    return f"{whole(min(distinct))} to {whole(max(distinct))}"
 
 
 def failures(statuses: Iterable[str]) -> str:
+    """Such as "failed, timed out"; empty if every status is "ok"."""
     return ", ".join(sorted({STATUS.get(status, status) for status in statuses} - {"ok"}))
 
 
 def fields_of(run: str) -> dict[str, str]:
-    """What a name such as "power=6,deep_split=2" sets. A value may hold commas of its own."""
+    """The settings in a run's name, such as "power=6,deep_split=2". A value may itself contain commas."""
     fields = [field.partition("=") for field in re.split(r",(?=[\w.-]+=)", run)]
     return {name: value for name, _, value in fields} if "=" in run else {"run": run}

@@ -1,4 +1,7 @@
-"""Reading a results folder's tables for the figures and the page, without the paths of the sender's folders."""
+"""Reads a results folder's tables for the figures and the page.
+
+People pass figures and pages on, so every absolute path is first cut down to its file name.
+"""
 
 import math
 import re
@@ -16,60 +19,12 @@ from clustrobust.store.columns import COLUMNS, OPTIONAL_TABLES, TEXT_COLUMNS
 from clustrobust.store.dataframes import frame_of, read_frame
 from clustrobust.store.layout import Layout, key
 from clustrobust.store.status import Status
+from clustrobust.tables.nouns import Nouns, nouns_for
 
-PROSE = ("source", "reason", "warnings", "notes", "detail", "options", "implementation", "values")  # columns
+COLUMNS_WITH_PATHS = ("source", "reason", "warnings", "notes", "detail", "options", "implementation", "values")
 _FOLDERS = re.compile(r"(?<![\w:/.~<)\]}-])/(?:[^\s/'\"]+/)+")
 
 Row = dict[str, Any]
-
-
-# Keeping the sender's folders out of figures and pages, which get passed on.
-
-
-class PathHider:
-    """Cuts each absolute path down to its last name. One with a space is found only if `known` has its folder."""
-
-    def __init__(self, known: Iterable[object]) -> None:
-        paths = [Path.home() / "file", *(PurePath(text) for text in _texts(list(known)) if text.startswith("/"))]
-        folders = {f"{folder}/" for path in paths for folder in (path, *path.parents) if " " in str(folder)}
-        self._spaced = sorted(folders, key=len, reverse=True)
-
-    def __call__(self, content: Any) -> Any:
-        """Text, or lists and dicts that hold it."""
-        if isinstance(content, dict):
-            return {name: self(value) for name, value in content.items()}
-        if isinstance(content, list | tuple):
-            return list(map(self, content))
-        if not isinstance(content, str) or "/" not in content:
-            return content
-        for folder in self._spaced:
-            content = content.replace(folder, "/folder/")
-        return _FOLDERS.sub("", content)
-
-
-def _texts(content: Any) -> Iterator[str]:
-    if isinstance(content, dict | list):
-        for part in content.values() if isinstance(content, dict) else content:
-            yield from _texts(part)
-    else:
-        yield str(content)
-
-
-# Reads a results folder's tables for the figures and the page.
-
-
-def records(frame: pd.DataFrame) -> list[Row]:
-    """Rows for templates and JSON, in which a blank is None and a whole number is an int."""
-
-    def plain(cell: Any) -> Any:
-        if not isinstance(cell, float):
-            return cell
-        if not math.isfinite(cell):
-            return None if math.isnan(cell) else str(cell)  # JSON has no infinity
-        return int(cell) if cell.is_integer() else cell
-
-    names = list(frame)
-    return [dict(zip(names, map(plain, row), strict=True)) for row in frame.to_numpy(object).tolist()]
 
 
 class ReportTables:
@@ -92,12 +47,11 @@ class ReportTables:
         return self._tables[name]
 
     def without_paths(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(
-            **{name: table[name].map(self.hide_paths) for name in PROSE if name in table and len(table)}
-        )
+        names = [name for name in COLUMNS_WITH_PATHS if name in table and len(table)]
+        return table.assign(**{name: table[name].map(self.hide_paths) for name in names})
 
     @cached_property
-    def hide_paths(self) -> PathHider:
+    def hide_paths(self) -> "PathHider":
         layout = Layout(self.root)
         provenances = [read_json(file) for file in (layout.provenance, layout.choice_provenance) if file.exists()]
         return PathHider([self.root.absolute(), *provenances])
@@ -130,12 +84,20 @@ class ReportTables:
 
     @cached_property
     def prepared(self) -> list[Row]:
-        """The table of datasets, and each one's `top`, which only its job's status has."""
-        statuses = (Status.find(Layout(self.root).status("prepare", key(name))) for name in self.datasets)
-        return [
-            row | {"top": own and own.metadata.get("top")}
-            for row, own in zip(self.rows("datasets"), statuses, strict=True)
-        ]
+        """The rows of the datasets table, each with its `top`, which only the job's status records."""
+        rows = []
+        for row in self.rows("datasets"):
+            status = Status.find(Layout(self.root).status("prepare", key(row["dataset"])))
+            rows.append(row | {"top": status.metadata.get("top") if status else None})
+        return rows
+
+    @cached_property
+    def nouns(self) -> Nouns:
+        """What to call the rows and columns in text about the whole study."""
+        return nouns_for(*(row["transform"] for row in self.rows("datasets", status="ok")))
+
+    def nouns_of(self, dataset: str) -> Nouns:
+        return nouns_for(self.row("datasets", dataset=dataset)["transform"])
 
     @cached_property
     def algorithms(self) -> list[str]:
@@ -150,4 +112,48 @@ class ReportTables:
 
     @property
     def coverage(self) -> str:
+        """Such as "22 of 24 datasets"."""
         return share(len(self.usable_datasets), len(self.datasets), "dataset")
+
+
+def records(frame: pd.DataFrame) -> list[Row]:
+    """Rows for templates and JSON, in which a blank is None and a whole number is an int."""
+
+    def plain(cell: Any) -> Any:
+        if not isinstance(cell, float):
+            return cell
+        if not math.isfinite(cell):
+            return None if math.isnan(cell) else str(cell)  # JSON has no infinity
+        return int(cell) if cell.is_integer() else cell
+
+    names = list(frame)
+    return [dict(zip(names, map(plain, row), strict=True)) for row in frame.to_numpy(object).tolist()]
+
+
+class PathHider:
+    """Cuts each absolute path down to its file name. A path with a space is found only if `known` has its folder."""
+
+    def __init__(self, known: Iterable[object]) -> None:
+        paths = [Path.home() / "file", *(PurePath(text) for text in _texts(list(known)) if text.startswith("/"))]
+        folders = {f"{folder}/" for path in paths for folder in (path, *path.parents) if " " in str(folder)}
+        self._spaced = sorted(folders, key=len, reverse=True)
+
+    def __call__(self, content: Any) -> Any:
+        """`content` is text, or lists and dicts that hold text."""
+        if isinstance(content, dict):
+            return {name: self(value) for name, value in content.items()}
+        if isinstance(content, list | tuple):
+            return list(map(self, content))
+        if not isinstance(content, str) or "/" not in content:
+            return content
+        for folder in self._spaced:
+            content = content.replace(folder, "/folder/")
+        return _FOLDERS.sub("", content)
+
+
+def _texts(content: Any) -> Iterator[str]:
+    if isinstance(content, dict | list):
+        for part in content.values() if isinstance(content, dict) else content:
+            yield from _texts(part)
+    else:
+        yield str(content)

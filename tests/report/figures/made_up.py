@@ -6,7 +6,7 @@ import numpy as np
 
 from clustrobust.files import write_json
 from clustrobust.store.columns import COLUMNS
-from clustrobust.store.dataframes import frame_of, write_frame
+from clustrobust.store.dataframes import frame_of, read_frame, write_frame
 from clustrobust.store.layout import Layout
 
 LINKAGES = ["average", "complete", "mcquitty", "ward"]
@@ -20,7 +20,15 @@ CAUTION = "one cluster holds most items"
 
 
 def make_results(
-    root, datasets=("yeast",), algorithms=ELEVEN, *, outcomes=None, lost=(), in_paper=(), baseline=False, samples=12
+    root,
+    datasets=("yeast",),
+    algorithms=ELEVEN,
+    *,
+    outcomes=None,
+    unreadable=(),
+    in_paper=(),
+    baseline=False,
+    samples=12,
 ):
     """`outcomes` maps (dataset, algorithm) to a failure's status, "undefined", "single" or a value of R."""
     rng = np.random.default_rng(1)
@@ -35,11 +43,17 @@ def make_results(
         about = {"family": "Made up", "setting": "Number of clusters", "implementation": "Made up for a test"}
         add("algorithms", algorithm=name, method=name, label=label, values=values, citation=f"On {label}", **about)
     for dataset in datasets:
-        _dataset(add, rng, dataset, samples, dataset in lost)
+        _dataset(add, rng, dataset, samples, dataset in unreadable)
         for name in algorithms:
             typical = 0.9 if name in (*LINKAGES, "paraclique") else 0.35
             outcome = (outcomes or {}).get((dataset, name), typical + rng.uniform(-0.1, 0.1))
-            _sweep(add, rng, {"dataset": dataset, "algorithm": name}, "failed" if dataset in lost else outcome, samples)
+            _sweep(
+                add,
+                rng,
+                {"dataset": dataset, "algorithm": name},
+                "failed" if dataset in unreadable else outcome,
+                samples,
+            )
     scores = {(row["dataset"], row["algorithm"]): row.get("robustness") for row in tables["robustness"]}
     _summary(add, scores, datasets, algorithms)
     for dataset in in_paper:
@@ -58,6 +72,12 @@ def write_table(root, name, rows):
     write_frame(Layout(root).table(name), frame_of(name, rows))
 
 
+def set_transforms(root, *transforms):
+    """One for each dataset. "pca" makes it a dataset of cells."""
+    path = Layout(root).table("datasets")
+    write_frame(path, read_frame(path).assign(transform=transforms, transform_reason="30 principal components"))
+
+
 def skip_graphs(root, datasets):
     """As a study that was run with no graph."""
     write_table(root, "graphs", [{"dataset": name, "status": "skipped", "reason": NO_GRAPH} for name in datasets])
@@ -65,8 +85,8 @@ def skip_graphs(root, datasets):
     write_table(root, "cliques", [])
 
 
-def _dataset(add, rng, dataset, samples, lost):
-    if lost:
+def _dataset(add, rng, dataset, samples, unreadable):
+    if unreadable:
         add("datasets", dataset=dataset, status="failed", reason="The file is not there.", source=f"{dataset}.tsv")
         return
     counts = {
@@ -93,7 +113,7 @@ def _sweep(add, rng, where, outcome, samples):
             add("scorecard", **where, metric=metric, in_total="no", reason=f"{outcome}: made up")
         add("scorecard_totals", **where)
         add("perturbation", **where, status="skipped", reason="The sweep has no result.")
-        add("sensitivity", **where, reading="other", label="another reading", status=outcome)
+        add("sensitivity", **where, reading="other", label="another variant", status=outcome)
         return
     runs = [f"k={k}" for k in range(200, 201 if outcome == "single" else 301, 10)]
     score = {"undefined": None, "single": 1.0}.get(outcome, outcome)
@@ -164,7 +184,7 @@ def _sweep(add, rng, where, outcome, samples):
 def _optional(add, rng, where, run, score):
     other = score * rng.uniform(0.7, 1.05)
     change = {"default": score, "robustness": other, "difference": other - score}
-    add("sensitivity", **where, reading="other", label="another reading", status="ok", **change)
+    add("sensitivity", **where, reading="other", label="another variant", status="ok", **change)
     add(
         "perturbation",
         **where,

@@ -10,7 +10,7 @@ from clustrobust.report.figures import paper, scorecard
 from clustrobust.report.figures.layout import STYLE
 from clustrobust.report.tables import ReportTables, records
 from clustrobust.store.dataframes import read_frame
-from report.figures.made_up import LINKAGES, NO_GRAPH, make_results, skip_graphs, write_table
+from report.figures.made_up import LINKAGES, NO_GRAPH, make_results, set_transforms, skip_graphs, write_table
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_figure_1_is_the_papers_example_and_the_same_bytes_each_time(tmp_path, m
     for folder, clock in (("a", "0"), ("b", "1700000000")):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", clock)
         with style.context(STYLE):
-            paper.draw_example(ReportTables(tmp_path / folder))
+            paper.draw_example(ReportTables(tmp_path / folder), "gene")
     (row,) = numbers(tmp_path / "a", "figure1")
     assert (row["pairs_total"], row["pairs_distinct"], row["robustness"]) == (13, 9, pytest.approx(13 / 27))
     for suffix, start in (("png", b"\x89PNG"), ("pdf", b"%PDF")):
@@ -73,7 +73,7 @@ def test_figure_3_averages_the_linkages_and_orders_datasets_by_paraclique(tmp_pa
 
 def test_what_gave_no_result_is_marked(tmp_path, drawn):
     outcomes = {("a", "qt"): "timeout", ("a", "nnn"): "undefined", ("b", "paraclique"): "single"}
-    paper.render(make_results(tmp_path, "abc", outcomes=outcomes, lost="c"))
+    paper.render(make_results(tmp_path, "abc", outcomes=outcomes, unreadable="c"))
     for mark in ("timed out", "undefined", "single run", "no data"):
         assert mark in words(drawn["figure3"])
     for name in ("figure2", "figure3", "figure4", "figure5", "table2"):
@@ -82,8 +82,8 @@ def test_what_gave_no_result_is_marked(tmp_path, drawn):
 
 
 def test_published_statistics_cover_the_same_datasets_as_ours(tmp_path, drawn):
-    outcomes = {("a", "qt"): 0.2, ("b", "qt"): 0.4, ("c", "qt"): "timeout", ("mine", "qt"): 0.9}
-    paper.render(make_results(tmp_path, ["a", "b", "c", "mine"], ["qt"], outcomes=outcomes, in_paper="abc"))
+    outcomes = {("a", "qt"): 0.2, ("b", "qt"): 0.4, ("c", "qt"): "timeout", ("new", "qt"): 0.9}
+    paper.render(make_results(tmp_path, ["a", "b", "c", "new"], ["qt"], outcomes=outcomes, in_paper="abc"))
     published = np.array([row["qt"] for row in ReportTables(tmp_path).rows("published")][:2])
     (means,), (variation,) = numbers(tmp_path, "figure4"), numbers(tmp_path, "figure5")
     assert (means["mean"], means["ours_on_shared"], means["shared_datasets"]) == pytest.approx((0.5, 0.3, 2))
@@ -106,7 +106,7 @@ def test_empty_figures_say_why(tmp_path, drawn):
     assert len(list((tmp_path / "figures").iterdir())) == 21
 
 
-def test_table_2_shows_a_study_with_no_graph_calmly(tmp_path, drawn):
+def test_table_2_shows_a_study_with_no_graph_without_a_failure_mark(tmp_path, drawn):
     skip_graphs(make_results(tmp_path, "ab", ["kmeans"], in_paper="a"), "ab")
     paper.render(tmp_path)
     table = words(drawn["table2"])
@@ -132,11 +132,19 @@ def test_a_study_in_which_every_sweep_failed_is_still_drawn(tmp_path, drawn):
     assert "No scorecard for a" in words(drawn["scorecard"])
 
 
-def test_the_scorecard_states_its_items_and_what_it_is(tmp_path, drawn):
+def test_the_scorecard_states_its_number_of_genes_and_that_it_is_a_reconstruction(tmp_path, drawn):
     scorecard.render(make_results(tmp_path, ["a"], ["ward", "qt", "nnn"], outcomes={("a", "nnn"): "timeout"}))
-    for phrase in ("Our reconstruction", "1,000 items", "1,990 items", "undefined", "timed out"):
+    for phrase in ("Our reconstruction", "1,000 genes", "1,990 genes", "undefined", "timed out"):
         assert phrase in words(drawn["scorecard"])
-    assert "1,000 items" in words(drawn["perturbation"])
+    assert "1,000 genes" in words(drawn["perturbation"])
+
+
+def test_the_figures_of_a_study_of_cells_say_cells(tmp_path, drawn):
+    set_transforms(make_results(tmp_path, ["a"], ["ward"]), "pca")
+    for render in (paper.render, scorecard.render):
+        render(tmp_path)
+    for name in ("figure1", "figure2", "figure3", "table2", "scorecard", "perturbation"):
+        assert "cells" in words(drawn[name]) and "genes" not in words(drawn[name]), name
 
 
 @pytest.mark.parametrize("datasets", [1, 9])

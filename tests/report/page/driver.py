@@ -39,7 +39,7 @@ class Reader:
 
     def find(self, selector, text=""):
         found = self.browser.find_elements("css selector", selector)
-        return next(own for own in found if text in own.get_property("textContent"))
+        return next(element for element in found if text in element.get_property("textContent"))
 
     def click(self, selector, text=""):
         element = self.find(selector, text)
@@ -92,4 +92,6 @@ class Reader:
         found = self.browser.execute_async_script(
             AXE.read_text() + ";axe.run({resultTypes: ['violations']}).then(found => arguments[0](found.violations))"
         )
-        return [(own["id"], own["nodes"][0]["html"]) for own in found if own["impact"] in ("serious", "critical")]
+        return [
+            (fault["id"], fault["nodes"][0]["html"]) for fault in found if fault["impact"] in ("serious", "critical")
+        ]

@@ -22,7 +22,13 @@ OPEN_ALL = "dispatchEvent(new Event('beforeprint'))"
 def page(tmp_path_factory):
     """Alone in a folder, as when it is sent to someone."""
     datasets = ["<script>", "007", "=été", "lost" * 20]
-    options = {"outcomes": OUTCOMES, "lost": datasets[3:], "in_paper": ["007"], "baseline": True, "scorecard": True}
+    options = {
+        "outcomes": OUTCOMES,
+        "unreadable": datasets[3:],
+        "in_paper": ["007"],
+        "baseline": True,
+        "scorecard": True,
+    }
     page = make_page(tmp_path_factory.mktemp("results"), datasets, ["ward", "qt"], **options)
     return page.rename(tmp_path_factory.mktemp("alone") / page.name)
 
@@ -119,7 +125,7 @@ def test_everything_fits_the_screen_and_no_text_is_tiny(reader, page, screen):
     )
     assert "<script>" in reader.texts("svg text") and reader.texts(".dataset h3")[0] == "<script>"
     faults = """return [...document.querySelectorAll('svg text, .heat td, .heat th')].filter(e => {
-        const [box, frame] = [e, e.ownerSVGElement ?? e].map(own => own.getBoundingClientRect());
+        const [box, frame] = [e, e.ownerSVGElement ?? e].map(node => node.getBoundingClientRect());
         const size = parseFloat(getComputedStyle(e).fontSize) * (e.ownerSVGElement?.getScreenCTM().a ?? 1);
         return e.textContent && (size < 11 || box.left < frame.left - 1 || box.right > frame.right + 1);
     }).map(e => e.textContent)"""
@@ -149,7 +155,7 @@ def test_the_theme_is_the_systems_until_it_is_switched(reader, page):
     assert reader.run(scheme) == "dark"
 
 
-def test_an_item_in_two_clusters_is_found_in_both(reader, page):
+def test_a_gene_in_two_clusters_is_found_in_both(reader, page):
     reader.open(page).enter("#find", "C")
     assert reader.rows("#found")[0] == ["Ward", "k=200", "Cluster 1, Cluster 2", "none", "0.50"]
     assert [(row["item"], row["cluster"]) for row in reader.saved("#pickers button")] == [

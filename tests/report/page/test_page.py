@@ -1,4 +1,5 @@
 import html
+import json
 import re
 import subprocess
 import sys
@@ -6,10 +7,11 @@ import sys
 import pytest
 
 from clustrobust.cli.export import export
+from clustrobust.plot.colours import HEAT_MAP_LIMIT
 from clustrobust.plot.text import STATUS
 from clustrobust.report.page import build, commands, methods
 from clustrobust.report.tables import PathHider, ReportTables
-from report.figures.made_up import CAUTION, ELEVEN, NO_GRAPH, make_results, skip_graphs, write_table
+from report.figures.made_up import CAUTION, ELEVEN, NO_GRAPH, make_results, set_transforms, skip_graphs, write_table
 from report.page.pages import make_page
 
 
@@ -41,7 +43,7 @@ def test_a_tie_names_both(tmp_path):
 
 
 def test_failures_are_in_the_findings_and_the_methods(tmp_path):
-    page = make_page(tmp_path, "abc", ["ward", "qt"], outcomes={("a", "qt"): "timeout"}, lost="c")
+    page = make_page(tmp_path, "abc", ["ward", "qt"], outcomes={("a", "qt"): "timeout"}, unreadable="c")
     for phrase in ("2 of 3 datasets could be used", "1 of 4 sweeps gave no result"):
         assert phrase in section(page, "findings")
     assert "The file is not there." in section(page, "troubles")
@@ -50,7 +52,7 @@ def test_failures_are_in_the_findings_and_the_methods(tmp_path):
 
 def test_a_page_with_no_result_claims_none(tmp_path):
     page = make_page(tmp_path, ["a"], ["qt"], outcomes={("a", "qt"): "failed"}, scorecard=True)
-    assert "says nothing about stability" in section(page, "findings")
+    assert "says nothing about robustness" in section(page, "findings")
     assert "run once at each setting" not in section(page, "methods")
 
 
@@ -60,9 +62,9 @@ def test_optional_parts_appear_only_with_their_tables(tmp_path):
     assert section(plain, "scorecard") is None
     assert "shuffled" not in section(plain, "findings") + section(plain, "methods")
     full = make_page(tmp_path / "full", ["a"], ["ward", "qt"], in_paper=["a"], baseline=True, scorecard=True)
-    assert "or rose, for Ward:" in section(full, "findings")
+    assert "or rose, for Ward." in section(full, "findings")
     assert "digitised" in section(full, "paper")
-    for phrase in ("Our reconstruction", "1,000 items", "QT (covolume): the hull is flat"):
+    for phrase in ("Our reconstruction", "1,000 genes", "QT (covolume): the hull is flat"):
         assert phrase in section(full, "scorecard")
 
 
@@ -113,6 +115,36 @@ def test_a_study_with_no_graph_shows_no_failure(tmp_path):
         assert markup not in page.read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    ("transforms", "noun", "definition"),
+    [
+        (["log2", "none"], "gene", "an item is one gene"),
+        (["pca", "embedding"], "cell", "an item is one cell"),
+        (["log2", "pca"], "item", "an item is a gene or, in a single-cell dataset, a cell"),
+    ],
+)
+def test_the_page_defines_robustness_first_and_uses_the_studys_noun(tmp_path, transforms, noun, definition):
+    page = make_page(tmp_path, "ab", ["ward", "qt"], baseline=True)
+    set_transforms(tmp_path, *transforms)
+    build.render(tmp_path, scorecard=True)
+    findings = section(page, "findings")
+    assert findings.index("Robustness (R)") < re.search(r"\bR\b", findings).start() < findings.index("R = ")
+    assert f"put the same {noun}s together" in findings and definition in findings
+    assert f"{noun.capitalize()}s clustered" in section(page, "algorithms")
+    if noun == "cell":
+        for name in ("findings", "algorithms", "datasets", "scorecard", "methods"):
+            assert not re.search(r"\b(gene|sample)s?\b", section(page, name)), name
+
+
+def test_the_scripts_get_their_constants_from_python(tmp_path):
+    text = make_page(tmp_path, "a", ["qt"]).read_text(encoding="utf-8")
+    constants = json.loads(re.search('<script id="data"[^>]*>(.*?)</script>', text)[1])["constants"]
+    assert constants["HEAT_MAP_LIMIT"] == HEAT_MAP_LIMIT
+    assert f"{HEAT_MAP_LIMIT} standard deviations" in constants["HEAT_MAP_KEY"]
+    names = re.search("const { (.*) }", (build.HERE / "scripts" / "constants.js").read_text())[1]
+    assert names.split(", ") == list(constants)
+
+
 def test_the_page_is_built_without_matplotlib():
     code = "import sys, clustrobust.report.page.build; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
@@ -135,7 +167,7 @@ def test_a_failed_baseline_is_shown_as_failed(tmp_path):
     build.render(tmp_path, scorecard=False)
     findings = section(page, "troubles") + section(page, "findings")
     for phrase in (
-        "A baseline gave no result for QT",
+        "The shuffled data gave no result for QT",
         "On shuffled data, 1 sweep gave no",
         "QT on a, shuffled",
         "Too slow.",

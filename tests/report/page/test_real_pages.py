@@ -96,17 +96,21 @@ def test_a_choice_opens_on_its_answer_and_saves_its_members(reader, made, kind):
     reader.open(page_of(results))
     assert re.fullmatch(f"{row['clusters']} (modules|clusters) of {kind}", reader.texts("h1")[0])
     assert reader.texts(".lead b") == [row["algorithm"], row["run"]]
-    assert all(map(reader.is_in_view, ["h1", "#answer .facts", "#answer canvas", "[data-save]"]))
+    assert all(map(reader.is_in_view, ["h1", "#answer .definitions", "#answer canvas", "[data-save]"]))
     saved, members = reader.saved("[data-save]"), table(results, "members")
     for column in ("item", "symbol", "cluster", "sign", "reason"):
-        assert [own[column] for own in saved] == [own[column] for own in members]
-    ours, theirs = ([float(own["confidence"] or "nan") for own in rows] for rows in (saved, members))
-    assert ours == pytest.approx(theirs, abs=5e-4, nan_ok=True)
+        assert [member[column] for member in saved] == [member[column] for member in members]
+    from_page, from_file = ([float(member["confidence"] or "nan") for member in rows] for rows in (saved, members))
+    assert from_page == pytest.approx(from_file, abs=5e-4, nan_ok=True)
 
 
 def test_no_structure_is_as_prominent(reader, made):
     assert reader.open(page_of(made.noise)).texts("h1") == ["No structure"]
-    assert reader.is_in_view("#answer .facts") and reader.is_in_view("#answer img") and not reader.texts("[data-save]")
+    assert (
+        reader.is_in_view("#answer .definitions")
+        and reader.is_in_view("#answer img")
+        and not reader.texts("[data-save]")
+    )
     reader.enter("#find", "g7")
     assert reader.rows("#found") == [["Chosen", "None: the data show no structure", ""]]
 
@@ -118,18 +122,18 @@ def test_a_search_by_any_name_gives_modules_confidence_and_partners(reader, made
     for typed, gene in (("yal040c", 3), (" cln3 ", 3), ("ENSG01", 4), ("sym1", 1), ("007", 2)):
         reader.enter("#find", typed)
         assert reader.texts("#found h3") == [f"SYM{gene} ({IDS[gene]})"]
-    own = [row for row in members if row["item"] == "007"]
+    gene_rows = [row for row in members if row["item"] == "007"]
     assert reader.rows("#found")[0][1:] == [
-        ", ".join(f"Module {row['cluster']}" for row in own),
-        ", ".join(f"{float(row['confidence']):.2f}" for row in own),
+        ", ".join(f"Module {row['cluster']}" for row in gene_rows),
+        ", ".join(f"{float(row['confidence']):.2f}" for row in gene_rows),
     ]
-    signs = {row["item"].lstrip("'"): int(row["sign"]) for row in members if row["cluster"] == own[0]["cluster"]}
+    signs = {row["item"].lstrip("'"): int(row["sign"]) for row in members if row["cluster"] == gene_rows[0]["cluster"]}
     closest = GENES.loc[list(signs)].mul(signs, axis=0).T.corr()["007"].nlargest(6).index[1:]
     assert reader.texts("#found p a") == [f"SYM{IDS.index(name)} ({name})" for name in closest]
     reader.click("#found p a")
     assert reader.find("#find").get_property("value") == closest[0]
     reader.enter("#find", "g99")
-    assert reader.rows("#found")[0][1] == "None: set aside: constant"
+    assert reader.rows("#found")[0][1] == "None: filtered out: constant"
     reader.enter("#find", "absent")
     assert "No id or symbol contains" in reader.find("#found").text
 
@@ -158,7 +162,7 @@ def test_other_levels_and_the_candidates_are_a_click_away(reader, made):
     assert reader.texts("#candidates tbody th") == [row["candidate"] for row in table(made.cells, "candidates")]
 
 
-def test_a_pasted_list_falls_across_the_clusters(reader, made):
+def test_a_pasted_list_is_spread_over_the_clusters(reader, made):
     names = CELLS.obs_names
     reader.open(page_of(made.cells)).enter("#list", f"{names[0]}\r\n{names[1].lower()}, {names[2]} {names[-1]};\tnone")
     assert [row[:3] for row in reader.rows("#spread")] == [["Cluster 1", "3", "3%"], ["Cluster 3", "1", "3%"]]
@@ -186,7 +190,7 @@ def test_a_study_opens_on_its_troubles_and_findings_and_can_be_searched(reader, 
         assert words in troubles
     assert all(map(reader.is_in_view, ["#troubles", "#findings", "#findings .command"]))
     assert "the 90 most variable were kept" in reader.find("blockquote").text
-    assert "standardised by row" in reader.find("blockquote").text  # by `scale: rows` in the config
+    assert "standardised by gene" in reader.find("blockquote").text  # by `scale: rows` in the config
 
     run = read_rows(made.study / "tables" / "recommendations.tsv")[0]["run"]
     clusters, scores = (read_rows(made.study / kind / "yeast" / "ward.tsv.gz") for kind in ("memberships", "items"))
@@ -205,7 +209,7 @@ def test_a_study_opens_on_its_troubles_and_findings_and_can_be_searched(reader, 
     reader.enter("#pick-clustering", "ward/run")
     assert [row["cluster"] for row in reader.saved("#pickers button")] == [row[run] for row in clusters]
     reader.enter("#find", next(row["item"] for row in clusters if not row[run]))
-    assert "set aside: not among the 90 most variable" in reader.find("#found").text
+    assert "filtered out: not among the 90 most variable" in reader.find("#found").text
 
 
 @pytest.mark.parametrize(
@@ -231,7 +235,9 @@ def test_no_page_gives_away_a_folder_or_asks_for_the_network_and_each_has_its_ow
         text = page_of(results).read_text(encoding="utf-8")
         titles.add(re.search("<title>(.*)</title>", text)[1])
         assert "default-src 'none'" in text and not re.search('(src|href)="(?!data:|#)', text)
-        text += "".join(gzip.decompress(base64.b64decode(own)).decode() for own in re.findall('"(H4sI[^"]*)"', text))
+        text += "".join(
+            gzip.decompress(base64.b64decode(packet)).decode() for packet in re.findall('"(H4sI[^"]*)"', text)
+        )
         text += (results / "figures" / "table1.tsv").read_text() if results == made.study else ""
         for secret in ("private", "my data", sys.prefix, "127.0.0.1"):
             assert secret not in re.sub('base64,[^"]*|H4sI[^"]*', "", text)

@@ -7,10 +7,12 @@ from clustrobust.report.tables import ReportTables
 from clustrobust.store.dataframes import frame_of, write_frame
 from clustrobust.store.layout import Layout
 
+UNEXPLAINED = "None of the method variants that we tried explains half of the difference."
+
 
 def replication(root, difference, *variants, runs=10):
     default = {"algorithm": "ward", "datasets": 2, "mean": 0.5 + difference, "difference": difference}
-    others = [default | {"reading": "other", "label": "another way"} | reading for reading in variants]
+    others = [default | {"reading": "other", "label": "another way"} | variant for variant in variants]
     tables = {
         "replication": [default, *others],
         "algorithms": [{"algorithm": "ward", "label": "Ward"}],
@@ -25,20 +27,20 @@ def replication(root, difference, *variants, runs=10):
 @pytest.mark.parametrize(
     ("variants", "ending"),
     [
-        ([{"difference": 0.09}, {"difference": -0.03}], "0.03, and so could account for it."),
+        ([{"difference": 0.09}, {"difference": -0.03}], "0.03, so it could explain the difference."),
         ([{"difference": 0.07}, {"difference": -0.13}], "0.13, so the paper's mean lies between the two."),
-        ([{"difference": 0.07}, {"difference": 0.2}], "No other reading closes half of that."),
-        ([{"difference": 0.07}, {"difference": 0, "datasets": 1}], "No other reading closes half of that."),
+        ([{"difference": 0.07}, {"difference": 0.2}], UNEXPLAINED),
+        ([{"difference": 0.07}, {"difference": 0, "datasets": 1}], UNEXPLAINED),
     ],
 )
-def test_a_gap_is_held_against_the_other_readings(tmp_path, variants, ending):
-    (sentence,) = replication(tmp_path, 0.1, *variants).gaps
+def test_a_difference_is_compared_with_the_method_variants(tmp_path, variants, ending):
+    (sentence,) = replication(tmp_path, 0.1, *variants).differences
     assert sentence.startswith("Ward is 0.10 above the paper's mean.")
     assert sentence.endswith(ending)
 
 
-def test_a_small_gap_gets_no_sentence(tmp_path):
-    assert replication(tmp_path, -0.04, {"difference": 0}).gaps == []
+def test_a_small_difference_gets_no_sentence(tmp_path):
+    assert replication(tmp_path, -0.04, {"difference": 0}).differences == []
 
 
 def test_a_sweep_of_one_run_is_pointed_out(tmp_path):

@@ -13,31 +13,27 @@ from matplotlib.figure import Figure
 
 from clustrobust import plot
 from clustrobust.files import atomic
-from clustrobust.plot.style import GREY
+from clustrobust.plot.colours import GREY, HEAT_MAP_KEY
 from clustrobust.report.figures.layout import STYLE
 
+WIDTH = 7.2  # inches
 A4 = (8.27, 11.69)  # inches
 PER_PAGE = 8
 SMALL_TICKS = {"xtick.labelsize": 5, "ytick.labelsize": 5, "ytick.major.pad": 2, "xtick.major.pad": 2}
 KEY = (
-    "Values are standard deviations from each gene's mean. In a heat map, full red is 3, full blue is -3, "
-    "and grey is a gap.\nIn a profile, the dark line is the eigengene; genes that rise with it are pale blue, and "
-    "those that fall are orange."
+    f"Heat maps: {HEAT_MAP_KEY} Missing values are grey.\n"
+    "Profiles: The dark line is the eigengene. Genes that rise with it are pale blue, and those that fall are orange. "
+    "Values are standard deviations from each gene's mean."
 )
 
 
-# The figures of `choose`.
-
-
 def draw_candidates(path: Path, candidates: pd.DataFrame, dataset: str) -> None:
-    with style.context([*STYLE, {"ytick.major.pad": 3}]), atomic(path) as scratch:
-        figure = Figure((7.2, 4), layout="constrained")
-        plot.candidates(candidates, ax=figure.subplots()).set_title(f"{dataset}: every candidate's score")
-        figure.savefig(scratch, dpi=200)
+    with _figure(path, 4) as ax:
+        plot.candidates(candidates, ax=ax).set_title(f"{dataset}: every candidate's score")
 
 
 def draw_modules(path: Path, clusters: pd.DataFrame, profiles: Sequence[pd.DataFrame], dataset: str) -> None:
-    """An empty file if there are no modules."""
+    """Write a PDF with each module's heat map and profile. The file is empty if there are no modules."""
     modules = list(zip(clusters.to_dict("records"), profiles, strict=True))
     with style.context([*STYLE, SMALL_TICKS]), atomic(path) as scratch:
         scratch.touch()
@@ -47,7 +43,7 @@ def draw_modules(path: Path, clusters: pd.DataFrame, profiles: Sequence[pd.DataF
 
 
 def _page(modules: Sequence[tuple[dict[Any, Any], pd.DataFrame]], dataset: str) -> Figure:
-    """The margins are fixed, since matplotlib's own layout would take most of the time."""
+    """The margins are fixed, since matplotlib's layout engine would take most of the time."""
     figure = Figure(A4)
     figure.text(0.04, 0.975, dataset, size=10, weight="bold")
     figure.text(0.04, 0.968, KEY, size=6.5, color=GREY, va="top")
@@ -65,29 +61,26 @@ def _page(modules: Sequence[tuple[dict[Any, Any], pd.DataFrame]], dataset: str) 
     return figure
 
 
-# The figures of `choose` for samples and for cells.
-
-
 def draw_evidence(path: Path, candidates: pd.DataFrame, dataset: str) -> None:
-    with _picture(path, 7.2, 4) as ax:
+    with _figure(path, 4) as ax:
         plot.evidence(candidates, ax=ax).set_title(f"{dataset}: the evidence for each number of clusters")
 
 
 def draw_consensus(path: Path, consensus: pd.DataFrame, clusters: pd.Series, title: str) -> None:
-    with _picture(path, 7.2, 6.4) as ax:
+    with _figure(path, 6.4) as ax:
         plot.consensus(consensus, clusters, ax=ax).set_title(title)
         key = "Share of resamples in which two samples were together"
         ax.figure.colorbar(ax.images[0], ax=ax, shrink=0.6, label=key)
 
 
 def draw_tree(path: Path, tree: pd.DataFrame, dataset: str) -> None:
-    with _picture(path, 7.2, 1 + 0.48 * tree["run"].nunique()) as ax:
+    with _figure(path, 1 + 0.48 * tree["run"].nunique()) as ax:
         plot.cluster_tree(tree, ax=ax).set_title(f"{dataset}: how the clusters split. A circle's area shows its size.")
 
 
 @contextmanager
-def _picture(path: Path, width: float, height: float) -> Iterator[Axes]:
+def _figure(path: Path, height: float) -> Iterator[Axes]:
     with style.context([*STYLE, {"ytick.major.pad": 3}]), atomic(path) as scratch:
-        figure = Figure((width, height), layout="constrained")
+        figure = Figure((WIDTH, height), layout="constrained")
         yield figure.subplots()
         figure.savefig(scratch, dpi=200)

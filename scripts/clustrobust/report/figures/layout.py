@@ -1,7 +1,7 @@
 """A page-wide figure: a title, plots and notes, laid out from the top down and cut to length when saved.
 
-Names of any length and number need a layout that follows from the text. That also spares matplotlib's own layout
-passes, which would take most of the time.
+The layout is computed from the text, so that any number of names of any length fit. This also avoids matplotlib's
+layout engine, which would take most of the time.
 """
 
 import math
@@ -16,20 +16,20 @@ from matplotlib.ticker import FixedFormatter, NullLocator
 from matplotlib.transforms import Bbox
 
 from clustrobust.files import atomic
-from clustrobust.plot.style import GREY, INK
+from clustrobust.plot.colours import GREY, INK
 from clustrobust.plot.tables import LINE, SIZE, SMALL, WIDTH, Drawing, text_width, wrap
 from clustrobust.report.tables import ReportTables
 from clustrobust.store.dataframes import write_frame
 
-MARGIN, GAP = 0.12, 0.13  # inches
+MARGIN, SPACING = 0.12, 0.13  # inches
 MOST_PANELS = 8  # side by side
-NARROWEST_WITH_TEXT = 0.8
+NARROWEST_WITH_TEXT = 0.8  # inches; a narrower panel has no numbers beside its bars
 
 STYLE: list[Any] = [
     "default",  # ignores the user's matplotlibrc
     {"pdf.fonttype": 42, "hatch.linewidth": 0.5},  # TrueType keeps a PDF's text editable
     {"font.size": SIZE, "text.color": INK, "text.parse_math": False, "legend.fontsize": SMALL},
-    {"xtick.labelsize": SMALL, "xtick.labelcolor": GREY, "ytick.labelcolor": INK, "ytick.major.pad": GAP * 72},
+    {"xtick.labelsize": SMALL, "xtick.labelcolor": GREY, "ytick.labelcolor": INK, "ytick.major.pad": SPACING * 72},
     {"axes.labelsize": SMALL, "axes.labelcolor": GREY, "axes.edgecolor": GREY, "axes.linewidth": 0.5},
     {"axes.titlelocation": "left", "axes.titleweight": "bold", "axes.titley": 1, "axes.titlepad": 5},
 ]
@@ -59,14 +59,14 @@ class Sheet(Drawing):
     def place_bars(self, panels: Sequence[Axes], label_width: float = 1.7) -> None:
         """Panels that share their rows go side by side, in several bands if they are many."""
         names = [wrap(label.get_text(), label_width) for label in panels[0].get_yticklabels()]
-        left = max(text_width(line) for name in names for line in name) + GAP
+        left = max(text_width(line) for name in names for line in name) + SPACING
         height = len(names) * (max(map(len, names)) * LINE + (0.035 if len(names) > 12 else 0.08))
         across = math.ceil(len(panels) / math.ceil(len(panels) / MOST_PANELS))
-        step = (WIDTH - left + GAP) / across
+        step = (WIDTH - left + SPACING) / across
         texts = [text for ax in panels for text in ax.texts if text.get_gid() == "text"]
-        width = step - GAP - max((text_width(text.get_text(), SMALL) + 0.07 for text in texts), default=0)
+        width = step - SPACING - max((text_width(text.get_text(), SMALL) + 0.07 for text in texts), default=0)
         if width < NARROWEST_WITH_TEXT:
-            width = step - GAP
+            width = step - SPACING
             for text in texts:
                 text.remove()
         for start in range(0, len(panels), across):
@@ -74,13 +74,13 @@ class Sheet(Drawing):
             self.y += max(fit_title(ax, step - 0.04, SMALL if across > 4 else SIZE) for ax in band)
             band[0].yaxis.set_major_formatter(FixedFormatter(["\n".join(name) for name in names]))
             for number, ax in enumerate(band):
-                if number:
+                if number > 0:
                     ax.yaxis.set(major_locator=NullLocator(), visible=False)
                 self.place(ax, left + number * step, self.y, width, height)
             self.y += height + 0.24 + max(_fit_bars(ax, width, height, step - 0.04) for ax in band)
 
     def key(self, panels: Sequence[Axes]) -> None:
-        """Explain the marks that the panels use, unless plain bars are all there is."""
+        """Draw a legend for the marks in the panels, unless they have only plain bars."""
         marks: dict[str, Any] = {}
         for ax in panels:
             handles, labels = ax.get_legend_handles_labels()
@@ -98,7 +98,7 @@ class Sheet(Drawing):
         self.ax.set(xlim=(-MARGIN, WIDTH + MARGIN), ylim=(self.y + MARGIN, -MARGIN))
         for ax, place in self._places.items():
             ax.set_position(Bbox.from_extents(place.x0, place.y1, place.x1, place.y0).transformed(self.ax.transLimits))
-        if hasattr(Text, "set_fontfeatures"):  # from matplotlib 3.11, where one ligature costs a PDF a further font
+        if hasattr(Text, "set_fontfeatures"):  # from matplotlib 3.11, where a ligature adds another font to the PDF
             for text in self.figure.findobj(Text):
                 text.set_fontfeatures(["-liga"])
         with atomic(results.figure(name, "png")) as scratch:
@@ -110,13 +110,14 @@ class Sheet(Drawing):
 
 def fit_title(ax: Axes, width: float, size: float) -> float:
     """Wrap the title, and return its height."""
-    lines = wrap(title := ax.get_title("left"), width, size, bold=True)
+    title = ax.get_title("left")
+    lines = wrap(title, width, size, bold=True)
     ax.set_title("\n".join(lines), size=size)
     return len(lines) * LINE + 0.03 if title else 0
 
 
 def _fit_bars(ax: Axes, width: float, height: float, caption_width: float) -> float:
-    """Keep a panel's words clear of its neighbours', and return the height of its caption."""
+    """Keep a panel's text clear of its neighbours', and return the height of its caption."""
     for text in ax.texts:
         if text.get_gid() == "missing":
             text.set_fontsize(SMALL * min(1, (width - 0.04) / text_width(text.get_text(), SMALL)))

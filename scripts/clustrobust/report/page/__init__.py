@@ -1,0 +1,1 @@
+"""The page report.html. `build.render` writes it from templates/, styles/ and scripts/."""

@@ -1,4 +1,4 @@
-"""What `choose` answered for each dataset, from the files that it left."""
+"""Reads the result of `choose` for each dataset, for the page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,16 +8,19 @@ from typing import Any
 
 import pandas as pd
 
+from clustrobust._utils.text import counted
 from clustrobust.report.tables import ReportTables, Row, records
-from clustrobust.selection.verdicts import CLUSTERS
+from clustrobust.selection.verdicts import CLUSTERS, NO_STRUCTURE
 from clustrobust.store.dataframes import read_frame
 from clustrobust.store.layout import LEVELS, Layout
 from clustrobust.store.status import Status
 from clustrobust.tables.choice import Outcome
 
 FIGURES = {"genes": "candidates.png", "samples": "evidence.png", "cells": "tree.png"}
-EVIDENCE = ("Why", "Caution", "Taken", "Limits")  # the summary's lines that stand beside the verdict
-ELSEWHERE = ("Warning",)
+# Headings of the summary's lines, as `selection` writes them.
+EVIDENCE = ("Why", "Caution", "Taken", "Limits")  # shown beside the verdict
+WARNING = "Warning"  # shown at the top of the page
+START = "Start"  # repeated in the methods paragraph
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,10 @@ class Answer:
         return self.row["status"] == "ok"
 
     @property
+    def has_structure(self) -> bool:
+        return self.row["verdict"] == CLUSTERS
+
+    @property
     def noun(self) -> str:
         return "module" if self.items == "genes" else "cluster"
 
@@ -47,19 +54,16 @@ class Answer:
     def verdict(self) -> str:
         if not self.ok:
             return "no result"
-        count = self.row["clusters"]
-        found = f"{count:,} {self.noun}{'s' * (count != 1)} of {self.items}"
-        return (found if self.row["verdict"] == CLUSTERS else "no structure") + " (borderline)" * (
-            self.row["borderline"] == "yes"
-        )
+        text = f"{counted(self.row['clusters'], self.noun)} of {self.items}" if self.has_structure else NO_STRUCTURE
+        return f"{text} (borderline)" if self.row["borderline"] == "yes" else text
 
     @property
     def evidence(self) -> list[list[str]]:
-        return [line for line in self.lines if line[0] in EVIDENCE]
+        return [[heading, text] for heading, text in self.lines if heading in EVIDENCE]
 
     @property
     def findings(self) -> list[list[str]]:
-        return [line for line in self.lines if line[0] not in EVIDENCE + ELSEWHERE]
+        return [[heading, text] for heading, text in self.lines if heading not in (*EVIDENCE, WARNING)]
 
     @cached_property
     def candidates(self) -> list[Row]:
@@ -67,7 +71,7 @@ class Answer:
 
     @property
     def levels(self) -> dict[str, Row]:
-        """The rows of those candidates that were picked."""
+        """The rows of the chosen, coarser and finer candidates, as far as there are any."""
         by_level = {row["level"]: row for row in self.candidates}
         return {level: by_level[level] for level in LEVELS if level in by_level}
 
@@ -76,7 +80,7 @@ class Answer:
         return self.folder / FIGURES[self.items]
 
     def table(self, name: str, level: str = "chosen") -> pd.DataFrame:
-        """Empty if the answer has none."""
+        """Empty if there is no such file."""
         path = self.folder / LEVELS[level] / f"{name}.tsv"
         return read_frame(path) if path.exists() else pd.DataFrame()
 

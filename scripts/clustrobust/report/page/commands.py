@@ -1,4 +1,4 @@
-"""The commands that the page shows. They are for the results folder, whose place the page does not give away."""
+"""The commands that the page shows. They run from inside the results folder, so that the page need not name it."""
 
 import shlex
 
@@ -18,7 +18,8 @@ def retry(target: str) -> str:
 
 
 def export(dataset: str, algorithm: str, cores: bool = False) -> str:
-    options = ["--out", f"lists/{key(dataset)}-{key(algorithm)}{'-cores' * cores}", *["--cores"] * cores]
+    prefix = f"lists/{key(dataset)}-{key(algorithm)}"
+    options = ["--out", f"{prefix}-cores", "--cores"] if cores else ["--out", prefix]
     if dataset.startswith("-") or algorithm.startswith("-"):
         return _line("export", *options, "--", ".", dataset, algorithm)
     return _line("export", ".", dataset, algorithm, *options)

@@ -1,4 +1,7 @@
-"""The data that the page's scripts explore: how they are packed as gzipped JSON, and the packets of a study."""
+"""The data that the page's scripts use: how they are packed, and the packets of a study.
+
+A packet is gzipped JSON in base64, which the page unpacks when it needs it (see scripts/packets.js).
+"""
 
 import base64
 import gzip
@@ -13,19 +16,18 @@ from clustrobust.data.expression import Expression
 from clustrobust.io.memberships import load_runs
 from clustrobust.report.tables import ReportTables, Row
 from clustrobust.runs import Run
-from clustrobust.store.columns import CELL_TRANSFORMS
 from clustrobust.store.layout import Layout, key
 
-# Data for the page's scripts. A packet is gzipped JSON in base64, which the page unpacks when it needs it.
+MOST_SETS = 20  # enriched gene sets that the page holds for each module
 
 
 class Source(NamedTuple):
-    """One dataset's items, and their clusters from `choose` or from the study."""
+    """One dataset's genes, samples or cells, and their clusters from `choose` or from the study."""
 
     key: str  # in links
     dataset: str
     title: str
-    unit: str  # what an item is
+    unit: str  # "gene", "sample" or "cell"
     names: str  # a packet, which every search reads
     details: str  # a packet
 
@@ -40,13 +42,13 @@ def names_packet(ids: Sequence[str], symbols: Sequence[str]) -> str:
 
 
 def coded(texts: Sequence[str]) -> dict[str, list[Any]]:
-    """Few distinct texts, and each item's position among them."""
+    """The distinct texts, and the position of each text among them."""
     codes, distinct = pd.factorize(pd.Series(texts, dtype=object))
     return {"texts": distinct.tolist(), "codes": codes.tolist()}
 
 
 def grouped_table(rows: Sequence[Row], by: Sequence[str]) -> dict[str, Any]:
-    """Rows in groups that share the columns `by`, as far as the table has them, to six significant digits."""
+    """The rows, to six significant digits, grouped by those columns of `by` that the table has."""
     columns = list(rows[0]) if rows else []
     keys = [column for column in columns if column in by]
     rest = [column for column in columns if column not in keys]
@@ -57,44 +59,41 @@ def grouped_table(rows: Sequence[Row], by: Sequence[str]) -> dict[str, Any]:
     return {"columns": keys + rest, "groups": list(groups.items())}
 
 
-# What the page lets people explore after a study: each sweep's suggested run, and its cores.
-
-
 def study_sources(results: ReportTables) -> Iterator[Source]:
+    """For each dataset, every sweep's recommended run and its cores."""
     layout = Layout(results.root)
-    for row in results.rows("datasets", status="ok"):
-        dataset = row["dataset"]
+    for dataset in results.usable_datasets:
         data = Expression.load(layout.expression(dataset))
         reasons = data.filter_reasons()
-        finished = [own["algorithm"] for own in results.rows("robustness", dataset=dataset, status="ok")]
+        finished = [sweep["algorithm"] for sweep in results.rows("robustness", dataset=dataset, status="ok")]
         details = {"reasons": coded(reasons.tolist()), "sweeps": [_sweep(results, dataset, name) for name in finished]}
-        unit = "cell" if row["transform"] in CELL_TRANSFORMS else "item"
+        unit = results.nouns_of(dataset).row
         names = names_packet(data.items, data.symbols)
         yield Source(f"study/{dataset}", dataset, f"{dataset}: each algorithm", unit, names, packet(details))
 
 
 def _sweep(results: ReportTables, dataset: str, algorithm: str) -> dict[str, Any]:
-    """A core's members share their clusters and robustness, so only its first has them. That halves a large page."""
+    """A core's members share their clusters and robustness, so these are stored once. That halves a large page."""
     layout = Layout(results.root)
     assessed, swept = (layout.status(step, key(dataset), key(algorithm)) for step in ("assess", "sweep"))
     scores = pd.read_csv(assessed.with_suffix(".tsv.gz"), sep="\t", usecols=[1, 2])
     cores = scores["core"].fillna(0).astype(int)
     listed = np.flatnonzero((cores == 0) | ~cores.duplicated())
-    suggested = results.row("recommendations", dataset=dataset, algorithm=algorithm).get("run")
+    recommended = results.row("recommendations", dataset=dataset, algorithm=algorithm).get("run")
     runs = load_runs(swept.with_suffix(".npz"))
-    clusters = next((_clusters(run) for run in runs if run.name == suggested), None)
+    clusters = next((_clusters(run) for run in runs if run.name == recommended), None)
     return {
         "algorithm": algorithm,
         "label": results.label(algorithm),
-        "run": suggested,
+        "run": recommended,
         "cores": cores.tolist(),
-        "clusters": clusters and [clusters[item] for item in listed],
+        "clusters": [clusters[item] for item in listed] if clusters else None,
         "percents": (100 * scores["robustness"][listed]).round().fillna(-1).astype(int).tolist(),
     }
 
 
 def _clusters(run: Run) -> list[Any]:
-    """Each item's cluster from 1, or 0, or a list of several."""
+    """Each row's cluster, counted from 1: 0 if it has none, and a list if it has several."""
     clusters = (run.labels + 1).tolist()
     for entry in np.flatnonzero(np.diff(run.items) == 0) + 1:
         item = run.items[entry]

@@ -1,4 +1,4 @@
-"""What the page says of a study: its opening sentences, each sweep's summary, and every failure and warning."""
+"""What the page says about a study: a summary of each sweep, the opening findings, and all failures and warnings."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,20 +8,22 @@ from typing import NamedTuple
 from clustrobust._utils.text import counted, listed
 from clustrobust.metrics.recommendation import FOLLOWS_LEVEL
 from clustrobust.plot.text import STATUS, decimal, share
-from clustrobust.report.page.answers import Answer
+from clustrobust.report.page.answers import WARNING, Answer
 from clustrobust.report.page.replication import Replication
 from clustrobust.report.tables import ReportTables, Row
-from clustrobust.store.layout import key
+from clustrobust.selection.verdicts import SIGNIFICANT
+from clustrobust.store.layout import SHUFFLED, key
 from clustrobust.store.status import FAILURES
 
 NEAR_SHUFFLED = 0.05  # an R that exceeds the shuffled data's by less than this is called about the same
 
-PLACES = {
+# The comparison table's verdicts, in the page's words.
+RANGE_VERDICTS = {
     "within seeds": "within our range over seeds",
-    "within readings": "within our range over readings",
+    "within readings": "within our range over method variants",
     "outside both": "outside both ranges",
     "outside seeds": "outside our range over seeds",
-    "outside readings": "outside our range over readings",
+    "outside readings": "outside our range over method variants",
 }
 
 
@@ -29,14 +31,14 @@ PLACES = {
 
 
 def parts(cell: str | None) -> list[str]:
-    """The warnings, notes or cautions that share one cell."""
+    """The warnings, notes or cautions that share one cell of a table."""
     return cell.split(" | ") if cell else []
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
     """The mean of the values that are defined."""
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None
+    defined = [value for value in values if value is not None]
+    return fmean(defined) if defined else None
 
 
 def by_dataset(results: ReportTables) -> dict[str, list[Row]]:
@@ -70,6 +72,7 @@ def overview(results: ReportTables, sweeps: dict[str, list[Row]]) -> list[Row]:
     for number, algorithm in enumerate(results.algorithms):
         scored = [row[number] for row in sweeps.values() if row[number]["robustness"] is not None]
         paired = [sweep for sweep in scored if sweep["shuffled"] is not None and sweep["runs"] > 1]
+        baseline_statuses = [sweep["baseline"].get("status", "ok") for sweep in scored]
         summary = results.row("summary", algorithm=algorithm)
         rows.append(
             {name: summary.get(name) for name in ("mean", "ci_low", "ci_high", "shuffled_share")}
@@ -82,9 +85,7 @@ def overview(results: ReportTables, sweeps: dict[str, list[Row]]) -> list[Row]:
                 "datasets": len(scored),
                 "mean_rank": results.row("ranking", algorithm=algorithm).get("mean_rank"),
                 "gain_over_shuffled": _mean(sweep["robustness"] - sweep["shuffled"] for sweep in paired),
-                "lost_baselines": [
-                    status for sweep in scored if (status := sweep["baseline"].get("status", "ok")) != "ok"
-                ],
+                "failed_baselines": [status for status in baseline_statuses if status != "ok"],
                 "varied_mean": _mean(sweep["robustness"] for sweep in scored if sweep["runs"] > 1),
                 "single_runs": sum(sweep["runs"] == 1 for sweep in scored),
                 "cautions": Counter(caution for sweep in scored for caution in sweep["run_cautions"]),
@@ -95,7 +96,7 @@ def overview(results: ReportTables, sweeps: dict[str, list[Row]]) -> list[Row]:
     return sorted(rows, key=lambda row: -(row["mean"] or 0))
 
 
-# The sentences that open the page. They describe; none recommends an algorithm.
+# The findings that open the page. They describe the results, and never recommend an algorithm.
 
 
 class Finding(NamedTuple):
@@ -105,41 +106,27 @@ class Finding(NamedTuple):
 
 
 def sentences(results: ReportTables, overview: list[Row], replication: Replication | None) -> list[Finding]:
-    # A sweep of one run scores 1 whatever it does, so it has no say in which is called the most stable.
+    # A sweep of one run scores 1 whatever it does, so it does not count towards this ranking.
     ranked = sorted((row for row in overview if row["varied_mean"] is not None), key=lambda row: -row["varied_mean"])
     found = [
-        Finding("Stability", _stability(results, ranked, overview), "algorithms"),
-        Finding("Stable is not the same as good", _quality(ranked), "algorithms"),
-        Finding("Level or pattern", _level(results), "datasets"),
-        Finding("On shuffled data", f"{_shuffled(ranked)} {_not_shuffled(results)}".strip(), "algorithms"),
+        Finding("Robustness", _robustness(results, ranked, overview), "algorithms"),
+        Finding("Cluster quality", _quality(results, ranked), "algorithms"),
+        Finding("Expression level", _level(results), "datasets"),
+        Finding("On shuffled data", f"{_shuffled(results, ranked)} {_not_shuffled(results)}".strip(), "algorithms"),
         Finding("With other seeds", _seeds(results), "scores"),
-        Finding("How sure the order is", _certainty(results, ranked), "algorithms"),
+        Finding("How certain the ranking is", _certainty(results, ranked), "algorithms"),
         Finding("Settings and cores", _settings(results), "datasets"),
-        Finding("Against the paper", _paper(results), "paper"),
-        Finding("A replication", replication.summary if replication else "", "replication"),
-        Finding("What finished", _completion(results), "troubles" if failures(results) else "scores"),
+        Finding("Comparison with the paper", _paper(results), "paper"),
+        Finding("Replication of the paper", replication.summary if replication else "", "replication"),
+        Finding("What finished", _completion(results), "troubles" if failed_rows(results) else "scores"),
     ]
     return [finding for finding in found if finding.text]
 
 
-def failures(results: ReportTables) -> list[Row]:
-    """The datasets that could not be used, then the sweeps of the others that gave no result, then failed baselines."""
-    lost = [row | {"algorithm": ""} for row in results.rows("datasets")]
-    sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
-    return [row | {"baseline": False} for row in lost + sweeps if row["status"] != "ok"] + _lost_baselines(results)
-
-
-def _lost_baselines(results: ReportTables) -> list[Row]:
-    """Those of sweeps that did finish on the real data."""
-    finished = {(row["dataset"], row["algorithm"]) for row in results.rows("robustness", status="ok")}
-    rows = [row for row in results.rows("baseline") if (row["dataset"], row["algorithm"]) in finished]
-    return [row | {"baseline": True} for row in rows if row["status"] != "ok"]
-
-
-def _stability(results: ReportTables, ranked: list[Row], overview: list[Row]) -> str:
+def _robustness(results: ReportTables, ranked: list[Row], overview: list[Row]) -> str:
     usable = len(results.usable_datasets)
     measure = "R" if usable == 1 else "mean R"
-    # Algorithms whose R reads the same are named together, so that a tie crowns no winner.
+    # Algorithms with the same rounded R are named together, so that a tie has no winner.
     ties: dict[str, list[str]] = {}
     for row in ranked:
         count = row["datasets"] - row["single_runs"]
@@ -147,30 +134,31 @@ def _stability(results: ReportTables, ranked: list[Row], overview: list[Row]) ->
         ties.setdefault(decimal(row["varied_mean"]), []).append(row["label"] + partial)
     levels = [f"{listed(names)} ({measure} = {value})" for value, names in ties.items()]
     if not levels:
-        text = "No algorithm gave an R over two settings or more, so this study says nothing about stability."
+        text = "No algorithm has an R from two or more settings, so this study says nothing about robustness."
     elif len(levels) == 1:
         text = f"Robustness to a change of setting was measured for {levels[0]}."
     else:
-        text = f"As settings changed, clusters changed least with {levels[0]} and most with {levels[-1]}."
-    text += " Robustness R is 1 when a sweep (one algorithm on one dataset) pairs the same items at every setting."
+        text = f"When the settings were varied, the clusters changed least with {levels[0]} and most with {levels[-1]}."
     single = [f"{row['label']} on {counted(row['single_runs'], 'dataset')}" for row in overview if row["single_runs"]]
     if single:
         text += (
-            f" Only one run was made for {listed(single)}. That scores 1 by definition: "
-            "it is left out here, but counts in the means below."
+            f" Only one run was made for {listed(single)}. A single run has R = 1 by definition, "
+            "so it is left out here, but it counts in the means below."
         )
     return text
 
 
-def _quality(ranked: list[Row]) -> str:
+def _quality(results: ReportTables, ranked: list[Row]) -> str:
     if not ranked:
         return ""
-    top = ranked[0]
-    text = "R alone is no reason to choose an algorithm."
+    top, noun = ranked[0], results.nouns.row
+    text = "R alone is no reason to choose an algorithm, because stable clusters can still be poor ones."
     if top["within_correlation"] is not None:
-        within = decimal(top["within_correlation"])
-        text += f" Over all its runs, items that {top['label']} put together have a mean |r| of {within}"
-        text += "." if top["silhouette"] is None else f", and its mean silhouette is {decimal(top['silhouette'])}."
+        text += (
+            f" Over all runs of {top['label']}, {noun}s in the same cluster have a mean absolute correlation of "
+            f"{decimal(top['within_correlation'])}"
+        )
+        text += "." if top["silhouette"] is None else f", and the mean silhouette is {decimal(top['silhouette'])}."
     for caution, count in top["cautions"].most_common(1):
         text += f" {top['label']} has a caution on {count} of its {counted(top['runs'], 'run')}: {caution}."
     measured = [row for row in ranked if row["within_correlation"] is not None]
@@ -178,7 +166,7 @@ def _quality(ranked: list[Row]) -> str:
         best = max(measured, key=lambda row: row["within_correlation"])
         text += (
             f" The most correlated clusters came from {best['label']} ({decimal(best['within_correlation'])}), "
-            f"which clustered {best['clustered']:.0%} of the items."
+            f"which clustered {best['clustered']:.0%} of the {noun}s."
         )
     return text
 
@@ -190,9 +178,9 @@ def _level(results: ReportTables) -> str:
     sweeps = len({(row["dataset"], row["algorithm"]) for row in found})
     datasets = list(dict.fromkeys(row["dataset"] for row in found))
     return (
-        f"In {counted(sweeps, 'sweep')}, on {_named(datasets)}, some or all runs group genes mainly by how highly they "
-        "are expressed. For methods on Euclidean distance, the line scale: rows in the config, or the flag "
-        "--scale rows, groups them by pattern instead."
+        f"In {counted(sweeps, 'sweep')}, on {_named(datasets)}, some or all runs group {results.nouns.row}s mainly by "
+        "their mean expression. To make the methods that use Euclidean distance group them by expression pattern "
+        'instead, add the flag --scale rows, or "scale: rows" in the config.'
     )
 
 
@@ -200,22 +188,23 @@ def _named(datasets: list[str]) -> str:
     return listed(datasets) if len(datasets) <= 3 else counted(len(datasets), "dataset")
 
 
-def _shuffled(ranked: list[Row]) -> str:
+def _shuffled(results: ReportTables, ranked: list[Row]) -> str:
     compared = [row for row in ranked if row["gain_over_shuffled"] is not None]
     if not compared:
         return ""
     alike = [row["label"] for row in compared if row["gain_over_shuffled"] < NEAR_SHUFFLED]
-    opening = "With each item's values shuffled, which destroys co-expression,"
+    opening = f"When each {results.nouns.row}'s values were shuffled, which destroys co-expression,"
     if not alike:
         return f"{opening} R fell by {NEAR_SHUFFLED} or more for every algorithm that could be compared."
     return (
-        f"{opening} R fell by less than {NEAR_SHUFFLED}, or rose, for {listed(alike)}: there, R is no sign of biology."
+        f"{opening} R fell by less than {NEAR_SHUFFLED}, or rose, for {listed(alike)}. "
+        "In such cases, a high R is not evidence of biological structure."
     )
 
 
 def _not_shuffled(results: ReportTables) -> str:
-    labels = list(dict.fromkeys(results.label(row["algorithm"]) for row in _lost_baselines(results)))
-    return f"A baseline gave no result for {listed(labels)}, so the comparison is incomplete." if labels else ""
+    labels = list(dict.fromkeys(results.label(row["algorithm"]) for row in _failed_baselines(results)))
+    return f"The shuffled data gave no result for {listed(labels)}, so the comparison is incomplete." if labels else ""
 
 
 def _seeds(results: ReportTables) -> str:
@@ -226,7 +215,7 @@ def _seeds(results: ReportTables) -> str:
     widest = max(ranged, key=lambda row: row["high"] - row["low"])
     opening = f"Each algorithm that draws random numbers was run with {counted(len(seeds), 'seed')}."
     if widest["low"] == widest["high"]:
-        return f"{opening} No R changed."
+        return f"{opening} R did not change with the seed."
     return (
         f"{opening} R changed most for {results.label(widest['algorithm'])} on {widest['dataset']}, "
         f"from {decimal(widest['low'], 3)} to {decimal(widest['high'], 3)}."
@@ -239,12 +228,15 @@ def _certainty(results: ReportTables, ranked: list[Row]) -> str:
     test = results.row("ranking")
     if test.get("p_value") is None:
         datasets = counted(len(results.usable_datasets), "dataset")
-        return f"Too few complete datasets for a test: the order rests on {datasets}, and may differ on others."
+        return (
+            "The ranking cannot be tested, because too few datasets have an R for every algorithm. "
+            f"It is based on {datasets}, and may differ on others."
+        )
     p = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
-    verdict = "finds" if test["p_value"] < 0.05 else "does not show"
+    verdict = "finds" if test["p_value"] < SIGNIFICANT else "does not show"
     return (
         f"A Friedman test over {counted(test['datasets'], 'dataset')} {verdict} that the algorithms differ in R ({p}). "
-        "It does not say which two differ."
+        "It does not say which algorithms differ."
     )
 
 
@@ -253,9 +245,12 @@ def _settings(results: ReportTables) -> str:
     if not finished:
         return ""
     advised = [row for row in results.rows("recommendations") if row["run"]]
-    text = f"A setting is suggested for {len(advised)} of {counted(finished, 'sweep')}"
+    text = f"A setting is recommended for {len(advised)} of {counted(finished, 'sweep')}"
     text += "." if len(advised) == finished else ". In the rest, every run has a caution."
-    return f"{text} The items that depend least on the setting are the cores: groups that stay together in every run."
+    return (
+        f"{text} The {results.nouns.row}s that depend least on the setting are those in cores, "
+        "which are groups that stay together in every run."
+    )
 
 
 def _paper(results: ReportTables) -> str:
@@ -266,14 +261,15 @@ def _paper(results: ReportTables) -> str:
     shared = [row["dataset"] for row in results.rows("published")]
     text = f"This study and the paper share {_named(shared)}."
     if rows:
-        gaps = [abs(row["difference"]) for row in rows]
-        worst = rows[gaps.index(max(gaps))]
+        differences = [abs(row["difference"]) for row in rows]
+        worst = rows[differences.index(max(differences))]
         text += (
-            f" Our R differs from its digitised values by a median of {median(gaps):.3f}, "
-            f"and by at most {max(gaps):.3f} ({results.label(worst['quantity'])} on {worst['dataset']})."
+            " Our R differs from the values digitised from its figures "
+            f"by a median of {median(differences):.3f}, "
+            f"and by at most {max(differences):.3f} ({results.label(worst['quantity'])} on {worst['dataset']})."
         )
-    if places := Counter(row["verdict"] for row in rows if row["verdict"]):
-        counts = (f"{places[place]} lay {words}" for place, words in PLACES.items() if places[place])
+    if found := Counter(row["verdict"] for row in rows if row["verdict"]):
+        counts = (f"{found[verdict]} lay {words}" for verdict, words in RANGE_VERDICTS.items() if found[verdict])
         text += f" Of the published values, {listed(counts)}."
     if departures := dict.fromkeys(part for row in results.rows("comparison") for part in parts(row["departure"])):
         text += f" The study departs from the paper's protocol: {'; '.join(departures)}."
@@ -283,30 +279,37 @@ def _paper(results: ReportTables) -> str:
             f"{verdicts['fails']} failed and {verdicts['not testable']} could not be tested here."
         )
     if flagged := {row["dataset"] for row in results.rows("comparison") if row["flag"]}:
-        text += f" Our correlation graph misses the paper's on {counted(len(flagged), 'dataset')}."
+        text += f" Our correlation graph differs from the paper's on {counted(len(flagged), 'dataset')}."
     return text
 
 
 def _completion(results: ReportTables) -> str:
     usable, total = len(results.usable_datasets), len(results.datasets)
     sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
-    lost = Counter(STATUS[row["status"]] for row in sweeps if row["status"] != "ok")
-    baselines = _lost_baselines(results)
+    failed = Counter(STATUS[row["status"]] for row in sweeps if row["status"] != "ok")
+    baselines = _failed_baselines(results)
     text = "" if usable == total else f"Only {share(usable, total, 'dataset')} could be used. "
-    if lost:
-        causes = listed(f"{count} {status}" for status, count in lost.items())
-        text += f"{lost.total()} of {counted(len(sweeps), 'sweep')} gave no result ({causes}); means leave those out."
+    if failed:
+        causes = listed(f"{count} {status}" for status, count in failed.items())
+        text += f"{failed.total()} of {counted(len(sweeps), 'sweep')} gave no result ({causes})."
+        text += " Sweeps without a result are left out of the means."
     else:
-        which = " of those" * bool(text) + " of the real data" * bool(baselines and not text)
+        if usable != total:
+            which = " of those"
+        elif baselines:
+            which = " of the real data"
+        else:
+            which = ""
         text += f"Every sweep{which} finished ({len(sweeps)} of {len(sweeps)})."
     if baselines:
         text += f" On shuffled data, {counted(len(baselines), 'sweep')} gave no result."
     if undefined := sum(row["status"] == "ok" and row["robustness"] is None for row in sweeps):
-        text += f" R is undefined for {counted(undefined, 'sweep')} in which no run put two items together."
+        noun = results.nouns.row
+        text += f" R is undefined for {counted(undefined, 'sweep')} in which no run put two {noun}s together."
     return text
 
 
-# All that failed and every warning, which stand at the top of the page.
+# The failures and warnings at the top of the page.
 
 
 class Failure(NamedTuple):
@@ -321,25 +324,52 @@ class Failure(NamedTuple):
         return self.status in FAILURES
 
 
+def failed_rows(results: ReportTables) -> list[Row]:
+    """The datasets that could not be used, then the sweeps of the others that gave no result, then failed baselines."""
+    datasets = [row | {"algorithm": ""} for row in results.rows("datasets")]
+    sweeps = [row for row in results.rows("robustness") if row["dataset"] in results.usable_datasets]
+    failed = [row | {"baseline": False} for row in datasets + sweeps if row["status"] != "ok"]
+    return failed + _failed_baselines(results)
+
+
+def _failed_baselines(results: ReportTables) -> list[Row]:
+    """Only those whose sweep did finish on the real data."""
+    finished = {(row["dataset"], row["algorithm"]) for row in results.rows("robustness", status="ok")}
+    rows = [row for row in results.rows("baseline") if (row["dataset"], row["algorithm"]) in finished]
+    return [row | {"baseline": True} for row in rows if row["status"] != "ok"]
+
+
 def study_failures(results: ReportTables, *, scorecard: bool, review: bool) -> Iterator[Failure]:
-    for row in failures(results):
-        subject = f"{results.label(row['algorithm'])} on " * bool(row["algorithm"]) + row["dataset"]
-        logs = key(row["dataset"]) + ".shuffled" * row["baseline"]
-        yield Failure(subject + ", shuffled" * row["baseline"], row["status"], row["reason"], logs, "run")
+    for row in failed_rows(results):
+        subject = _sweep_name(results, row) if row["algorithm"] else row["dataset"]
+        logs = key(row["dataset"])
+        if row["baseline"]:
+            subject += ", shuffled"
+            logs += SHUFFLED
+        yield Failure(subject, row["status"], row["reason"], logs, "run")
     for row in results.rows("graphs"):
         if row["status"] in FAILURES and row["dataset"] in results.usable_datasets:
             yield Failure(f"The graph of {row['dataset']}", row["status"], row["reason"], key(row["dataset"]), "run")
-    for table, which in (("replicates", "seed {seed}"), ("sensitivity", "{label}"))[: 1 + review]:
-        for row in results.rows(table):
-            swept = results.row("robustness", dataset=row["dataset"], algorithm=row["algorithm"])
-            if row["status"] != "ok" and swept["status"] == "ok":
-                subject = f"{results.label(row['algorithm'])} on {row['dataset']}, {which.format_map(row)}"
-                yield Failure(subject, row["status"], row["reason"], key(row["dataset"]), "run")
-    for row in results.rows("perturbation") if scorecard else ():
-        swept = results.row("robustness", dataset=row["dataset"], algorithm=row["algorithm"])
-        if row["status"] in FAILURES and swept["status"] == "ok":
-            subject = f"The scorecard of {results.label(row['algorithm'])} on {row['dataset']}"
-            yield Failure(subject, row["status"], row["reason"], key(row["dataset"]), "scorecard")
+    repeats = [(row, f"seed {row['seed']}") for row in results.rows("replicates")]
+    if review:
+        repeats += [(row, row["label"]) for row in results.rows("sensitivity")]
+    for row, which in repeats:
+        if row["status"] != "ok" and _sweep_finished(results, row):
+            subject = f"{_sweep_name(results, row)}, {which}"
+            yield Failure(subject, row["status"], row["reason"], key(row["dataset"]), "run")
+    if scorecard:
+        for row in results.rows("perturbation"):
+            if row["status"] in FAILURES and _sweep_finished(results, row):
+                subject = f"The scorecard of {_sweep_name(results, row)}"
+                yield Failure(subject, row["status"], row["reason"], key(row["dataset"]), "scorecard")
+
+
+def _sweep_name(results: ReportTables, row: Row) -> str:
+    return f"{results.label(row['algorithm'])} on {row['dataset']}"
+
+
+def _sweep_finished(results: ReportTables, row: Row) -> bool:
+    return results.row("robustness", dataset=row["dataset"], algorithm=row["algorithm"])["status"] == "ok"
 
 
 def choice_failures(results: ReportTables, answers: Sequence[Answer]) -> Iterator[Failure]:
@@ -350,13 +380,12 @@ def choice_failures(results: ReportTables, answers: Sequence[Answer]) -> Iterato
 
 
 def warnings_of(results: ReportTables, answers: Sequence[Answer], *, study: bool) -> list[tuple[str, str]]:
-    """Each dataset's, from its preparation and on its clusters."""
-    found = [
-        (row["dataset"], text) for row in (results.rows("datasets") if study else ()) for text in parts(row["warnings"])
-    ]
+    """Pairs of a dataset and a warning, about either its preparation or its clusters."""
+    found: list[tuple[str, str]] = []
+    if study:
+        found += ((row["dataset"], text) for row in results.rows("datasets") for text in parts(row["warnings"]))
     for answer in answers:
-        found += (
-            (answer.dataset, text) for text in results.hide_paths(answer.outcome.prepared.metadata.get("warnings", []))
-        )
-        found += ((answer.dataset, text) for heading, text in answer.lines if heading == "Warning")
+        from_preparation = results.hide_paths(answer.outcome.prepared.metadata.get("warnings", []))
+        found += ((answer.dataset, text) for text in from_preparation)
+        found += ((answer.dataset, text) for heading, text in answer.lines if heading == WARNING)
     return list(dict.fromkeys(found))

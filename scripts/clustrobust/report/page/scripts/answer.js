@@ -1,4 +1,4 @@
-// The picture beside each verdict, and the button that saves its clusters.
+// The plot beside each verdict, and the button that saves its clusters.
 
 import { all, show } from "dom";
 import { colouredMap, consensusOf, eigengenesOf } from "pictures";

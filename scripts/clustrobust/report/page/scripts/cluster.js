@@ -1,5 +1,6 @@
-// One cluster's own view.
+// The detailed view of one cluster.
 
+import { BLANK, MOST_SETS, SIGNIFICANT } from "constants";
 import { button, figure, html, note, tableOf } from "dom";
 import { capital, counted, decimal, percent, probability, range, whole } from "format";
 import { byCluster, mapOf } from "map";
@@ -13,38 +14,38 @@ const BINS = 10;
 const number = (heading, column, format = decimal) => [heading, (row) => format(row[column]), "number"];
 const words = (heading, column) => [heading, (row) => row[column] ?? ""];
 
-const FACTS = {
-  stability: (row) => ["Stability over resamples", `${decimal(row.stability)} (${row.grade})`],
+const STATISTICS = {
+  stability: (row) => ["Stability under resampling", `${decimal(row.stability)} (${row.grade})`],
   setting_stability: (row) => ["Stability over neighbouring settings", decimal(row.setting_stability)],
   confidence: (row) => ["Mean confidence", decimal(row.confidence)],
-  variance_explained: (row) => ["Variance that its eigengene explains", percent(row.variance_explained)],
+  variance_explained: (row) => ["Variance explained by its eigengene", percent(row.variance_explained)],
   consensus: (row) => ["Mean consensus of its pairs", decimal(row.consensus)],
   separation: (row) => ["Separation", `${decimal(row.separation)} standard deviations from cluster ${row.closest}`],
 };
 // Each table's heading, its caption and its columns.
 const TABLES = {
-  enrichment: ["Enrichment", "Up to 20 sets, those of lowest p. q < 0.05 is significant.", [
+  enrichment: ["Enrichment", `Up to ${MOST_SETS} gene sets with the lowest p-values. q is the p-value corrected for multiple testing, and q < ${SIGNIFICANT} is significant.`, [
     words("Set", "set"), words("Description", "description"), number("Overlap", "overlap", whole), number("Set size", "set_size", whole),
-    number("Fold", "fold"), number("p", "p", probability), number("q", "q", probability),
+    number("Fold enrichment", "fold"), number("p", "p", probability), number("q", "q", probability),
   ]],
-  traits: ["Traits", "Its eigengene against what is known of the samples.", [
+  traits: ["Traits", "The association between the module's eigengene and each trait of the samples.", [
     words("Trait", "trait"), words("Test", "test"), words("Highest in", "highest"), number("Effect", "effect"), number("p", "p", probability), number("q", "q", probability),
   ]],
-  preservation: ["In the other datasets", "Its genes' mean correlation there, against that of random genes.", [
+  preservation: ["Preservation in the other datasets", "The mean correlation of the module's genes in each other dataset, compared with that of random genes.", [
     words("Dataset", "dataset"), number("Genes", "genes", whole), number("Correlation", "correlation"), number("Random", "random"), number("q", "q", probability),
   ]],
-  markers: ["Markers", "The effect is the difference of the mean logged values inside and outside it, in standard deviations.", [
+  markers: ["Markers", "The effect is the difference in mean log expression between the cluster and the rest, in standard deviations.", [
     words("Gene", "gene"), words("Symbol", "symbol"), number("Effect", "effect"), number("Difference", "difference"),
     number("Expressed inside", "share_inside", percent), number("Expressed outside", "share_outside", percent),
   ]],
-  crosstab: ["Known labels", "They had no part in the choice.", [words("Label", "label"), words("Group", "group"), number("Members", "items", whole)]],
+  crosstab: ["Known labels", "These labels were not used to choose the clusters.", [words("Label", "label"), words("Group", "group"), number("Members", "items", whole)]],
 };
 
 export function clusterView(source, clustering, cluster) {
   const confidence = (item) => clustering.confidenceOf(item, cluster);
   const members = clustering.members[cluster].toSorted((a, b) => confidence(b) - confidence(a));
   const [row = {}] = clustering.rows("clusters", cluster);
-  const facts = Object.keys(FACTS).filter((name) => row[name] != null).map((name) => FACTS[name](row));
+  const statistics = Object.keys(STATISTICS).filter((name) => row[name] != null).map((name) => STATISTICS[name](row));
   const copier = (what, names) => button(`Copy the ${what}`, (event) => copy(asText(names.map((name) => [name])), event.target));
   const symbols = [...new Set(members.map((item) => source.symbols[item]).filter(Boolean))];
   return [
@@ -56,22 +57,22 @@ export function clusterView(source, clustering, cluster) {
       symbols.length > 0 && copier("symbols", symbols),
       [cluster - 1, cluster + 1].filter((other) => clustering.members[other]).map((other) => source.clusterLink(clustering, other)),
     ),
-    html("dl", { class: "facts" }, facts.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
+    html("dl", { class: "definitions" }, statistics.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
     html("div", { class: "pair" },
       source.profiles && moduleOf(source, clustering, cluster),
       source.map && mapOf(source, byCluster(clustering, cluster)),
-      spreadOf(members.map(confidence), clustering.measure),
+      spreadOf(members.map(confidence), clustering, source.unit),
       membersOf(source, clustering, cluster, members),
     ),
-    Object.entries(TABLES).map(([name, about]) => knownOf(clustering.rows(name, cluster), ...about)),
+    Object.entries(TABLES).map(([name, about]) => detailTable(clustering.rows(name, cluster), ...about)),
   ];
 }
 
-function spreadOf(values, measure) {
+function spreadOf(values, { measure, noun }, unit) {
   const bins = range(BINS).map((at) => ({ robustness_from: at / BINS, robustness_to: (at + 1) / BINS, items: 0 }));
   for (const value of values) if (value !== null) bins[Math.min(BINS - 1, Math.floor(value * BINS))].items++;
-  const meaning = measure === "confidence" ? "How often each stays in it when the data are resampled." : "How far each keeps its partners when the setting changes.";
-  return bins.some((bin) => bin.items) && figure(`Its members, by ${measure}`, spreadPlot(bins, measure), meaning);
+  const meaning = measure === "confidence" ? `Confidence is how often a ${unit} stays in the ${noun} when the data are resampled.` : `A ${unit}'s robustness is how consistently it clusters with the same ${unit}s when the setting changes.`;
+  return bins.some((bin) => bin.items) && figure(`Its members, by ${measure}`, spreadPlot(bins, measure, unit), meaning);
 }
 
 function membersOf(source, clustering, cluster, members) {
@@ -80,12 +81,13 @@ function membersOf(source, clustering, cluster, members) {
     clustering.signs.length && ["Sign", (item) => (clustering.signOf(item, cluster) < 0 ? "−" : "+"), "number"],
     [capital(clustering.measure), (item) => decimal(clustering.confidenceOf(item, cluster)), "number"],
   ];
-  const cut = members.length > MOST_MEMBERS && `Only the first ${MOST_MEMBERS} of ${whole(members.length)} are listed. The saved or copied list has all.`;
-  return figure("Its members", tableOf(members.slice(0, MOST_MEMBERS), columns.filter(Boolean), "tall"), cut);
+  const cut = members.length > MOST_MEMBERS && `Only the first ${MOST_MEMBERS} of ${whole(members.length)} are listed. The saved or copied list includes all of them.`;
+  const signs = clustering.signs.length > 0 && "The sign is − for a gene that falls when the eigengene rises. ";
+  return figure("Its members", tableOf(members.slice(0, MOST_MEMBERS), columns.filter(Boolean), "tall"), signs, cut);
 }
 
 // A column that is blank throughout is left out.
-function knownOf(rows, heading, caption, columns) {
-  const filled = columns.filter(([, content]) => rows.some((row) => !["", "–"].includes(content(row))));
+function detailTable(rows, heading, caption, columns) {
+  const filled = columns.filter(([, content]) => rows.some((row) => !["", BLANK].includes(content(row))));
   return rows.length > 0 && figure(heading, tableOf(rows, filled, "tall"), caption);
 }

@@ -1,7 +1,11 @@
-// One way of clustering a dataset's items: a level of the answer, a sweep's suggested run, or its cores.
+// One clustering of a dataset: a level from `choose`, a sweep's recommended run, or a sweep's cores.
+// An `item` is the position of a gene, sample or cell in the input.
 
 import { capital } from "format";
 import { rowsOf } from "packets";
+
+// The tables and saved lists say "set aside", which programs may match. On the page, it reads "filtered out".
+export const readable = (reason) => reason.replace(/^set aside/, "filtered out");
 
 // `clusters`, `confidence` and `signs` have a value for each item, or a list where it is in several clusters.
 class Clustering {
@@ -10,8 +14,8 @@ class Clustering {
   }
 
   clustersOf(item) {
-    const own = this.clusters[item];
-    return own ? [own].flat() : [];
+    const clusters = this.clusters[item];
+    return clusters ? [clusters].flat() : [];
   }
 
   confidenceOf(item, cluster) {
@@ -32,7 +36,10 @@ class Clustering {
     if (!this.found) {
       this.found = [];
       const add = (cluster, item) => cluster && (this.found[cluster] ??= []).push(item);
-      this.clusters.forEach((own, item) => (own.length ? own.forEach((cluster) => add(cluster, item)) : add(own, item)));
+      this.clusters.forEach((entry, item) => {
+        if (Array.isArray(entry)) entry.forEach((cluster) => add(cluster, item));
+        else add(entry, item);
+      });
     }
     return this.found;
   }
@@ -55,13 +62,16 @@ export function ofLevel({ level, candidate, ...fields }, unit) {
   return new Clustering({ ...fields, name: level, title, noun: unit === "gene" ? "module" : "cluster", measure: "confidence" });
 }
 
-// Only a core's first member is listed with its clusters and robustness. See study_source.py.
-export function ofSweep({ algorithm, label, run, cores, clusters, percents }, reasons) {
+// Only a core's first member is listed with its clusters and robustness. See data.py.
+export function ofSweep({ algorithm, label, run, cores, clusters, percents }, reasons, unit) {
   const firsts = new Int32Array(cores.length + 1).fill(-1);
   let listed = 0;
-  const places = cores.map((core) => (core && firsts[core] >= 0 ? firsts[core] : (firsts[core] = listed++)));
+  const places = cores.map((core) => {
+    if (!core || firsts[core] < 0) firsts[core] = listed++;
+    return firsts[core];
+  });
   const shared = { algorithm, label, reasons, measure: "robustness", confidence: places.map((at) => (percents[at] < 0 ? null : percents[at] / 100)) };
-  const ofCores = { name: `${algorithm}/cores`, title: `${label}: cores`, noun: "core", clusters: cores, otherwise: "no other item stays with it in every run" };
+  const ofCores = { name: `${algorithm}/cores`, title: `${label}: cores`, noun: "core", clusters: cores, otherwise: `no other ${unit} stays with it in every run` };
   const ofRun = clusters && { name: `${algorithm}/run`, title: `${label}: ${run}`, run, noun: "cluster", clusters: places.map((at) => clusters[at]), otherwise: "the algorithm put it in no cluster" };
   return [ofRun, ofCores].filter(Boolean).map((fields) => new Clustering({ ...shared, ...fields }));
 }

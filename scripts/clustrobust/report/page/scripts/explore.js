@@ -1,6 +1,8 @@
-// One clustering: its list of clusters, how a pasted list falls across them, and the cluster that is open.
+// One clustering: its list of clusters, how a pasted list is spread over them, and the cluster that is open.
 
 import { clusterView } from "cluster";
+import { readable } from "clusterings";
+import { DISSOLVED, SIGNIFICANT, STABLE } from "constants";
 import { button, byId, html, note, picker, show, tableOf } from "dom";
 import { capital, counted, decimal, percent, probability, whole } from "format";
 import { matchList } from "matching";
@@ -12,7 +14,7 @@ const MOST_CLUSTERS = 500;
 const MOST_NAMED = 12;
 const list = byId("list");
 
-// A link from another run may name what is no longer here. Its cluster's number then means nothing.
+// A link from another report may name a clustering that is not here. Its cluster number is then ignored.
 async function explored(view) {
   const source = await (sourceOf(view.get("data")) ?? sources[0]).opened();
   const clustering = source.clusterings.find(({ name }) => name === view.get("of")) ?? source.clusterings[0];
@@ -44,29 +46,30 @@ function pickers({ source, clustering }, view) {
 
 function overview({ source, clustering, isLost }, view) {
   const { numbers, noun } = clustering;
-  const cut = numbers.length > MOST_CLUSTERS && note(`Only the first ${MOST_CLUSTERS} of ${counted(numbers.length, noun)} are listed. The search reaches all, and all are saved.`);
-  const table = numbers.length ? [tableOf(numbers.slice(0, MOST_CLUSTERS), columnsOf(source, clustering), "tall"), cut] : html("p", {}, `There are no ${noun}s.`);
+  const cut = numbers.length > MOST_CLUSTERS && note(`Only the first ${MOST_CLUSTERS} of ${counted(numbers.length, noun)} are listed. The search and the saved file include all of them.`);
+  const grades = clustering.tables.clusters && note(`Stability, from 0 to 1, is how well a ${noun} reappears when the data are resampled. It counts as stable from ${STABLE}, as dissolved below ${DISSOLVED}, and as doubtful in between.`);
+  const table = numbers.length ? [tableOf(numbers.slice(0, MOST_CLUSTERS), columnsOf(source, clustering), "tall"), grades, cut] : html("p", {}, `There are no ${noun}s.`);
   return [
-    isLost && html("p", { class: "notice" }, "The link names a dataset or a clustering that this report does not have, so the first is shown."),
+    isLost && html("p", { class: "notice" }, "The link points to a dataset or clustering that is not in this report, so the first one is shown."),
     source.map ? html("div", { class: "pair" }, colouredMap(source, clustering, view.get("colour")), html("div", {}, table)) : table,
   ];
 }
 
 function columnsOf(source, clustering) {
   const first = (table) => (cluster) => clustering.rows(table, cluster)[0];
-  const [facts, bestSet] = [first("clusters"), first("enrichment")];
+  const [summary, bestSet] = [first("clusters"), first("enrichment")];
   const mean = (cluster) => {
     const known = clustering.members[cluster].map((item) => clustering.confidenceOf(item, cluster)).filter((value) => value !== null);
     return known.length ? known.reduce((sum, value) => sum + value) / known.length : null;
   };
   const stability = ({ stability, grade }) => `${decimal(stability)} ${grade}`;
-  const significant = (row) => row?.q < 0.05 && `${row.description || row.set} (q = ${probability(row.q)})`;
+  const significant = (row) => row?.q < SIGNIFICANT && `${row.description || row.set} (q = ${probability(row.q)})`;
   const has = (table) => clustering.tables[table]?.groups.length > 0;
   return [
     [capital(clustering.noun), (cluster) => source.clusterLink(clustering, cluster)],
     ["Size", (cluster) => whole(clustering.members[cluster].length), "number"],
-    has("clusters") ? ["Stability", (cluster) => stability(facts(cluster)), "nowrap"] : ["Mean robustness", (cluster) => decimal(mean(cluster)), "number"],
-    source.profiles && ["Hub genes", (cluster) => facts(cluster).hubs, "words"],
+    has("clusters") ? ["Stability", (cluster) => stability(summary(cluster)), "nowrap"] : ["Mean robustness", (cluster) => decimal(mean(cluster)), "number"],
+    source.profiles && ["Hub genes", (cluster) => summary(cluster).hubs, "words"],
     has("enrichment") && ["Most enriched set", (cluster) => significant(bestSet(cluster)), "words"],
     has("markers") && ["Markers", (cluster) => clustering.rows("markers", cluster).slice(0, 3).map((row) => row.symbol || row.gene).join(", "), "words"],
     !has("clusters") && ["First members", (cluster) => some(clustering.members[cluster], (item) => source.symbols[item] || source.ids[item], 4), "words"],
@@ -80,17 +83,17 @@ function spread({ source, clustering }, view) {
   if (list.value !== text) list.value = text;
   const { names, items, unknown } = text.trim() ? matchList(source, text) : { names: [] };
   if (!names.length) return [];
-  const places = items.flatMap((item) => (clustering.clusters[item] ? clustering.clustersOf(item) : [clustering.reasonOf(item)]).map((place) => ({ item, place })));
+  const places = items.flatMap((item) => (clustering.clusters[item] ? clustering.clustersOf(item) : [readable(clustering.reasonOf(item))]).map((place) => ({ item, place })));
   const groups = [...Map.groupBy(places, ({ place }) => place)].sort(([, a], [, b]) => b.length - a.length);
   const isCluster = (place) => typeof place === "number";
   return [
-    html("h3", {}, `Your list: ${whole(names.length - unknown.length)} of ${counted(names.length, "name")} found, as ${counted(items.length, source.unit)}`),
+    html("h3", {}, `Your list: ${whole(names.length - unknown.length)} of ${counted(names.length, "name")} found, matching ${counted(items.length, source.unit)}`),
     unknown.length > 0 && note(`Not in ${source.dataset}: ${some(unknown, String, MOST_NAMED)}.`),
     items.length > 0 && tableOf(groups.slice(0, MOST_CLUSTERS), [
       [capital(clustering.noun), ([place]) => (isCluster(place) ? source.clusterLink(clustering, place) : `None: ${place}`)],
-      ["From the list", ([, own]) => whole(own.length), "number"],
-      [`Share of the ${clustering.noun}`, ([place, own]) => isCluster(place) && percent(own.length / clustering.members[place].length), "number"],
-      ["Which", ([, own]) => some(own, ({ item }) => source.symbols[item] || source.ids[item], MOST_NAMED), "words"],
+      ["From the list", ([, entries]) => whole(entries.length), "number"],
+      [`Share of the ${clustering.noun}`, ([place, entries]) => isCluster(place) && percent(entries.length / clustering.members[place].length), "number"],
+      ["Names", ([, entries]) => some(entries, ({ item }) => source.symbols[item] || source.ids[item], MOST_NAMED), "words"],
     ], "tall"),
     html("h3", {}, `All ${clustering.noun}s`),
   ];

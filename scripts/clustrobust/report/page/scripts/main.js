@@ -1,4 +1,5 @@
-// Each part of the page watches the view's state. Folds come first, since plots are drawn in those that are open.
+// Each part of the page watches the view's state. The collapsible sections (folds) come first, since plots
+// are drawn only in those that are open.
 
 import "switches";
 import "sweeps";

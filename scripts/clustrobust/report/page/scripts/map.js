@@ -1,17 +1,17 @@
 // Samples or cells in two dimensions. Every one is drawn.
 
 import { figure, html } from "dom";
-import { capital, counted, range } from "format";
+import { capital, counted, range, rgb } from "format";
 
 const [WIDTH, HEIGHT, MARGIN, NUMBER_HEIGHT] = [800, 600, 32, 40];
 const PALETTE = ["0072b2", "e69f00", "009e73", "cc79a7", "56b4e9", "d55e00", "8e6bbf", "b5b518", "a0623c", "17becf", "e7408b", "6a9f2f"];
 const RAMP = ["d55e00", "e6c229", "2a9d8f", "2563c9"];
 const OTHER = "a3a9b0";
 
-const bytes = (hex) => range(3).map((at) => parseInt(hex.slice(2 * at, 2 * at + 2), 16));
 const swatch = (hex, text) => html("span", {}, html("i", { style: `background: #${hex}` }), text);
 
-// A colouring has `shades`, the position of each item's in them, and a `key`. Position 0 is drawn first, in grey.
+// A colouring has `shades`, a function `shadeOf` that gives each point's position among them, and a legend (`key`).
+// Position 0 is grey, and never covers another point.
 export function byCluster(clustering, only) {
   const shades = [OTHER, ...PALETTE];
   const shadeOf = (item) => {
@@ -25,7 +25,7 @@ export function byCluster(clustering, only) {
 export function byMeasure(title, percents, [low, high]) {
   const shade = (percent) => {
     const at = Math.min(RAMP.length - 2, Math.floor((percent / 100) * (RAMP.length - 1)));
-    const [from, to, share] = [bytes(RAMP[at]), bytes(RAMP[at + 1]), (percent / 100) * (RAMP.length - 1) - at];
+    const [from, to, share] = [rgb(RAMP[at]), rgb(RAMP[at + 1]), (percent / 100) * (RAMP.length - 1) - at];
     return from.map((part, index) => Math.round(part + (to[index] - part) * share).toString(16).padStart(2, "0")).join("");
   };
   const ramp = html("span", {}, `${low} `, html("i", { class: "ramp", style: `background: linear-gradient(to right, #${RAMP.join(", #")})` }), high);
@@ -49,11 +49,11 @@ export function mapOf(source, { shades, shadeOf, marks = [], key = [], title }) 
   const canvas = html("canvas", { width: WIDTH, height: HEIGHT, role: "img", "aria-label": `${title}, on ${name}` });
   canvas.getContext("2d").putImageData(dots(items, place, shadeOf, shades), 0, 0);
   const numbers = marks.map(([number, members]) => numberAt(number, members.map(place)));
-  const caption = `All ${counted(items.length, source.unit)}, on ${name}. Two dimensions can both hide gaps and make them.`;
+  const caption = `All ${counted(items.length, source.unit)}, drawn on ${name}. A two-dimensional view can hide real separations between clusters, and can suggest false ones.`;
   return figure(title, [html("div", { class: "map" }, canvas, numbers), html("p", { class: "key" }, key)], caption);
 }
 
-// In the middle of its cluster; or above one so tight that the number would hide it.
+// A cluster's number goes in its middle, or above it if the cluster is so tight that the number would hide it.
 function numberAt(number, places) {
   const [lefts, tops] = [0, 1].map((axis) => Float32Array.from(places, (place) => place[axis]).sort());
   const quantile = (sorted, share) => sorted[Math.floor(share * sorted.length)];
@@ -66,7 +66,7 @@ function numberAt(number, places) {
 function dots(items, place, shadeOf, shades) {
   const image = new ImageData(WIDTH, HEIGHT);
   const pixels = new Uint32Array(image.data.buffer);
-  const colours = new Uint32Array(Uint8Array.from(shades.flatMap((hex) => [...bytes(hex), 255])).buffer);
+  const colours = new Uint32Array(Uint8Array.from(shades.flatMap((hex) => [...rgb(hex), 255])).buffer);
   const radius = Math.max(1, Math.min(9, Math.round(150 / Math.sqrt(items.length))));
   const steps = range(2 * radius + 1).map((at) => at - radius);
   const disc = steps.flatMap((down) => steps.filter((across) => down ** 2 + across ** 2 <= radius ** 2 + radius - 1).map((across) => down * WIDTH + across));

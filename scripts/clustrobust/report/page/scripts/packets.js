@@ -1,4 +1,4 @@
-// The data that are embedded in the page. See packing.py.
+// The data that are embedded in the page. See data.py.
 
 export const embedded = JSON.parse(document.getElementById("data").textContent);
 

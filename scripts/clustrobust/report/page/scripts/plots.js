@@ -1,13 +1,14 @@
 // Small plots. Each takes rows of an embedded table and returns an element.
 
+import { BLANK } from "constants";
 import { svg } from "dom";
-import { decimal, shortened, whole } from "format";
+import { counted, decimal, shortened, whole } from "format";
 import { heatTable } from "heat";
 
 const WIDTH = 320; // as on a phone, so that no label is ever scaled down
 const CHARACTER = 7; // about the width of one character of a label
 
-const fieldsOf = (run) => run.split(/,(?=[\w.-]+=)/); // of "power=6,deep_split=2"; a value may hold commas of its own
+const fieldsOf = (run) => run.split(/,(?=[\w.-]+=)/); // of "power=6,deep_split=2"; a value may itself contain commas
 const settingOf = (run) => fieldsOf(run).map((field) => field.slice(field.indexOf("=") + 1)).join(", ");
 export const variedIn = (run) => fieldsOf(run).map((field) => field.split("=")[0]).join(", ");
 const tip = (text) => svg("title", {}, text);
@@ -46,7 +47,7 @@ export function agreementPlot(runs, rows) {
     const level = jaccard.get(`${names[a]}\t${names[b]}`) ?? null;
     if (a === b) return { level: 1 };
     const title = `${names[a]} and ${names[b]}: ${level === null ? "undefined" : decimal(level)}`;
-    return level === null ? { text: "–", title } : { level, text: decimal(level).replace(/^0|\.00$/, ""), title };
+    return level === null ? { text: BLANK, title } : { level, text: decimal(level).replace(/^0|\.00$/, ""), title };
   });
 }
 
@@ -61,12 +62,12 @@ export function sizesPlot(runs, rows) {
   });
 }
 
-// `rows` count the items in bins of a measure that runs from 0 to 1.
-export function spreadPlot(rows, measure) {
+// `rows` count the genes, samples or cells (the `unit`) in bins of a measure that runs from 0 to 1.
+export function spreadPlot(rows, measure, unit) {
   const { x, y, grid } = frame(roundTicks(0, Math.max(...rows.map((row) => row.items)), 1), 8, 170);
   const bars = rows.map((row) => {
     const box = { x: x(row.robustness_from) + 1, width: x(row.robustness_to) - x(row.robustness_from) - 2, y: y(row.items), height: y(0) - y(row.items) };
-    return svg("rect", { ...box, class: "bar" }, tip(`${row.robustness_from} to ${row.robustness_to}: ${whole(row.items)} items`));
+    return svg("rect", { ...box, class: "bar" }, tip(`${row.robustness_from} to ${row.robustness_to}: ${counted(row.items, unit)}`));
   });
   const ticks = [0, 0.2, 0.4, 0.6, 0.8, 1].map((tick) => label(x(tick), 186, `${tick}`));
   return picture(210, `Spread of ${measure}`, grid, bars, ticks, label(x(0.5), 204, measure));

@@ -19,7 +19,7 @@ export function save(names, rows) {
 
 export async function copy(text, button) {
   const words = (button.dataset.words ??= button.textContent);
-  button.textContent = await navigator.clipboard.writeText(text).then(() => "Copied", () => "The browser forbids copying");
+  button.textContent = await navigator.clipboard.writeText(text).then(() => "Copied", () => "The browser did not allow copying");
   setTimeout(() => (button.textContent = words), 2000);
 }
 

@@ -1,5 +1,6 @@
-// The search box, and what is known of the item that it finds.
+// The search box, and the details of the gene, sample or cell that it finds.
 
+import { readable } from "clusterings";
 import { byId, html, note, show, tableOf } from "dom";
 import { capital, decimal, whole } from "format";
 import { search } from "matching";
@@ -14,18 +15,18 @@ const joined = (links) => links.flatMap((link, at) => (at ? [", ", link] : [link
 
 function placeIn(source, clustering, item) {
   const links = clustering.clustersOf(item).map((cluster) => source.clusterLink(clustering, cluster));
-  return links.length ? joined(links) : html("span", { class: "muted" }, `None: ${clustering.reasonOf(item)}`);
+  return links.length ? joined(links) : html("span", { class: "muted" }, `None: ${readable(clustering.reasonOf(item))}`);
 }
 
 function inAnswer(source, item) {
-  const confidence = (own) => own.clustersOf(item).map((cluster) => decimal(own.confidenceOf(item, cluster))).join(", ");
+  const confidence = (level) => level.clustersOf(item).map((cluster) => decimal(level.confidenceOf(item, cluster))).join(", ");
   const width = source.partners.length / source.ids.length;
   const partners = source.partners.slice(item * width, (item + 1) * width).filter((other) => other >= 0);
   const how = source.unit === "gene" ? "in its module, by correlation" : "in its cluster, by distance";
   return [
     tableOf(source.clusterings, [
-      ["Level", (own) => capital(own.name)],
-      [capital(source.clusterings[0].noun), (own) => placeIn(source, own, item)],
+      ["Level", (level) => capital(level.name)],
+      [capital(source.clusterings[0].noun), (level) => placeIn(source, level, item)],
       ["Confidence", confidence, "number"],
     ]),
     partners.length > 0 && html("p", {}, `Closest partners ${how}: `, joined(partners.map((other) => source.itemLink(other)))),
@@ -33,29 +34,29 @@ function inAnswer(source, item) {
 }
 
 function inStudy(source, item) {
-  const sweeps = [...Map.groupBy(source.clusterings, (own) => own.algorithm).values()];
-  const setAside = source.reasons.texts[source.reasons.codes[item]];
-  if (setAside) return html("p", {}, `It is in no cluster, as it was ${setAside}.`);
+  const sweeps = [...Map.groupBy(source.clusterings, (clustering) => clustering.algorithm).values()]; // each [run, cores] or [cores]
+  const filterReason = source.reasons.texts[source.reasons.codes[item]];
+  if (filterReason) return html("p", {}, `This ${source.unit} is in no cluster, because it was ${readable(filterReason)}.`);
   const partners = commonestPartners(source, item);
   return [
     tableOf(sweeps, [
-      ["Algorithm", ([own]) => own.label],
-      ["Suggested run", ([own]) => own.run ?? "none"],
-      ["Its cluster there", ([own]) => own.run && placeIn(source, own, item)],
-      ["Its core", (both) => (both.at(-1).clusters[item] ? placeIn(source, both.at(-1), item) : "none")],
-      ["Its robustness", ([own]) => decimal(own.confidenceOf(item)), "number"],
+      ["Algorithm", ([first]) => first.label],
+      ["Recommended run", ([first]) => first.run ?? "none"],
+      ["Its cluster there", ([first]) => first.run && placeIn(source, first, item)],
+      ["Its core", (sweep) => (sweep.at(-1).clusters[item] ? placeIn(source, sweep.at(-1), item) : "none")],
+      ["Its robustness", ([first]) => decimal(first.confidenceOf(item)), "number"],
     ]),
     partners.length > 0 && html("p", {}, "Closest partners, which share most of these clusters and cores: ", joined(partners.map((other) => source.itemLink(other)))),
-    note("A core is a group that stays together in every run. An item's robustness is 1 if its partners never change."),
+    note(`A core is a group that stays together in every run. A ${source.unit}'s robustness is 1 if it always clusters with the same ${source.unit}s.`),
   ];
 }
 
 function commonestPartners(source, item) {
   const [shared, partners] = [new Uint16Array(source.ids.length), []];
-  for (const own of source.clusterings) {
-    for (const cluster of own.clustersOf(item)) {
-      own.clusters.forEach((theirs, other) => {
-        const isPartner = other !== item && (theirs === cluster || (Array.isArray(theirs) && theirs.includes(cluster)));
+  for (const clustering of source.clusterings) {
+    for (const cluster of clustering.clustersOf(item)) {
+      clustering.clusters.forEach((entry, other) => {
+        const isPartner = other !== item && (entry === cluster || (Array.isArray(entry) && entry.includes(cluster)));
         if (isPartner && shared[other]++ === 0) partners.push(other);
       });
     }
@@ -74,7 +75,7 @@ async function found(text, picked) {
   await source.opened();
   const others = matches.filter((match) => match !== shown).map((match) => html("li", {}, match.source.itemLink(match.item, titleOf(match))));
   return [
-    !isExact && note(`Nothing is called “${text}”. This is the first name that contains it.`),
+    !isExact && note(`No id or symbol is exactly “${text}”. This is the first name that contains it.`),
     html("h3", {}, titleOf(shown)),
     source.partners ? inAnswer(source, item) : inStudy(source, item),
     others.length > 0 && [note(count > matches.length ? `${others.length} of ${whole(count - 1)} other matches:` : "Other matches:"), html("ul", { class: "matches" }, others)],

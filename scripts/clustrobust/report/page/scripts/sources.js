@@ -1,4 +1,4 @@
-// Each dataset's items and their clusterings, which are unpacked when they are first needed.
+// Each dataset's genes, samples or cells, and their clusterings, which are unpacked when they are first needed.
 
 import { ofLevel, ofSweep } from "clusterings";
 import { html } from "dom";
@@ -12,7 +12,7 @@ class Source {
     Object.assign(this, fields, { packets: { names, details } });
   }
 
-  // Gives it `ids`, `symbols` and `lines`, which have both in lower case.
+  // Loads `ids`, `symbols` and `lines`, which hold both in lower case for searching.
   named() {
     this.naming ??= unpack(this.packets.names).then(({ ids, symbols }) => {
       const lines = ids.map((id, item) => `${id}\t${symbols[item] ?? ""}`.toLowerCase());
@@ -21,10 +21,10 @@ class Source {
     return this.naming;
   }
 
-  // Gives it `clusterings` too, and whatever its pictures need.
+  // Also loads `clusterings`, and the data for the plots.
   opened() {
     this.opening ??= Promise.all([unpack(this.packets.details), this.named()]).then(([{ levels, sweeps, ...details }]) => {
-      const clusterings = levels?.map((level) => ofLevel(level, this.unit)) ?? sweeps.flatMap((sweep) => ofSweep(sweep, details.reasons));
+      const clusterings = levels?.map((level) => ofLevel(level, this.unit)) ?? sweeps.flatMap((sweep) => ofSweep(sweep, details.reasons, this.unit));
       return Object.assign(this, details, { clusterings });
     });
     return this.opening;
@@ -38,7 +38,7 @@ class Source {
     return html("a", { href: linkTo({ find: this.ids[item], item: `${this.key}/${this.repeatOf(item)}/${this.ids[item]}`, at: "explore" }) }, text);
   }
 
-  // Which of the items with its id it is. Links go by this and the id, so that they outlast a new run.
+  // How many earlier items have the same id. Links use this and the id, so that they still work after a new run.
   repeatOf(item) {
     let count = 0;
     for (let at = this.ids.indexOf(this.ids[item]); at < item; at = this.ids.indexOf(this.ids[item], at + 1)) count++;
@@ -50,7 +50,7 @@ class Source {
     return html("a", { href, class: "nowrap" }, `${capital(clustering.noun)} ${cluster}`);
   }
 
-  // One cluster's members, or else every item.
+  // Saves the members of the cluster `only`, or else every item.
   save(clustering, only) {
     const rows = (only ? clustering.members[only] : [...this.ids.keys()]).flatMap((item) => {
       const clusters = only ? [only] : clustering.clustersOf(item);

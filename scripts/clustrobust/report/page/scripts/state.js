@@ -12,7 +12,7 @@ import { all, byId } from "dom";
 
 const REPEATED = ["open", "shut"];
 const watchers = [];
-let turn = 0;
+let latestRender = 0;
 
 const parse = (hash) => new URLSearchParams(/^#[^=]+$/.test(hash) ? `at=${hash.slice(1)}` : hash.slice(1));
 const addressOf = (view) => `#${String(view).replaceAll("%2F", "/")}`;
@@ -23,7 +23,7 @@ export const linkTo = (changes) => addressOf(new URLSearchParams(changes));
 // A watcher gets the view, and may be asynchronous.
 export const watch = (watcher) => watchers.push(watcher);
 
-// For one that follows only these keys. It also gets a function that says whether its view is still the latest.
+// For a watcher that follows only these keys. It also gets a function that says whether its view is still the latest.
 export function watchKeys(keys, watcher) {
   let shown = null;
   watch((view) => {
@@ -35,7 +35,7 @@ export function watchKeys(keys, watcher) {
   });
 }
 
-// An empty value removes its key. Typing replaces the entry in the history, and all else adds one.
+// An empty value removes its key. Typing replaces the entry in the history, and any other change adds one.
 export function change(changes, { typing = false, scroll = false } = {}) {
   const view = currentView();
   for (const [key, value] of Object.entries(changes)) {
@@ -49,14 +49,16 @@ export function change(changes, { typing = false, scroll = false } = {}) {
 }
 
 async function render(scroll) {
-  const [view, own] = [currentView(), ++turn];
+  const view = currentView();
+  const thisRender = ++latestRender;
   await Promise.all(watchers.map((watcher) => watcher(view)));
-  if (own !== turn) return;
+  if (thisRender !== latestRender) return;
   const at = view.get("at");
   const target = at && (byId(at) ?? all("[data-fold]").find((fold) => fold.dataset.fold === at));
   byId("lost").hidden = !at || Boolean(target);
   if (scroll && history.state) scrollTo(0, history.state.scroll);
-  else if (scroll) target ? target.scrollIntoView() : scrollTo(0, 0);
+  else if (scroll && target) target.scrollIntoView();
+  else if (scroll) scrollTo(0, 0);
   document.body.dataset.view = location.hash;
 }
 

@@ -1,10 +1,12 @@
 // Draws a dataset's and a sweep's plots when they are first opened.
 
+import { BLANK } from "constants";
 import { all, figure, html, note, tableOf } from "dom";
-import { decimal, whole } from "format";
+import { capital, counted, decimal, whole } from "format";
 import { numbersLink } from "numbers";
 import { rowsOf, tables } from "packets";
 import { agreementPlot, profilesPlot, scanPlot, sizesPlot, spreadPlot, variedIn } from "plots";
+import { sourceOf } from "sources";
 import { watch } from "state";
 
 const plot = (title, caption, drawing, ...numbers) => figure(title, drawing, `${caption} `, numbersLink(...numbers));
@@ -13,55 +15,73 @@ const nothing = (title, reason) => html("div", {}, html("h4", {}, title), note(r
 function scanOf(dataset) {
   const rows = rowsOf(tables.thresholds, dataset);
   if (!rows.length) return nothing("Threshold scan", "No scan was recorded for this dataset.");
-  const caption = "Groups that the spectral scan finds in the correlation graph at each threshold. Only paraclique uses the threshold.";
+  const caption = "The number of groups that the spectral scan finds in the correlation graph at each threshold. The labels mark the threshold that the scan picked and the one that was used. Only paraclique uses the threshold.";
   return plot("Threshold scan", caption, scanPlot(rows, rowsOf(tables.graphs, dataset)[0]), "thresholds", dataset);
 }
 
-function runsTable(runs, suggested) {
+function runsTable(runs, recommended, unit) {
   return tableOf(runs, [
-    ["Run", (row) => (row.run === suggested ? html("b", {}, `${row.run} (suggested)`) : row.run)],
+    ["Run", (row) => (row.run === recommended ? html("b", {}, `${row.run} (recommended)`) : row.run)],
     ["Clusters", (row) => whole(row.clusters), "number"],
     ["Largest", (row) => whole(row.largest), "number"],
     ["Unclustered", (row) => whole(row.unclustered), "number"],
     ["Mean agreement", (row) => decimal(row.mean_agreement), "number"],
     ["Correlation in clusters", (row) => decimal(row.within_correlation), "number"],
-    ["Silhouette (items used)", (row) => (row.silhouette === null ? "–" : `${decimal(row.silhouette)} (${whole(row.silhouette_items)})`), "number"],
+    [`Silhouette (${unit}s used)`, (row) => (row.silhouette === null ? BLANK : `${decimal(row.silhouette)} (${whole(row.silhouette_items)})`), "number"],
     ["Cautions", (row) => row.cautions.replaceAll(" | ", "; "), "words"],
   ]);
 }
 
-function plotsOf(...sweep) {
+function plotsOf(dataset, algorithm) {
+  const sweep = [dataset, algorithm];
+  const { unit } = sourceOf(`study/${dataset}`);
   const runs = rowsOf(tables.runs, ...sweep);
-  const agreement = rowsOf(tables.agreement, ...sweep);
-  const sizes = rowsOf(tables.cluster_sizes, ...sweep);
-  const spread = rowsOf(tables.item_spread, ...sweep);
-  const profiles = rowsOf(tables.core_profiles, ...sweep);
-  const table = runsTable(runs, rowsOf(tables.recommendations, ...sweep)[0]?.run);
+  const table = runsTable(runs, rowsOf(tables.recommendations, ...sweep)[0]?.run, unit);
   return [
-    agreement.some((row) => row.jaccard !== null)
-      ? plot(`Agreement between runs, by ${variedIn(runs[0].run)}`, "Of the pairs of items that either run puts together, the share that both do (Jaccard). A strong block is a range of settings that agree.", agreementPlot(runs, agreement), "agreement", ...sweep)
-      : nothing("Agreement between runs", runs.length > 1 ? "No run puts two items together." : "There is only one run."),
-    sizes.length
-      ? plot(`Cluster sizes, by ${variedIn(runs[0].run)}`, "How many clusters of each size (rows, in items) each run has.", sizesPlot(runs, sizes), "cluster_sizes", ...sweep)
-      : nothing("Cluster sizes by setting", "No run has a cluster."),
-    spread.some((row) => row.items)
-      ? plot("Items, by how robustly they cluster", "Items on the right keep their partners whatever the setting. Items that never have a partner are not counted.", spreadPlot(spread, "item robustness"), "item_spread", ...sweep)
-      : nothing("Items, by how robustly they cluster", "No run puts two items together."),
-    profiles.length
-      ? plot("Expression of the largest cores", "Mean and standard deviation of the members' standardised values, across samples, with mirror images of a dominant pattern turned over. A wide band around a flat line means no shared pattern.", coresPlot(profiles), "core_profiles", ...sweep)
-      : nothing("Expression of the largest cores", "This sweep has no core."),
+    agreementOf(sweep, runs, unit),
+    sizesOf(sweep, runs, unit),
+    spreadOf(sweep, unit),
+    coresOf(sweep, unit),
     html("div", { class: "wide" }, plot("Each run", "", table, "runs", ...sweep)),
   ];
 }
 
-function coresPlot(rows) {
+function agreementOf(sweep, runs, unit) {
+  const rows = rowsOf(tables.agreement, ...sweep);
+  if (rows.every((row) => row.jaccard === null)) {
+    return nothing("Agreement between runs", runs.length > 1 ? `No run puts two ${unit}s together.` : "There is only one run.");
+  }
+  const caption = `Of the pairs of ${unit}s that either run puts together, the share that both do (Jaccard index). A strongly coloured block is a range of settings that agree.`;
+  return plot(`Agreement between runs, by ${variedIn(runs[0].run)}`, caption, agreementPlot(runs, rows), "agreement", ...sweep);
+}
+
+function sizesOf(sweep, runs, unit) {
+  const rows = rowsOf(tables.cluster_sizes, ...sweep);
+  if (!rows.length) return nothing("Cluster sizes by setting", "No run has a cluster.");
+  const caption = `The number of clusters of each size in each run. Rows are sizes, in ${unit}s, and columns are runs.`;
+  return plot(`Cluster sizes, by ${variedIn(runs[0].run)}`, caption, sizesPlot(runs, rows), "cluster_sizes", ...sweep);
+}
+
+function spreadOf(sweep, unit) {
+  const rows = rowsOf(tables.item_spread, ...sweep);
+  const title = `${capital(unit)}s, by how robustly they cluster`;
+  if (!rows.some((row) => row.items)) return nothing(title, `No run puts two ${unit}s together.`);
+  const caption = `${capital(unit)}s at the right end stay with the same ${unit}s at every setting. Those that never share a cluster with another ${unit} are not counted.`;
+  return plot(title, caption, spreadPlot(rows, `${unit} robustness`, unit), "item_spread", ...sweep);
+}
+
+function coresOf(sweep, unit) {
+  const rows = rowsOf(tables.core_profiles, ...sweep);
+  const title = "Profiles of the largest cores";
+  if (!rows.length) return nothing(title, "This sweep has no core.");
   const cores = [...Map.groupBy(rows, (row) => row.core).values()];
-  const panels = cores.map((own) => ({
-    title: `Core ${own[0].core}: ${whole(own[0].size)} items`,
-    means: own.map((row) => row.mean),
-    sds: own.map((row) => row.sd),
+  const panels = cores.map((profile) => ({
+    title: `Core ${profile[0].core}: ${counted(profile[0].size, unit)}`,
+    means: profile.map((row) => row.mean),
+    sds: profile.map((row) => row.sd),
   }));
-  return profilesPlot("Profiles of the largest cores", cores[0].map((row) => row.sample), panels);
+  const caption = `The line is the mean of the ${unit}s' standardised values, and the band is their standard deviation. Where one pattern dominates, anticorrelated ${unit}s are inverted first. A wide band around a flat line means that there is no shared pattern.`;
+  return plot(title, caption, profilesPlot(title, cores[0].map((row) => row.sample), panels), "core_profiles", ...sweep);
 }
 
 function drawOpenOnes() {

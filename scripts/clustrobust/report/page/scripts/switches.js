@@ -1,4 +1,4 @@
-// The folds, the measure that the table of scores shows, and the theme.
+// The collapsible sections (folds), the measure that the table of scores shows, and the theme.
 
 import { all, byId } from "dom";
 import { change, currentView, watch, watchKeys } from "state";
