@@ -1,4 +1,4 @@
-"""Tests a dataset's eigengenes against what is known of its samples."""
+"""Tests a dataset's eigengenes against the traits of its samples."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from clustrobust.data.expression import Expression
 from clustrobust.io.sample_table import read_sample_table
 from clustrobust.selection.genes.modules import patterns_of
 from clustrobust.selection.genes.steps import load_levels
-from clustrobust.selection.genes.summary import significant
+from clustrobust.selection.genes.summary import count_significant
 from clustrobust.selection.genes.traits import associate
 from clustrobust.selection.stored import write_by_level
 from clustrobust.store.status import Status
@@ -16,11 +16,11 @@ from clustrobust.study.worker import Metadata, serve
 def main(matrix: Path, prepared: Path, modules: Path, table: Path | None, folder: Path) -> Metadata:
     data, levels = Expression.load(matrix), load_levels(modules)
     traits = read_sample_table(table).of(data.samples) if table else Status.load(prepared).metadata["sample_groups"]
-    tested = {level: associate(patterns_of(own, data.matrix).eigengenes, traits) for level, own in levels.items()}
+    tested = {level: associate(patterns_of(run, data.matrix).eigengenes, traits) for level, run in levels.items()}
     write_by_level(folder, "traits.tsv", {level: rows for level, (rows, _) in tested.items() if traits})
     rows, notes = tested["chosen"]
-    found = significant(rows, levels["chosen"], "Associated with a trait") + " ".join(notes)
-    return {"lines": [("Traits", found)] if traits and found else []}
+    sentences = count_significant(rows, levels["chosen"], "associated with at least one sample trait") + notes
+    return {"lines": [("Traits", " ".join(sentences))] if traits and sentences else []}
 
 
 serve(main)

@@ -1,4 +1,4 @@
-"""Compares clusters of samples or cells with what the user knows of them."""
+"""Compares clusters of samples or cells with known labels and sequencing depth."""
 
 from pathlib import Path
 
@@ -23,15 +23,19 @@ def main(
     folder: Path,
 ) -> Metadata:
     record, clusters = Status.load(prepared).metadata, dict(np.load(levels))
-    given = Annotations.load(known) if known else Annotations(record["sample_groups"], record["depths"])
-    items = Expression.load(matrix).items if known else record["sample_names"]
-    gathered = gather_labels(items, given.traits, [*record["sample_groups"], *labels], batch)
-    Annotations({label.name: label.cells for label in gathered if label.is_named}, given.depths).save(compared)
-    found = {level: compare(clusters[level], gathered, given) for level in clusters}
-    write_by_level(folder, "labels.tsv", {level: own.agreement for level, own in found.items() if own.sentence})
-    write_by_level(folder, "crosstab.tsv", {level: own.crosstab for level, own in found.items() if len(own.crosstab)})
-    public = public_lines(found["chosen"], clusters["chosen"], gathered, given)
-    return {"lines": found["chosen"].lines(), "public_lines": public}
+    if known:  # single cells, whose annotations have a file
+        annotations, items = Annotations.load(known), Expression.load(matrix).items
+    else:
+        annotations, items = Annotations(record["sample_groups"], record["depths"]), record["sample_names"]
+    gathered = gather_labels(items, annotations.traits, [*record["sample_groups"], *labels], batch)
+    Annotations({label.name: label.cells for label in gathered if label.is_named}, annotations.depths).save(compared)
+    comparisons = {level: compare(clusters[level], gathered, annotations) for level in clusters}
+    agreements = {level: comparison.agreement for level, comparison in comparisons.items() if comparison.summary}
+    crosstabs = {level: comparison.crosstab for level, comparison in comparisons.items() if len(comparison.crosstab)}
+    write_by_level(folder, "labels.tsv", agreements)
+    write_by_level(folder, "crosstab.tsv", crosstabs)
+    chosen = comparisons["chosen"]
+    return {"lines": chosen.lines(), "public_lines": public_lines(chosen, clusters["chosen"], gathered, annotations)}
 
 
 serve(main)

@@ -1,4 +1,4 @@
-"""Tests a dataset's modules against known gene sets."""
+"""Tests a dataset's modules for enrichment in known gene sets."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from clustrobust.data.expression import Expression
 from clustrobust.io.gene_sets import read_gene_sets
 from clustrobust.selection.genes.enrichment import Enrichment
 from clustrobust.selection.genes.steps import load_levels
-from clustrobust.selection.genes.summary import significant
+from clustrobust.selection.genes.summary import count_significant
 from clustrobust.selection.stored import write_by_level
 from clustrobust.study.worker import Metadata, serve
 
@@ -14,10 +14,10 @@ from clustrobust.study.worker import Metadata, serve
 def main(matrix: Path, modules: Path, gene_sets: Path, folder: Path) -> Metadata:
     enrichment = Enrichment(Expression.load(matrix), read_gene_sets(gene_sets), str(gene_sets))
     levels = load_levels(modules)
-    tables = {level: enrichment.of(own) for level, own in levels.items()}
+    tables = {level: enrichment.test(run) for level, run in levels.items()}
     write_by_level(folder, "enrichment.tsv", tables)
-    found = significant(tables["chosen"], levels["chosen"], "Enriched for a set")
-    return {"lines": [("Gene sets", f"{found}{enrichment.note}")]}
+    sentences = count_significant(tables["chosen"], levels["chosen"], "enriched for at least one gene set")
+    return {"lines": [("Gene sets", " ".join([*sentences, enrichment.note]))]}
 
 
 serve(main)

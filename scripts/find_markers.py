@@ -1,4 +1,4 @@
-"""Finds the genes that mark each cluster of samples or cells."""
+"""Finds the marker genes of each cluster of samples or cells."""
 
 from pathlib import Path
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clustrobust.data.expression import Expression
-from clustrobust.selection.markers import marker_line, markers_of_cells, markers_of_samples
+from clustrobust.selection.markers import describe_markers, markers_of_cells, markers_of_samples
 from clustrobust.selection.stored import write_by_level
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, serve
@@ -21,7 +21,7 @@ def main(
     else:
         markers = markers_of_samples(Expression.load(matrix), labels)
     write_by_level(folder, "markers.tsv", markers)
-    return {"lines": [("Markers", marker_line(markers["chosen"]))] if "chosen" in markers else []}
+    return {"lines": [("Markers", describe_markers(markers["chosen"]))] if "chosen" in markers else []}
 
 
 serve(main)

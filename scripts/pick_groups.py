@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from clustrobust.data.expression import Expression
-from clustrobust.selection.clusters import answer, clusters_of, explanation, headline
+from clustrobust.selection.clusters import build_answer, cluster_table, explanation, headline
 from clustrobust.selection.constraints import Constraints
 from clustrobust.selection.steps import STEPS_BY_ITEMS
-from clustrobust.selection.stored import emptied, write_by_level
+from clustrobust.selection.stored import write_by_level, write_empty
 from clustrobust.store.dataframes import write_frame
 from clustrobust.store.layout import STEPS
 from clustrobust.store.status import Status
@@ -26,25 +26,26 @@ def main(
     levels: Path,
     folder: Path,
 ) -> Metadata:
-    recipe = STEPS_BY_ITEMS[items]
-    clusterings, unscored = recipe.load(resampled, algorithms)
-    data, start = recipe.points(Expression.load(matrix), Status.load(prepared).metadata)
-    found = answer(items, data, clusterings, recipe.judge(clusterings), Constraints(**constraints))
+    steps = STEPS_BY_ITEMS[items]
+    clusterings, unscored = steps.load(resampled, algorithms)
+    data, features = steps.points(Expression.load(matrix), Status.load(prepared).metadata)
+    answer = build_answer(items, data, clusterings, steps.judge(clusterings), Constraints(**constraints))
+    picked = answer.levels
 
-    labels: dict[str, Any] = {level: found.labels(own) for level, own in found.levels.items()}
+    labels: dict[str, Any] = {level: answer.labels(clustering) for level, clustering in picked.items()}
     np.savez(levels, **labels)
     for file in STEPS["pick_groups"].files(folder):
-        emptied(file)
-    write_by_level(folder, "members.tsv", {level: found.members(own) for level, own in found.levels.items()})
-    write_by_level(folder, "clusters.tsv", {level: clusters_of(own) for level, own in found.levels.items()})
-    write_frame(folder / "candidates.tsv", found.candidates)
-    write_frame(folder / "memberships.tsv", found.memberships())
-    write_frame(folder / "obs.tsv", found.obs())
-    write_frame(folder / f"{recipe.overview_name}.tsv", recipe.overview(found, "chosen"))
+        write_empty(file)
+    write_by_level(folder, "members.tsv", {level: answer.members(clustering) for level, clustering in picked.items()})
+    write_by_level(folder, "clusters.tsv", {level: cluster_table(clustering) for level, clustering in picked.items()})
+    write_frame(folder / "candidates.tsv", answer.candidates)
+    write_frame(folder / "memberships.tsv", answer.memberships())
+    write_frame(folder / "obs.tsv", answer.obs())
+    write_frame(folder / f"{steps.overview_name}.tsv", steps.overview(answer, "chosen"))
     return {
-        "row": found.summary(),
-        "headline": headline(found),
-        "lines": list(explanation(found, start)),
+        "row": answer.verdict_row(),
+        "headline": headline(answer),
+        "lines": list(explanation(answer, features)),
         "unscored": unscored,
     }
 

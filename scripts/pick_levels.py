@@ -1,4 +1,4 @@
-"""Picks a dataset's modules, and writes their tables."""
+"""Picks a dataset's gene modules, measures their stability, and writes their tables."""
 
 from pathlib import Path
 from typing import Any
@@ -27,13 +27,13 @@ def main(
 ) -> Metadata:
     scores = load_scores(matrix, planned, scored, algorithms, threads, plugin_folder)
     evidence = Evidence(**Status.load(weighed).metadata)
-    picked = scores.answer(evidence, Constraints(**constraints), progress)
-    save_levels(modules, picked.levels)
-    write_answer(folder, picked, Expression.load(matrix), scores.folds)
+    answer = scores.answer(evidence, Constraints(**constraints), progress)
+    save_levels(modules, answer.levels)
+    write_answer(folder, answer, Expression.load(matrix), scores.folds)
     return {
-        "row": {"clusters": 0, **picked.row(), "verdict": evidence.verdict, "shuffled": evidence.shuffled},
-        "headline": headline(picked),
-        "lines": list(explanation(picked, scores.folds)),
+        "row": {"clusters": 0, **answer.row(), "verdict": evidence.verdict, "shuffled": evidence.shuffled},
+        "headline": headline(answer),
+        "lines": list(explanation(answer, scores.folds)),
         "unscored": scores.unscored,
         "notes": scores.notes,
     }

@@ -1,4 +1,4 @@
-"""Divides a dataset's samples into folds."""
+"""Divides a dataset's samples into cross-validation folds."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -14,8 +14,8 @@ def main(prepared: Path, table: Path | None, condition: list[str], seed: int) ->
     metadata = Status.load(prepared).metadata
     if "cells" in metadata:
         refuse_cells("genes")
-    described = read_sample_table(table) if table else None
-    conditions, source = conditions_of(metadata["sample_names"], metadata["sample_groups"], described, condition)
+    sample_table = read_sample_table(table) if table else None
+    conditions, source = conditions_of(metadata["sample_names"], metadata["sample_groups"], sample_table, condition)
     return asdict(plan_folds(conditions, seed, source))
 
 

@@ -24,12 +24,12 @@ def main(
     plugin_folder: Path,
     clusterings: Path,
 ) -> None:
-    record, recipe = Status.load(prepared).metadata, STEPS_BY_ITEMS[items]
+    record, steps = Status.load(prepared).metadata, STEPS_BY_ITEMS[items]
     if "cells" in record:
         refuse_cells(items)
-    data, _ = recipe.points(Expression.load(matrix), record)
+    data, _ = steps.points(Expression.load(matrix), record)
     clusterer = SubsetClusterer(algorithm, Plan(**plan), seed, threads, plugin_folder, progress)
-    save_clusterings(clusterings, recipe.clusterings(clusterer, data.matrix))
+    save_clusterings(clusterings, steps.clusterings(clusterer, data.matrix))
 
 
 serve(main)

@@ -6,7 +6,7 @@ from typing import Any
 from clustrobust.algorithms.plan import Plan
 from clustrobust.data.expression import Expression
 from clustrobust.selection.genes.candidates import Clusterer
-from clustrobust.selection.genes.steps import load_folds, save_candidates, score
+from clustrobust.selection.genes.steps import load_folds, save_candidates, score_algorithm
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, progress, serve
 
@@ -27,7 +27,7 @@ def main(
 ) -> Metadata:
     threshold = Status.load(built).metadata["threshold"] if built else None
     clusterer = Clusterer(Plan(**plan), Expression.load(matrix), seed, threads, threshold, signed, plugin_folder)
-    _, candidates, notes = score(algorithm, clusterer, load_folds(planned), most_work, progress)
+    _, candidates, notes = score_algorithm(algorithm, clusterer, load_folds(planned), most_work, progress)
     save_candidates(candidates, runs, gains)
     return {"plan": plan, "seed": seed, "threshold": threshold, "signed": signed, "notes": notes}
 

@@ -1,4 +1,4 @@
-"""Says whether a dataset has any modules at all."""
+"""Decides whether a dataset has any gene modules, by comparing the best score with that on shuffled data."""
 
 from pathlib import Path
 

@@ -21,7 +21,7 @@ def main(
     provenance: Path,
 ) -> Metadata:
     layout = Layout(results)
-    outcomes = [Outcome.load(layout, dataset, listed, idle) for dataset, listed in steps.items()]
+    outcomes = [Outcome.load(layout, dataset, names, idle) for dataset, names in steps.items()]
     write_frame(table, choice_table(outcomes, items))
     write_provenance(provenance, jobs_behind(layout.listing("choice")).values(), **run)
     return {

@@ -22,7 +22,7 @@ def case():
     return frame(matrix), truth, clustrobust.choose(frame(matrix), algorithms=QUICK)
 
 
-def test_planted_modules_are_found_and_noise_is_out_or_doubted(case):
+def test_planted_modules_are_found_and_noise_is_left_out_or_has_low_confidence(case):
     _, truth, choice = case
     confidence = choice.members["confidence"].fillna(0)
     assert choice.verdict == "clusters"
@@ -48,11 +48,11 @@ def test_the_result_does_not_depend_on_threads_or_on_a_genes_scale(case):
 
 
 def test_a_plugin_gets_the_score_of_the_same_built_in():
-    settings = {"mine": {"estimator": AgglomerativeClustering, "vary": "n_clusters", "values": [5, 10]}}
-    choice = clustrobust.choose(planted(1)[0], algorithms=["mine", "ward"], settings=settings)
+    settings = {"custom": {"estimator": AgglomerativeClustering, "vary": "n_clusters", "values": [5, 10]}}
+    choice = clustrobust.choose(planted(1)[0], algorithms=["custom", "ward"], settings=settings)
     scores = choice.candidates.set_index("candidate")["score"]
-    assert scores["mine:n_clusters=10"] == pytest.approx(scores["ward:k=10"])
-    assert (choice.algorithm, choice.run) == ("mine", "n_clusters=5")
+    assert scores["custom:n_clusters=10"] == pytest.approx(scores["ward:k=10"])
+    assert (choice.algorithm, choice.run) == ("custom", "n_clusters=5")
 
 
 @pytest.mark.parametrize("samples", [3, 4, 5, 6, 8, 12, 40])
@@ -98,7 +98,7 @@ class Broken:
         raise ValueError("no licence")
 
 
-def test_a_plugins_error_leaves_the_others_to_compete_as_in_the_workflow(case):
+def test_a_plugins_error_leaves_the_choice_to_the_others_as_in_the_workflow(case):
     settings = {"broken": {"estimator": Broken, "vary": "k", "values": [2]}}
     with pytest.warns(UserWarning, match="broken has no result: ValueError: no licence"):
         assert clustrobust.choose(case[0], algorithms=["broken", "ward"], settings=settings).algorithm == "ward"
@@ -130,6 +130,6 @@ def test_the_order_in_which_settings_are_listed_changes_nothing(case):
         ({"min_size": 30, "max_size": 20}, "--min-size"),
     ],
 )
-def test_an_impossible_wish_is_refused_before_the_data_are_touched(arguments, message):
+def test_an_impossible_constraint_is_refused_before_the_data_are_touched(arguments, message):
     with pytest.raises(clustrobust.InputError, match=message):
         clustrobust.choose(object(), **arguments)

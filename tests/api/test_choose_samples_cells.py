@@ -31,7 +31,7 @@ def cohort(sizes, shift=1, seed=0, genes=150):
 
 
 @pytest.mark.parametrize("sizes", [(8, 8), (14, 10, 8, 6)])
-def test_planted_classes_of_samples_are_found_despite_gaps(sizes):
+def test_planted_classes_of_samples_are_found_despite_missing_values(sizes):
     data, classes = cohort(sizes)
     choice = clustrobust.choose(data.mask(np.random.default_rng(0).random(data.shape) < 0.02), "samples")
     assert (choice.verdict, choice.labels.tolist()) == ("clusters", (classes + 1).tolist())
@@ -51,30 +51,31 @@ def test_gaussian_samples_have_no_structure_even_with_an_outlier():
         assert choice.markers.empty and choice.algorithm is None and choice.consensus.shape == (30, 30)
     taken = choice.take("complete:k=2")
     assert (taken.verdict, set(taken.labels)) == ("no structure", {1, 2})
-    assert "taken all the same" in repr(taken)
+    assert "the clusters of complete:k=2 are given as requested" in repr(taken)
 
 
-def test_genes_are_picked_by_their_variance_before_the_matrix_is_turned(monkeypatch):
+def test_genes_are_picked_by_their_variance_before_the_matrix_is_transposed(monkeypatch):
     monkeypatch.setattr(samples, "VARIABLE_GENES", 150)
     data, _ = cohort((8, 8))
     quiet = pd.DataFrame(np.tile([0, 0.5], (3000, 8)), columns=data.columns)
-    alone, among = (clustrobust.choose(own, "samples", algorithms="ward") for own in (data, pd.concat([quiet, data])))
+    alone = clustrobust.choose(data, "samples", algorithms="ward")
+    among = clustrobust.choose(pd.concat([quiet, data]), "samples", algorithms="ward")
     pd.testing.assert_frame_equal(alone.candidates, among.candidates)
     assert "the 150 most variable of 3,150" in repr(among)
 
 
 def test_labels_are_compared_and_never_enter_the_choice():
     data, classes = cohort((8, 8))
-    known = pd.DataFrame({"diagnosis": np.arange(16) % 2, "plate": classes}, data.columns)[::-1]
+    labels = pd.DataFrame({"diagnosis": np.arange(16) % 2, "plate": classes}, data.columns)[::-1]
     with pytest.warns(UserWarning, match="mainly follow the batch 'plate'"):
-        choice = clustrobust.choose(data, "samples", labels=known, threads=2)
+        choice = clustrobust.choose(data, "samples", labels=labels, threads=2)
     assert choice.agreement["adjusted_rand"].tolist() == pytest.approx(
         [adjusted_rand_score(classes, np.arange(16) % 2), 1]
     )
     pd.testing.assert_frame_equal(choice.candidates, clustrobust.choose(data, "samples").candidates)
 
 
-def test_a_sample_that_is_mostly_gaps_is_set_aside():
+def test_a_sample_with_mostly_missing_values_is_filtered_out():
     data, _ = cohort((8, 8))
     data.iloc[10:, 3] = np.nan
     members = clustrobust.choose(data, "samples", algorithms="ward").members
@@ -84,10 +85,13 @@ def test_a_sample_that_is_mostly_gaps_is_set_aside():
 def test_any_algorithm_can_be_named(monkeypatch):
     monkeypatch.setattr(samples, "DRAWS", 8)
     data, classes = cohort((8, 8), shift=2)
-    own = {"mine": {"estimator": KMeans(n_init=1), "vary": "n_clusters", "values": [2, 14]}, "kmeans": {"values": [2]}}
-    choice = clustrobust.choose(data, "samples", algorithms=["mine", "kmeans"], settings=own)
-    assert set(choice.candidates["candidate"]) == {"mine:n_clusters=2", "kmeans:k=2"}
-    assert adjusted_rand_score(classes, choice.take("mine").labels) == 1
+    settings = {
+        "custom": {"estimator": KMeans(n_init=1), "vary": "n_clusters", "values": [2, 14]},
+        "kmeans": {"values": [2]},
+    }
+    choice = clustrobust.choose(data, "samples", algorithms=["custom", "kmeans"], settings=settings)
+    assert set(choice.candidates["candidate"]) == {"custom:n_clusters=2", "kmeans:k=2"}
+    assert adjusted_rand_score(classes, choice.take("custom").labels) == 1
 
 
 def test_cells_of_planted_types_are_found_with_their_markers(tmp_path):
@@ -132,12 +136,12 @@ def test_purified_blood_cells_fall_into_their_types():
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (cohort([9])[0], {"items": "samples"}, "Too few samples to resample: 9, and at least 10"),
+        (cohort([9])[0], {"items": "samples"}, "at least 10 of them, and the data have 9"),
         (cohort([12])[0].rename(columns={"s1": "s0"}), {"items": "samples"}, "Samples share a name: 's0'"),
         (cohort([12])[0], {"items": "samples", "labels": "nothing"}, "neither a file nor a column"),
-        (cohort([12])[0], {"labels": "a"}, "labels is for samples and cells, and not for genes"),
+        (cohort([12])[0], {"labels": "a"}, "labels applies to samples and cells. For genes, use"),
         (CELLS, {"items": "genes"}, "give --items cells"),
-        (CELLS, {"min_size": 9}, "min_size is for genes"),
+        (CELLS, {"min_size": 9}, "min_size applies to genes"),
         (CELLS.X, {"items": "cells"}, "looks like counts"),
         (CELLS.to_df(), {"items": "cells"}, "looks like counts"),
     ],

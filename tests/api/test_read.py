@@ -41,7 +41,7 @@ def test_preparations_warnings_reach_the_caller(tmp_path):
     assert caught[0].filename == __file__
 
 
-def test_a_sweep_of_the_frame_counts_what_was_set_aside_as_a_job_does(tmp_path):
+def test_a_sweep_of_the_frame_counts_what_was_filtered_out_as_a_job_does(tmp_path):
     frame = pd.concat([pd.DataFrame(1.0, [f"flat{row}" for row in range(20)], FRAME.columns), FRAME[:25]])
     frame.iloc[25, 3:] = np.nan
     path = saved(frame, tmp_path)

@@ -25,7 +25,7 @@ import clustrobust
 import support
 from clustrobust._utils.hashing import source_files
 from clustrobust.algorithms.registry import MODULES
-from clustrobust.api._clustering import THRESHOLDS
+from clustrobust.api._clustering import scanned_thresholds
 from clustrobust.cli.score import score
 from clustrobust.errors import InputError, NotApplicableError, TooLargeError
 from clustrobust.installation import ONE_THREAD, PACKAGE
@@ -43,7 +43,7 @@ def brute_force(memberships):
 
 
 def assert_runs(result, expected):
-    """The labels are as expected, they differ between the runs, and R is theirs."""
+    """The labels are as expected, they differ between the runs, and their robustness is correct."""
     assert np.array_equal(result.labels, np.column_stack(expected))
     assert result.robustness == brute_force(result.labels) < 1
 
@@ -86,11 +86,11 @@ def test_over_a_parameter_inside_a_pipeline_which_is_left_unfitted():
     def pipeline(components):
         return make_pipeline(PCA(components), KMeans(6, random_state=3))
 
-    mine = pipeline(9)
-    result = clustrobust.sweep(MATRIX, mine, [2, 5], vary="pca__n_components")
+    template = pipeline(9)
+    result = clustrobust.sweep(MATRIX, template, [2, 5], vary="pca__n_components")
     assert_runs(result, [pipeline(2).fit_predict(MATRIX), pipeline(5).fit_predict(MATRIX)])
-    assert repr(mine) == repr(pipeline(9))
-    assert not hasattr(mine[-1], "labels_")
+    assert repr(template) == repr(pipeline(9))
+    assert not hasattr(template[-1], "labels_")
 
 
 def test_over_a_pipelines_step():
@@ -153,7 +153,7 @@ def test_ids_are_kept_and_unusable_rows_stay_in_place(index):
         pd.testing.assert_index_equal(table.index, index)
     rest = clustrobust.sweep(np.delete(MATRIX, [1, 4], axis=0), "average", [5, 9]).labels.to_numpy()
     assert np.array_equal(result.labels, np.insert(rest, [1, 3], -1, axis=0))
-    assert "set aside 2 of 140" in result.notes[0]
+    assert "Filtering removed 2 of the 140" in result.notes[0]
     assert clustrobust.sweep(frame, "average", [5], min_samples=5).labels.iloc[4, 0] >= 0
     pd.testing.assert_frame_equal(frame, before)
 
@@ -168,7 +168,7 @@ def test_ids_are_kept_and_unusable_rows_stay_in_place(index):
         np.asfortranarray,
     ],
 )
-def test_every_form_of_matrix_and_gap(form):
+def test_every_form_of_matrix_and_missing_value(form):
     matrix, _ = planted(1, size=10, noise=2, gaps=0.1)
     assert clustrobust.sweep(form(matrix), "ward", [9]).labels.equals(clustrobust.sweep(matrix, "ward", [9]).labels)
 
@@ -202,7 +202,8 @@ def test_the_graph_takes_a_threshold_and_a_sign():
 def test_the_scanned_thresholds_are_the_workflows():
     (schema,) = (ROOT / "workflow" / "schemas").glob("config*")
     graph = yaml.safe_load(schema.read_text())["properties"]["graph"]["properties"]
-    assert (THRESHOLDS[0], THRESHOLDS[-1]) == (graph["scan_from"]["default"], graph["scan_to"]["default"])
+    thresholds = scanned_thresholds()
+    assert (thresholds[0], thresholds[-1]) == (graph["scan_from"]["default"], graph["scan_to"]["default"])
 
 
 def test_one_run_without_pairs_has_no_score_and_still_shows():
@@ -262,7 +263,7 @@ def test_bad_settings(algorithm, options, message):
 
 
 def test_what_cannot_fit_in_memory_is_refused():
-    with pytest.raises(TooLargeError, match="Keep fewer items"):
+    with pytest.raises(TooLargeError, match="Keep fewer rows"):
         clustrobust.sweep(np.tile([1.0, 2.0, 4.0], (700_000, 1)), "ward")
 
 
@@ -320,6 +321,6 @@ def test_the_stable_range_does_not_depend_on_the_order_of_the_values(algorithm, 
 
 
 @pytest.mark.parametrize("file", ["spellman-combined.txt.gz", "yeast_cellcycle_rnaseq_counts.tsv.gz"])
-def test_a_table_full_of_gaps_and_rna_seq_counts_go_through_all_eleven(file):
+def test_a_table_full_of_missing_values_and_rna_seq_counts_go_through_all_eleven(file):
     data = clustrobust.read(shared_file(file), top=400, scale="rows")
     assert all(0 < clustrobust.sweep(data, algorithm).robustness <= 1 for algorithm in MODULES)

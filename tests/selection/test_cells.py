@@ -8,7 +8,7 @@ from clustrobust.selection.resampling import SubsetClusterer
 
 
 @pytest.mark.parametrize("sizes", [(1000, 1000), (30, 30), (20, 400)])
-def test_it_is_a_standard_error_under_the_true_distance_however_the_axes_are_mixed(sizes):
+def test_separation_is_a_standard_error_under_the_true_distance_however_the_axes_are_mixed(sizes):
     rng, labels = np.random.default_rng(0), np.repeat([0, 1], sizes)
     clouds = (rng.normal(size=(len(labels), 12)) + np.outer(labels, np.r_[4, np.zeros(11)]) for _ in range(200))
     found = [separations(cloud @ rng.normal(size=(12, 12)), labels)[0][0] for cloud in clouds]
@@ -21,7 +21,7 @@ def test_the_halves_of_a_gaussian_are_as_far_apart_as_theory_says():
     assert separations(points, 1 * (points[:, 0] > 0))[0] == pytest.approx([expected] * 2, rel=0.02)
 
 
-def test_many_dimensions_neither_part_few_cells_nor_hide_a_gap():
+def test_many_dimensions_neither_separate_few_cells_nor_hide_a_gap():
     rng, labels = np.random.default_rng(0), np.arange(60) % 3
     points = rng.normal(size=(60, 200)) + 3.0 * (labels == 2)[:, None]
     distances, closest = separations(points, labels)
@@ -36,7 +36,7 @@ def test_sharing_the_search_for_neighbours_changes_nothing(monkeypatch):
         "leiden", candidate_algorithms({"leiden": {"values": [0.5, 1]}}, None, "cells")[0].plan, 1
     )
     shared = cell_clusterings(clusterer, points)
-    monkeypatch.setattr(cells, "_by_leiden", cells._by_any)
+    monkeypatch.setattr(cells, "_by_leiden", cells._by_any_algorithm)
     for one, two in zip(shared, cell_clusterings(clusterer, points), strict=True):
         np.testing.assert_equal(vars(one), vars(two))
 

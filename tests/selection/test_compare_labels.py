@@ -21,7 +21,7 @@ def test_only_items_with_a_cluster_and_a_label_count():
     (row,) = found.agreement.to_dict("records")
     assert (row["items"], row["adjusted_rand"]) == (6, pytest.approx(adjusted_rand_score(cells[:6], clusters[:6])))
     assert found.crosstab.to_numpy().tolist() == [["x", "a", 1, 3], ["x", "a", 2, 1], ["x", "b", 2, 2]]
-    assert "known for 6 of 8" in found.sentence
+    assert "known for 6 of 8" in found.summary
 
 
 def test_a_measurement_is_compared_by_the_variance_of_its_ranks():
@@ -55,7 +55,7 @@ def test_one_label_in_two_spellings_is_one_group_or_gets_a_warning():
 
 @pytest.mark.parametrize("cells", [["same"] * 120, [""] * 120, [f"id{number}" for number in range(120)]])
 def test_a_column_that_groups_nothing_is_named_and_not_compared(cells):
-    assert compare(CLUSTERS, [label(cells)], Annotations()).sentence.startswith("Not compared")
+    assert compare(CLUSTERS, [label(cells)], Annotations()).summary.startswith("These labels were not compared")
 
 
 @pytest.mark.parametrize(
@@ -69,12 +69,13 @@ def test_a_column_that_groups_nothing_is_named_and_not_compared(cells):
 )
 def test_a_file_of_labels_is_matched_by_name_however_it_was_saved(text, tmp_path):
     (tmp_path / "labels.txt").write_text(text, encoding="utf-8")
-    assert [own.cells for own in gather_labels(ITEMS, {}, [str(tmp_path / "labels.txt")], [])] == [["a", "a", "", "b"]]
+    labels = gather_labels(ITEMS, {}, [str(tmp_path / "labels.txt")], [])
+    assert [label.cells for label in labels] == [["a", "a", "", "b"]]
 
 
 def test_columns_are_those_that_are_named_and_those_headed_as_batches():
-    own = dict.fromkeys(["type", "donor", "orig.ident", "unasked"], ITEMS)
-    found = gather_labels(ITEMS, own, ["type", "donor"], ["donor"])
+    columns = dict.fromkeys(["type", "donor", "orig.ident", "unasked"], ITEMS)
+    found = gather_labels(ITEMS, columns, ["type", "donor"], ["donor"])
     expected = [("type", False, True), ("donor", True, True), ("orig.ident", True, False)]
     assert [(label.name, label.is_batch, label.is_named) for label in found] == expected
 

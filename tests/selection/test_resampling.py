@@ -18,16 +18,16 @@ def test_stability_and_confidence_are_those_of_plain_sets(seed):
     indices, stays = [[] for _ in range(labels.max() + 1)], [[] for _ in labels]
     for rerun in reruns:
         drawn = np.flatnonzero(rerun != ABSENT)
-        theirs = [members(rerun, other, drawn) for other in range(5)]
+        new_clusters = [members(rerun, other, drawn) for other in range(5)]
         for cluster, found in enumerate(indices):
-            if ours := members(labels, cluster, drawn):
-                jaccard = [len(ours & other) / len(ours | other) for other in theirs]
+            if old_cluster := members(labels, cluster, drawn):
+                jaccard = [len(old_cluster & other) / len(old_cluster | other) for other in new_clusters]
                 found.append(max(jaccard))
-                for item in ours:
-                    stays[item].append(item in theirs[np.argmax(jaccard)])
+                for item in old_cluster:
+                    stays[item].append(item in new_clusters[np.argmax(jaccard)])
     stability, confidence = cluster_stability(labels, reruns)
     assert stability == pytest.approx(list(map(np.mean, indices)))
-    assert confidence == pytest.approx([np.mean(own) if own else np.nan for own in stays], nan_ok=True)
+    assert confidence == pytest.approx([np.mean(times) if times else np.nan for times in stays], nan_ok=True)
 
 
 def test_a_draw_has_four_fifths_of_the_items_and_none_twice():

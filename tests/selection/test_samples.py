@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from clustrobust.algorithms.candidates import candidate_algorithms
+from clustrobust.selection import samples
 from clustrobust.selection.resampling import SubsetClusterer, draws_of, over_all_items
 from clustrobust.selection.samples import (
     adjusted_p,
@@ -12,8 +13,8 @@ from clustrobust.selection.samples import (
     consensus_labels,
     consensus_of,
     explained_share,
+    null_dataset,
     reruns_of,
-    rotated,
     sample_clusterings,
 )
 from validation.consensus import IN_R, centred, our_consensus
@@ -26,16 +27,17 @@ def clusterer(name, **settings):
 
 @pytest.mark.parametrize("linkage", IN_R)
 def test_the_matrices_equal_consensus_cluster_pluss_on_its_resamples(linkage):
-    ours = our_consensus(centred(demo_matrix("golub")), linkage, stored_reference("consensus", "draws"))
-    assert ours == pytest.approx(stored_reference("consensus", linkage), abs=1e-9)
+    consensus = our_consensus(centred(demo_matrix("golub")), linkage, stored_reference("consensus", "draws"))
+    assert consensus == pytest.approx(stored_reference("consensus", linkage), abs=1e-9)
 
 
 @pytest.mark.parametrize("linkage", ["ward", "mcquitty"])
 def test_sharing_the_distances_changes_no_resamples_clusters(linkage):
-    own, points, draws = clusterer(linkage), np.random.default_rng(0).normal(size=(25, 9)), draws_of(25, 5, 0)
-    runs = list(own.cluster(points, 1))
-    alone = over_all_items([own.recluster(points, drawn, 0, runs) for drawn in draws], draws, 25)
-    assert np.array_equal(*(list(map(consensus_of, found)) for found in (alone, reruns_of(own, points, draws, runs))))
+    algorithm, points, draws = clusterer(linkage), np.random.default_rng(0).normal(size=(25, 9)), draws_of(25, 5, 0)
+    runs = list(algorithm.cluster(points, 1))
+    alone = over_all_items([algorithm.recluster(points, drawn, 0, runs) for drawn in draws], draws, 25)
+    shared = reruns_of(algorithm, points, draws, runs)
+    assert np.array_equal(list(map(consensus_of, alone)), list(map(consensus_of, shared)))
 
 
 def test_an_unclustered_sample_counts_as_drawn_and_an_absent_one_does_not():
@@ -44,7 +46,7 @@ def test_an_unclustered_sample_counts_as_drawn_and_an_absent_one_does_not():
     assert ambiguity(np.array([[1, 0.1, 0.5], [0.1, 1, 0.9], [0.5, 0.9, 1]])) == pytest.approx(1 / 3)
 
 
-def test_a_pair_on_its_own_is_no_cluster():
+def test_an_isolated_pair_is_no_cluster():
     groups = np.array([0, 0, 1, 1, 1, 2, 2, 2, 2])
     assert consensus_labels(1.0 * (groups == groups[:, None]), 3).tolist() == [-1, -1, 1, 1, 1, 0, 0, 0, 0]
 
@@ -55,11 +57,11 @@ def test_two_clusters_can_explain_the_first_axis_alone_and_an_outlier_explains_n
     assert explained_share(points, np.array([-1, 0, 1, -1, -1]), spectrum) == pytest.approx(2 / 20)
 
 
-@pytest.mark.parametrize(("samples", "genes"), [(12, 40), (40, 5)])
-def test_a_null_has_exactly_the_genes_means_and_covariance(samples, genes):
-    points = np.random.default_rng(0).exponential(size=(samples, genes))
+@pytest.mark.parametrize(("sample_count", "genes"), [(12, 40), (40, 5)])
+def test_a_null_has_exactly_the_genes_means_and_covariance(sample_count, genes):
+    points = np.random.default_rng(0).exponential(size=(sample_count, genes))
     points -= points.mean(axis=0)
-    null = rotated(components_of(points), samples, np.random.default_rng(1))
+    null = null_dataset(components_of(points), sample_count, np.random.default_rng(1))
     assert np.cov(null.T) == pytest.approx(np.cov(points.T))
     assert null.mean(axis=0) == pytest.approx(0)
     assert not np.allclose(null @ null.T, points @ points.T)
@@ -71,10 +73,15 @@ def test_p_is_exact_over_all_candidates(monkeypatch):
     monkeypatch.setattr(samples, "DRAWS", 20)
     points = np.random.default_rng(0).normal(size=(24, 30)) * np.r_[4, np.ones(29)]
     found = [
-        own for name in ("ward", "average") for own in sample_clusterings(clusterer(name), points - points.mean(0))
+        clustering
+        for name in ("ward", "average")
+        for clustering in sample_clusterings(clusterer(name), points - points.mean(0))
     ]
     turns = (
-        [replace(own, pac=np.roll(own.pac, at), explained=np.roll(own.explained, at)) for own in found]
+        [
+            replace(clustering, pac=np.roll(clustering.pac, at), explained=np.roll(clustering.explained, at))
+            for clustering in found
+        ]
         for at in range(30)
     )
     ranks = np.round(30 * np.sort([adjusted_p(turn).min() for turn in turns]))

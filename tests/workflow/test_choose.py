@@ -32,7 +32,7 @@ def tutorial(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tutorial")
     write_counts(folder / "counts.tsv", 0)
     sets = (["set" + str(start), "", *GENES[start : start + 30]] for start in range(0, 180, 30))
-    (folder / "go.gmt").write_text("".join("\t".join(own) + "\n" for own in sets))
+    (folder / "go.gmt").write_text("".join("\t".join(fields) + "\n" for fields in sets))
     rows = (f"s{sample}\tc{sample // 2}\t{sample}\n" for sample in range(18))
     (folder / "samples.tsv").write_text("sample\tcondition\tminutes\n" + "".join(rows))
     inspect, choose, *later = re.findall("^clustrobust (.*)", TUTORIAL, re.MULTILINE)
@@ -51,7 +51,13 @@ def test_the_tutorial_gives_enriched_modules_and_says_so(tutorial):
     assert set(tables["traits"]["trait"]) == {"condition", "minutes"}
     assert tables["folds"]["fold"][::2].tolist() == tables["folds"]["fold"][1::2].tolist()
     assert {"ward", "signed_wgcna", "ica", "click"} < set(tables["candidates"]["algorithm"])
-    for words in (f"from {row['algorithm']}:{row['run']}", "Close", "are in modules", "180 of the 299", "members.tsv"):
+    for words in (
+        f"from {row['algorithm']}:{row['run']}",
+        "Runners-up",
+        "are in a module",
+        "180 of the 299",
+        "members.tsv",
+    ):
         assert words in printed
     lists = folder / "modules" / "choice" / "counts"
     assert len((lists / "modules.gmt").read_text().splitlines()) == row["clusters"]
@@ -67,8 +73,8 @@ def test_the_library_gives_the_same_answer(tutorial, monkeypatch):
     exec("\n".join(re.findall("```python\n(.*?)```", TUTORIAL, re.DOTALL)), names)
     choice, tables = names["choice"], clustrobust.load("modules").choice("counts")
     tables["members"] = tables["members"][:-1]  # `read` leaves out the gene with no counts
-    ours = {name: getattr(choice, name) for name in ("members", "clusters", "candidates")}
-    for name, table in (ours | {"enrichment": choice.enrichment("go.gmt"), "traits": choice.traits()}).items():
+    in_memory = {name: getattr(choice, name) for name in ("members", "clusters", "candidates")}
+    for name, table in (in_memory | {"enrichment": choice.enrichment("go.gmt"), "traits": choice.traits()}).items():
         numbers = table.select_dtypes("number").columns
         assert table[numbers].to_numpy(float, na_value=np.nan) == pytest.approx(tables[name][numbers], nan_ok=True)
 
@@ -127,8 +133,8 @@ def test_the_target_with_several_datasets_and_a_plugin_that_fails(tmp_path):
     assert found == with_modules | {"noise": ("no structure", "0", "ok"), "gone": ("", "", "failed")}
     for words in ("broken [failed]", "licence server", "enrichment [failed]", "only 0 of its 2", "noise: no structure"):
         assert words in printed
-    held = read_rows(project.results / "choice" / "b" / "preservation.tsv")
-    assert [row["dataset"] for row in held if float(row["z"]) > 10] == ["it's {a}"] * 6
+    preserved = read_rows(project.results / "choice" / "b" / "preservation.tsv")
+    assert [row["dataset"] for row in preserved if float(row["z"]) > 10] == ["it's {a}"] * 6
     noise = read_rows(project.results / "choice" / "noise" / "members.tsv")
     assert [(row["cluster"], row["reason"]) for row in noise] == [("", "the data show no structure")] * 100
     assert not (project.results / "memberships").exists()

@@ -36,8 +36,8 @@ def blocks_of(page, language):
 def assert_same_tables(choice, tables):
     for name in ("members", "clusters", "candidates", "markers"):
         numbers = tables[name].select_dtypes("number").columns
-        ours = getattr(choice, name)[numbers].to_numpy(float, na_value=np.nan)
-        assert ours == pytest.approx(tables[name][numbers].to_numpy(float), nan_ok=True), name
+        in_memory = getattr(choice, name)[numbers].to_numpy(float, na_value=np.nan)
+        assert in_memory == pytest.approx(tables[name][numbers].to_numpy(float), nan_ok=True), name
 
 
 def test_the_tutorial_on_samples(tmp_path, monkeypatch):
@@ -76,9 +76,15 @@ def tutorial(tmp_path_factory):
 
 
 def test_the_tutorial_on_cells_says_where_it_started_and_what_it_found(tutorial):
-    for words in ("190 cells x 300 genes", "the counts in X", "'X_harmony', for --embedding", "3 clusters of cells"):
-        assert words in tutorial[1]
-    assert "cell_type: adjusted Rand 1.00" in tutorial[1]
+    printed = " ".join(tutorial[1].split())  # the summary is wrapped
+    for words in (
+        "190 cells x 300 genes",
+        "the counts in X",
+        "'X_harmony', which you can use with --embedding",
+        "3 clusters of cells",
+    ):
+        assert words in printed
+    assert "'cell_type' (adjusted Rand index 1.00)" in printed
     assert (tutorial[0] / "types" / "choice" / "cells" / "tree.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -137,4 +143,4 @@ def test_each_dataset_of_a_sheet_is_read_its_own_way_and_fails_alone(tmp_path):
 def test_inspect_has_its_usual_keys_for_cells(tmp_path):
     found = json.loads(command(tmp_path, f"inspect {write_folder(tmp_path / 'ranger', CELLS)} --json"))
     assert (found["items"], found["usable"], found["samples"], found["first_ids"][0]) == (190, 190, 30, "000")
-    assert [need["algorithm"] for need in found["needs"]] == ["leiden"]
+    assert [entry["algorithm"] for entry in found["needs"]] == ["leiden"]

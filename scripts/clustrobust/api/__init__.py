@@ -1,1 +1,1 @@
-"""The verbs that Python users call. They know no Snakemake and no job."""
+"""The functions that Python users call, and their results. They run in the caller's process, without Snakemake."""

@@ -1,4 +1,4 @@
-"""From a caller's arguments to the plain values, gene sets, sample tables and labels that the library works on."""
+"""Checking a caller's arguments, and converting them to the values, gene sets and tables that the library uses."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -18,7 +18,7 @@ from clustrobust.io.gene_sets import GeneSet, read_gene_sets
 from clustrobust.io.sample_table import Named, SampleTable, Traits, read_sample_table
 from clustrobust.selection.constraints import Constraints
 
-SCHEMAS = {
+_SCHEMAS = {
     "seed": {"type": "integer", "minimum": 0},
     "threads": {"type": "integer", "minimum": 1},
     "top": {"type": "integer"},
@@ -38,51 +38,52 @@ SCHEMAS = {
 }
 
 
-# From a caller's arguments to the plain values that a config would hold.
-
-
 def checked(place: str, **arguments: Any) -> dict[str, Any]:
     """The arguments that are not None, as plain values that fit their schemas."""
     given = {name: plain(value) for name, value in arguments.items() if value is not None}
-    return validated(given, {"properties": SCHEMAS}, place)
+    return validated(given, {"properties": _SCHEMAS}, place)
 
 
-def listed(values: Any) -> Any:
+def as_lists(values: Any) -> Any:
     """A range, array or the like as a list, and a grid as a dict of lists. Anything else is for a schema to refuse."""
     if isinstance(values, Mapping):
-        return {name: listed(inner) for name, inner in values.items()}
+        return {name: as_lists(inner) for name, inner in values.items()}
     if isinstance(values, str) or not isinstance(values, Iterable):
         return plain(values)
     return [value.tolist() if isinstance(value, np.ndarray) else plain(value) for value in values]
 
 
-def texts(given: object) -> list[str] | None:
-    """One value or several, as a list."""
+def as_strings(given: object) -> list[str] | None:
+    """One value or several, as a list of strings."""
     if given is None:
         return None
-    return list(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else [str(given)]
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [str(given)]
+    return [str(value) for value in given]
 
 
 def plain(value: Any) -> Any:
+    """A numpy scalar as a Python one. Anything else is unchanged."""
     return value.item() if isinstance(value, np.generic) else value
 
 
 def refuse_nan(place: str, settings: Mapping[str, Any]) -> None:
-    """NaN passes every bound of a schema."""
+    """A schema cannot refuse NaN, which passes every bound."""
     for name, given in settings.items():
-        if any(isinstance(value, float) and isnan(value) for value in (given if isinstance(given, list) else [given])):
+        values = given if isinstance(given, list) else [given]
+        if any(isinstance(value, float) and isnan(value) for value in values):
             raise InputError(f"{place}: {name} is NaN. Give a number.")
 
 
 def as_constraints(given: Mapping[str, Any]) -> Constraints:
     keys = load_schema("config")["properties"]["choose"]["properties"]
     schema = {"additionalProperties": False, "properties": {name: keys[name] for name in Constraints.__annotations__}}
-    return Constraints(
-        **validated({name: plain(own) for name, own in given.items() if own is not None}, schema, "choose")
-    )
+    values = {name: plain(value) for name, value in given.items() if value is not None}
+    return Constraints(**validated(values, schema, "choose"))
 
 
 def item_limit(limits: Mapping[str, Any] | None) -> int:
+    """The most genes or cells that are accepted."""
     items = load_schema("config")["properties"]["limits"]["properties"]["items"]
     return validated(limits or {}, {"additionalProperties": False, "properties": {"items": items}}, "limits")["items"]
 
@@ -96,7 +97,7 @@ def as_gene_sets(given: Any) -> tuple[list[GeneSet], str]:
         return read_gene_sets(Path(given).expanduser()), str(given)
     if not isinstance(given, Mapping) or not given:
         raise InputError("gene_sets: give the name of a GMT file, or a dict of each set's name and its genes.")
-    return [GeneSet(str(name), "", frozenset(texts(genes) or ())) for name, genes in given.items()], "gene_sets"
+    return [GeneSet(str(name), "", frozenset(as_strings(genes) or ())) for name, genes in given.items()], "gene_sets"
 
 
 def as_sample_table(given: Any) -> SampleTable:
@@ -115,12 +116,14 @@ def as_labels(given: Any, items: list[str]) -> list[Named]:
     """Names of files or columns; a Series or DataFrame, matched by its index; or one label for each item, in order."""
     if isinstance(given, pd.DataFrame | pd.Series):
         return [replace(as_sample_table(given), place="labels")]
-    names = texts(given) or []
-    return [SampleTable("labels", {"item": items, "labels": names})] if len(names) == len(items) else list(names)
+    names = as_strings(given) or []
+    if len(names) == len(items):
+        return [SampleTable("labels", {"item": items, "labels": names})]
+    return list(names)
 
 
-def own_groups(data: Expression, record: Mapping[str, Any]) -> Traits:
-    """A DataSet's factors. The caller may have dropped or reordered samples since they were read."""
+def geo_sample_groups(data: Expression, record: Mapping[str, Any]) -> Traits:
+    """A GEO DataSet's sample groups. The caller may have dropped or reordered samples since they were read."""
     names, groups = record.get("sample_names", []), record.get("sample_groups", {})
     if not set(data.samples) <= set(names):
         return {}

@@ -1,4 +1,4 @@
-"""Making an algorithm's runs in the caller's own process, as the workflow's jobs make them."""
+"""Running an algorithm in the caller's process, in the same way as the workflow's jobs do."""
 
 import pkgutil
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from clustrobust._utils.machine import usable_memory_mb
-from clustrobust._utils.schema import unknown
+from clustrobust._utils.schema import load_schema, unknown
 from clustrobust.algorithms.definition import Algorithm, define
 from clustrobust.algorithms.method import Shape
 from clustrobust.algorithms.registry import built_ins, declaration
@@ -21,19 +21,17 @@ from clustrobust.graph.adjacency import Graph
 from clustrobust.graph.edges import build_graph
 from clustrobust.graph.spectral import pick, scan
 
-THRESHOLDS = [hundredths / 100 for hundredths in range(80, 96)]  # those that the workflow scans by default
-
 
 def built_in(name: str, settings: Mapping[str, Any], place: str) -> tuple[Algorithm, dict[str, Any]]:
-    """A built-in algorithm; and those of the settings that the workflow keeps with the dataset instead."""
+    """A built-in algorithm, and separately the settings that belong to the dataset, such as `min_samples`."""
     if name not in built_ins():
         raise InputError(f"{place}: {unknown('algorithm', name, built_ins())} Or pass an estimator.")
     keys = ("min_samples", "threshold", "signed") if declaration(name).needs_graph else ("min_samples",)
     algorithm = define(name, {key: value for key, value in settings.items() if key not in keys}, place)
-    of_dataset = checked(place, **{key: settings.get(key) for key in keys})
+    dataset_settings = checked(place, **{key: settings.get(key) for key in keys})
     plan = algorithm.plan
-    refuse_nan(place, {plan.setting: plan.values} | plan.others | plan.options | of_dataset)
-    return algorithm, of_dataset
+    refuse_nan(place, {plan.setting: plan.values} | plan.others | plan.options | dataset_settings)
+    return algorithm, dataset_settings
 
 
 def make_runs(
@@ -45,31 +43,44 @@ def make_runs(
     threshold: float | None = None,
     signed: bool = False,
 ) -> Swept:
-    """The runs, after the correlation graph if the method needs one."""
-    make_ready(algorithm, data, threads)
+    """Run the algorithm at each of its settings, after building the correlation graph if it needs one."""
+    load_and_check_memory(algorithm, data, threads)
     with one_thread():
-        graph, facts = _graph(data, threshold, signed, threads) if algorithm.method.needs_graph else (None, {})
+        graph, metadata = _graph(data, threshold, signed, threads) if algorithm.method.needs_graph else (None, {})
         swept = run_plan(algorithm.plan, data, seed=seed, threads=threads, graph=graph)
     notes = []
-    if set_aside := len(data.items) - len(data.rows):
-        notes.append(f"Preparation set aside {set_aside:,} of {len(data.items):,} items, which are in no cluster.")
-    if facts:
+    if filtered := len(data.items) - len(data.rows):
+        notes.append(f"Filtering removed {filtered:,} of the {len(data.items):,} rows, so they are in no cluster.")
+    if graph is not None:
         notes.append(
-            "The graph at threshold {threshold} has {vertices:,} vertices and {edges:,} edges.".format(**facts)
+            f"The correlation graph at threshold {metadata['threshold']} has {graph.vertex_count:,} vertices (genes) "
+            f"and {graph.edge_count:,} edges."
         )
-    return replace(swept, notes=notes + swept.notes, facts=facts | swept.facts)
+    return replace(swept, notes=notes + swept.notes, facts=metadata | swept.facts)
 
 
 def one_thread() -> threadpool_limits:
-    """BLAS results differ in their last bits with its thread count. A limit binds only what is already loaded."""
-    import_module("scipy.linalg")  # has a BLAS of its own, which numba loads on first use
+    """Limit BLAS to one thread, as its results differ in their last bits with the number of threads.
+
+    The limit applies only to libraries that are already loaded.
+    """
+    import_module("scipy.linalg")  # has a separate BLAS, which numba loads on first use
     return threadpool_limits(1)
 
 
+def scanned_thresholds() -> list[float]:
+    """The correlation thresholds that the workflow scans by default."""
+    graph = load_schema("config")["properties"]["graph"]["properties"]
+    first, last = (round(100 * graph[end]["default"]) for end in ("scan_from", "scan_to"))
+    return [hundredths / 100 for hundredths in range(first, last + 1)]
+
+
 def spectral_threshold(data: Expression, signed: bool, threads: int) -> float:
-    threshold = pick(scan(data.matrix, data.min_samples, THRESHOLDS, signed=signed, threads=threads))
+    threshold = pick(scan(data.matrix, data.min_samples, scanned_thresholds(), signed=signed, threads=threads))
     if threshold is None:
-        raise NotApplicableError("The spectral scan found no threshold. Give one, such as threshold=0.7.")
+        raise NotApplicableError(
+            "The spectral method found no correlation threshold for the graph. Give one, such as threshold=0.7."
+        )
     return threshold
 
 
@@ -79,13 +90,16 @@ def _graph(data: Expression, threshold: float | None, signed: bool, threads: int
     return graph, {"threshold": threshold, "vertices": graph.vertex_count, "edges": graph.edge_count}
 
 
-def make_ready(algorithm: Algorithm, data: Expression, threads: int) -> None:
-    """Load its libraries, for `one_thread` to bind; and check its memory, as running out would end the session."""
+def load_and_check_memory(algorithm: Algorithm, data: Expression, threads: int) -> None:
+    """Import the algorithm, so that `one_thread` limits it. Check its memory, as running out would end the session."""
     pkgutil.resolve_name(algorithm.plan.sweep)
-    items, samples = data.matrix.shape
-    needed = algorithm.method.memory_mb(Shape(items, samples, 0, threads, algorithm.plan.options)) / 1e3
-    if not algorithm.plan.plugin and needed > (total := usable_memory_mb() / 1e3):
+    rows, columns = data.matrix.shape
+    needed_gb = algorithm.method.memory_mb(Shape(rows, columns, 0, threads, algorithm.plan.options)) / 1e3
+    if algorithm.plan.plugin:  # its estimate is only a guess
+        return
+    available_gb = usable_memory_mb() / 1e3
+    if needed_gb > available_gb:
         raise TooLargeError(
-            f"{algorithm.label} needs about {needed:,.0f} GB for {items:,} items, and this machine has {total:,.0f}. "
-            "Keep fewer items, as with read(path, top=10000)."
+            f"{algorithm.label} needs about {needed_gb:,.0f} GB of memory for {rows:,} rows, and this machine has "
+            f"{available_gb:,.0f} GB. Keep fewer rows, such as the most variable genes with read(path, top=10000)."
         )

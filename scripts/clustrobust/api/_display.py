@@ -1,4 +1,4 @@
-"""How a result shows itself in a terminal or a notebook, and its runs as DataFrames."""
+"""Showing a result in a terminal or a notebook, and converting its runs to DataFrames."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,29 +14,26 @@ from clustrobust.runs import Run
 MOST_ROWS = 30
 
 
-# How a result shows itself, in a terminal and in a notebook.
-
-
 @dataclass(frozen=True, eq=False)
 class Display:
     title: str
-    facts: list[tuple[str, str]]
+    lines: list[tuple[str, str]]  # each a heading and its text
     table: pd.DataFrame
     footer: str
 
     def text(self) -> str:
-        facts = "\n".join(f"{name:<14}{value}" for name, value in self.facts)
+        lines = "\n".join(f"{name:<14}{value}" for name, value in self.lines)
         table = "" if self.table.empty else self.table.map(_cell).to_string(max_rows=MOST_ROWS, index=False)
-        return "\n\n".join(filter(None, [self.title, facts, table, self.footer]))
+        return "\n\n".join(filter(None, [self.title, lines, table, self.footer]))
 
     def html(self) -> str:
         left = 'style="text-align: left"'
-        facts = "".join(f"<tr><th {left}>{name}</th><td {left}>{escape(value)}</td></tr>" for name, value in self.facts)
+        lines = "".join(f"<tr><th {left}>{name}</th><td {left}>{escape(value)}</td></tr>" for name, value in self.lines)
         table = "" if self.table.empty else self.table.map(_cell).to_html(max_rows=MOST_ROWS, index=False, border=0)
         # Jupyter would typeset text between two $ signs as a formula.
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self.title)}</b></p>'
-            f"<table>{facts}</table>{table}<p>{escape(self.footer)}</p></div>"
+            f"<table>{lines}</table>{table}<p>{escape(self.footer)}</p></div>"
         )
 
 
@@ -46,9 +43,6 @@ def _cell(value: object) -> str:
     return str(value)
 
 
-# Runs as DataFrames.
-
-
 def label_frame(runs: Sequence[Run], index: pd.Index) -> pd.DataFrame:
     """Items x runs: each item's first cluster, from 0, or -1. The runs may cover further, unclustered items."""
     labels = np.column_stack([run.labels[: len(index)] for run in runs])
@@ -56,10 +50,10 @@ def label_frame(runs: Sequence[Run], index: pd.Index) -> pd.DataFrame:
 
 
 def membership_frame(runs: Sequence[Run], index: pd.Index) -> pd.DataFrame:
-    """The same, but an item in two clusters has both, as "3|7"."""
+    """As `label_frame`, but an item in two clusters has both, as "3|7"."""
     frame = label_frame(runs, index)
     for position, run in enumerate(runs):
-        further = np.flatnonzero(np.diff(run.items) == 0) + 1
+        further = np.flatnonzero(np.diff(run.items) == 0) + 1  # the memberships after an item's first
         if len(further):
             cells = frame.iloc[:, position].to_numpy(object)
             for item, cluster in zip(run.items[further], run.clusters[further], strict=True):
@@ -76,5 +70,5 @@ def settings_frame(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def _column(values: list[Any], index: pd.Index) -> pd.Series:
-    # pandas would turn [None, 3] into [nan, 3.0], which no longer can be passed back.
+    # pandas would turn [None, 3] into [nan, 3.0], which can no longer be passed back.
     return pd.Series(values, index, dtype=None if len(set(map(type, values))) == 1 else object)

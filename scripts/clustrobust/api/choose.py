@@ -15,15 +15,15 @@ from clustrobust.algorithms.definition import Algorithm
 from clustrobust.api._arguments import (
     as_constraints,
     as_labels,
+    as_lists,
     as_sample_table,
+    as_strings,
     checked,
+    geo_sample_groups,
     item_limit,
-    listed,
-    own_groups,
-    texts,
 )
-from clustrobust.api._clustering import make_ready, one_thread, spectral_threshold
-from clustrobust.api.clusters import Population
+from clustrobust.api._clustering import load_and_check_memory, one_thread, spectral_threshold
+from clustrobust.api.clusters import PreparedInput
 from clustrobust.api.gene_modules import ScoredCandidates
 from clustrobust.data.dataframe import as_expression, as_frame
 from clustrobust.data.normalize import Evidence
@@ -38,69 +38,14 @@ from clustrobust.selection.clusters import Clustering
 from clustrobust.selection.constraints import refuse_cells, refuse_idle
 from clustrobust.selection.genes.candidates import Clusterer
 from clustrobust.selection.genes.folds import plan_folds
-from clustrobust.selection.genes.steps import Scored, Scores, score
+from clustrobust.selection.genes.steps import Scored, Scores, score_algorithm
 from clustrobust.selection.markers import markers_of_cells, markers_of_samples
 from clustrobust.selection.resampling import SubsetClusterer
 from clustrobust.selection.steps import STEPS_BY_ITEMS
-from clustrobust.selection.stored import Unscored, without_results
+from clustrobust.selection.stored import Unscored, unscored_algorithms
 from clustrobust.store.status import Status
 
 Result = TypeVar("Result")
-
-
-# From what a caller gives `choose` to the samples or cells that are clustered.
-
-
-def are_cells(data: Any) -> bool:
-    if isinstance(data, str | os.PathLike):
-        return holds_cells(Path(data).expanduser())
-    return is_anndata(data) or (isinstance(data, pd.DataFrame) and "cells" in data.attrs.get("preparation", {}))
-
-
-def samples_of(data: Any) -> Population:
-    frame = as_frame(data)
-    genes, record = as_expression(frame), frame.attrs.get("preparation", {})
-    if not record and Evidence.of(genes.matrix).looks_linear:
-        warnings.warn(
-            "The values look unlogged, and are clustered as they stand. `read` prepares a file.", stacklevel=3
-        )
-    depths = dict(zip(record.get("sample_names", []), record.get("depths") or [], strict=False))
-    known = Annotations(
-        own_groups(genes, record), [depths.get(name, np.nan) for name in genes.samples] if depths else None
-    )
-    points = STEPS_BY_ITEMS["samples"].points(genes, record)
-    return Population("samples", frame.columns, *points, known, partial(markers_of_samples, genes))
-
-
-def cells_of(data: Any, options: Mapping[str, Any]) -> Population:
-    """A path or an AnnData object is prepared as the workflow does. A matrix is an embedding."""
-    source: Any
-    if isinstance(data, str | os.PathLike):
-        source, index = Path(data).expanduser().absolute(), None
-    elif is_anndata(data):
-        source, index = data, data.obs_names
-    else:
-        frame = _embedding(data)
-        source, index = Cells("data", list(map(str, frame.index)), {}, {"X_data": frame}), frame.index
-    prepared, record, known = prepare_cells(source, options)
-    for warning in record["warnings"]:
-        warnings.warn(warning, stacklevel=3)
-    index = pd.Index(prepared.items, name="item") if index is None else index
-    points = STEPS_BY_ITEMS["cells"].points(prepared, record)
-    return Population("cells", index, *points, known, partial(markers_of_cells, source, options, record))
-
-
-def _embedding(data: Any) -> pd.DataFrame:
-    frame = None if hasattr(data, "tocsr") else as_frame(data)
-    if frame is None or ((frame >= 0) & (frame % 1 == 0)).all(axis=None):
-        raise InputError(
-            "data looks like counts, but a plain matrix of cells is taken for an embedding. Pass "
-            "anndata.AnnData(counts), with cells in rows."
-        )
-    return frame
-
-
-# `clustrobust.choose`: clusters of genes, samples or cells, from the algorithm and setting with the best evidence.
 
 
 def choose(
@@ -126,9 +71,9 @@ def choose(
     Parameters
     ----------
     data : DataFrame, array, AnnData or path
-        For genes and samples, genes x samples on a log scale, with NaN for a gap; `read` prepares a file. For cells,
-        an AnnData object, which is left unchanged; the path of an h5ad file or of Cell Ranger's output; or a matrix
-        of cells x dimensions, which is taken for an embedding.
+        For genes and samples, genes x samples on a log scale, with NaN for missing values, as `read` returns it. For
+        cells, an AnnData object, which is left unchanged; the path of an h5ad file or of Cell Ranger's output; or a
+        matrix of cells x dimensions, which is treated as an embedding.
     items : {"genes", "samples", "cells"}, optional
         What is clustered. By default genes, unless the data are single cells.
     algorithms : list of str, optional
@@ -138,36 +83,36 @@ def choose(
         As `settings` in a config, such as `{"ward": {"values": [10, 40]}}`. A plug-in's `estimator` may be a class or
         an instance.
     sample_table : DataFrame or path, optional
-        A row for each sample. For genes, replicates of one condition stay in one fold. Otherwise it is as `labels`.
-        By default, a GEO DataSet's own groups.
+        A row for each sample. For genes, it says which samples are replicates, so that they are held out together.
+        For samples and cells, it is used like `labels`. By default, a GEO DataSet's sample groups.
     condition : str or list of str, optional
-        For genes, the table's columns that make a condition, or "none". By default, a column headed "condition" or
-        "group", or else all whose words repeat.
+        For genes, the table's columns that define a condition, or "none". By default, a column headed "condition" or
+        "group", or else all text columns with repeated values.
     threshold : float, optional
-        Of paraclique's graph. By default the spectral pick.
+        The correlation threshold of paraclique's graph. By default, the spectral method picks it.
     labels, batch : str, path, list of them, Series or DataFrame, optional
-        What is known of samples or cells: files, columns of `obs`, or values under the items' names. They are compared
-        with the clusters, and have no part in the choice.
+        Known labels of the samples or cells: files, columns of `obs`, or values indexed by their names. They are
+        compared with the clusters, and play no part in the choice.
     layer, embedding : str, optional
         For cells, the matrix to start from, or the entry of `obsm` to cluster. By default the counts.
     limits : dict, optional
-        `{"items": N}` raises the most genes or cells that are accepted, from 200,000.
+        `{"items": N}` changes the limit on the number of genes or cells, which is 200,000 by default.
     seed : int
-        The source of all that is random.
+        The seed for all random numbers.
     threads : int
-        The result does not depend on it.
-    **wishes
+        The number of threads. The result does not depend on it.
+    **constraints
         `take`, `min_modules`, `max_modules`, `min_size` and `max_size`, as in `Choice.take`.
 
     Returns
     -------
-    Choice, for genes; or GroupChoice
+    Choice for genes, or GroupChoice for samples and cells
         With `verdict`, `labels`, `members`, `clusters`, `candidates` and more.
 
     Warns
     -----
     UserWarning
-        For each algorithm that has no result, as the others compete without it; and if clusters of samples or cells
+        If an algorithm fails, in which case the choice is made among the others; and if clusters of samples or cells
         mainly follow a batch or sequencing depth.
 
     Notes
@@ -183,31 +128,38 @@ def choose(
     """
     if seed is None:
         raise InputError("choose: seed is None. Give a whole number, so that the choice can be repeated.")
-    given = checked("choose", items=items, algorithms=texts(algorithms), settings=settings, threshold=threshold)
-    how, constraints_ = checked("choose", seed=seed, threads=threads), as_constraints(constraints)
-    starts = checked("choose", layer=layer, embedding=embedding)
-    items = items or ("cells" if are_cells(data) else "genes")
-    if are_cells(data):
+    given = checked("choose", items=items, algorithms=as_strings(algorithms), settings=settings, threshold=threshold)
+    execution = checked("choose", seed=seed, threads=threads)
+    checked_constraints = as_constraints(constraints)
+    cell_options = checked("choose", layer=layer, embedding=embedding)
+    if _are_cells(data):
+        items = items or "cells"
         refuse_cells(items)
-    optional = {"condition": condition, "threshold": threshold, "labels": labels, "batch": batch} | starts | constraints
-    refuse_idle(items, (name for name, value in optional.items() if value is not None))
+    items = items or "genes"
+    optional = {"condition": condition, "threshold": threshold, "labels": labels, "batch": batch}
+    refuse_idle(items, (name for name, value in (optional | cell_options | constraints).items() if value is not None))
     settings = {name: _with_lists(options) for name, options in given.get("settings", {}).items()}
-    entered, most = candidate_algorithms(settings, given.get("algorithms"), items), item_limit(limits)
-    check_take(constraints_.take, entered, items)
-    if items == "genes":
-        conditions = texts(condition) or []
-        return _scored(data, entered, sample_table, conditions, given.get("threshold"), most, **how).choice(
-            constraints_
-        )
+    to_try = candidate_algorithms(settings, given.get("algorithms"), items)
+    limit = item_limit(limits)
+    check_take(checked_constraints.take, to_try, items)
 
-    population = samples_of(data) if items == "samples" else cells_of(data, starts)
-    rows = as_expression(as_frame(data)).rows if items == "samples" else population.data.rows
-    _refuse_too_many(len(rows), most, items)
-    names, known = population.data.items, population.known.traits
-    usual = list(known) if items == "samples" else []
-    compared = [*usual, *as_labels(sample_table, names), *as_labels(labels, names)]
-    gathered = gather_labels(names, known, compared, as_labels(batch, names))
-    return population.choice(_clusterings(population, entered, **how), gathered, constraints_)
+    if items == "genes":
+        conditions = as_strings(condition) or []
+        scored = _score_genes(data, to_try, sample_table, conditions, given.get("threshold"), limit, **execution)
+        return scored.choice(checked_constraints)
+
+    if items == "samples":
+        prepared = _prepare_samples(data)
+        _refuse_too_many(len(as_expression(as_frame(data)).rows), limit, items)  # the limit is on genes
+        default_labels = list(prepared.annotations.traits)
+    else:
+        prepared = _prepare_cells(data, cell_options)
+        _refuse_too_many(len(prepared.data.rows), limit, items)
+        default_labels = []
+    names = prepared.data.items
+    to_compare = [*default_labels, *as_labels(sample_table, names), *as_labels(labels, names)]
+    gathered = gather_labels(names, prepared.annotations.traits, to_compare, as_labels(batch, names))
+    return prepared.choice(_clusterings(prepared, to_try, **execution), gathered, checked_constraints)
 
 
 def _refuse_too_many(count: int, limit: int, items: str) -> None:
@@ -216,47 +168,39 @@ def _refuse_too_many(count: int, limit: int, items: str) -> None:
 
 
 def _with_lists(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: listed(value) if name == "values" else value for name, value in options.items()}
+    return {name: as_lists(value) if name == "values" else value for name, value in options.items()}
 
 
-def _try_each(entered: Sequence[Algorithm], work: Callable[[Algorithm], Result]) -> tuple[dict[str, Result], Unscored]:
-    """As in the workflow, where each is a job, an algorithm's failure of any kind leaves the others to compete."""
+def _try_each(
+    algorithms: Sequence[Algorithm], work: Callable[[Algorithm], Result]
+) -> tuple[dict[str, Result], Unscored]:
+    """If an algorithm fails in any way, the others go on, as they do in the workflow."""
     results, statuses = {}, {}
-    for algorithm in entered:
+    for algorithm in algorithms:
         try:
             results[algorithm.name], statuses[algorithm.name] = work(algorithm), Status("ok")
         except Exception as error:
             statuses[algorithm.name] = Status(*outcome_of(error))
-    unscored = without_results(statuses)
+    unscored = unscored_algorithms(statuses)
     for name, _, reason in unscored:
         warnings.warn(f"{name} has no result: {reason}", stacklevel=4)
     return results, unscored
 
 
-def _clusterings(population: Population, entered: Sequence[Algorithm], seed: int, threads: int) -> list[Clustering]:
-    def resample(algorithm: Algorithm) -> Sequence[Clustering]:
-        make_ready(algorithm, population.data, threads)
-        with one_thread():
-            clusterer = SubsetClusterer(algorithm.name, algorithm.plan, seed, threads)
-            return STEPS_BY_ITEMS[population.items].clusterings(clusterer, population.data.matrix)
-
-    return [own for clusterings in _try_each(entered, resample)[0].values() for own in clusterings]
-
-
-def _scored(
+def _score_genes(
     data: Any,
-    entered: Sequence[Algorithm],
+    algorithms: Sequence[Algorithm],
     sample_table: Any,
     condition: list[str],
     threshold: float | None,
-    most_items: int,
+    limit: int,
     seed: int,
     threads: int,
 ) -> ScoredCandidates:
     frame = as_frame(data)
     genes = as_expression(frame)
-    _refuse_too_many(len(genes.rows), most_items, "genes")
-    groups = own_groups(genes, frame.attrs.get("preparation", {}))
+    _refuse_too_many(len(genes.rows), limit, "genes")
+    groups = geo_sample_groups(genes, frame.attrs.get("preparation", {}))
     table = None if sample_table is None else as_sample_table(sample_table)
     traits = table.of(genes.samples) if table else groups
     conditions, source = conditions_of(genes.samples, groups, table, condition)
@@ -264,12 +208,76 @@ def _scored(
 
     def run(algorithm: Algorithm) -> Scored:
         method = algorithm.method
-        make_ready(algorithm, genes, threads)
+        load_and_check_memory(algorithm, genes, threads)
         with one_thread():
-            of_graph = (threshold or spectral_threshold(genes, False, threads)) if method.needs_graph else None
-            clusterer = Clusterer(algorithm.plan, genes, seed, threads, of_graph)
-            return score(algorithm.name, clusterer, folds, method.most_work)
+            graph_threshold = None
+            if method.needs_graph:
+                graph_threshold = threshold or spectral_threshold(genes, signed=False, threads=threads)
+            clusterer = Clusterer(algorithm.plan, genes, seed, threads, graph_threshold)
+            return score_algorithm(algorithm.name, clusterer, folds, method.most_work)
 
-    scores = Scores(folds, *_try_each(entered, run))
+    scores = Scores(folds, *_try_each(algorithms, run))
     with one_thread():
         return ScoredCandidates(frame.index, genes, traits, scores, scores.evidence())
+
+
+def _are_cells(data: Any) -> bool:
+    if isinstance(data, str | os.PathLike):
+        return holds_cells(Path(data).expanduser())
+    return is_anndata(data) or (isinstance(data, pd.DataFrame) and "cells" in data.attrs.get("preparation", {}))
+
+
+def _prepare_samples(data: Any) -> PreparedInput:
+    frame = as_frame(data)
+    genes, record = as_expression(frame), frame.attrs.get("preparation", {})
+    if not record and Evidence.of(genes.matrix).looks_linear:
+        warnings.warn(
+            "The values do not look log-transformed, but they are clustered as they are. To transform them, load the "
+            "file with clustrobust.read.",
+            stacklevel=3,
+        )
+    depth_of = dict(zip(record.get("sample_names", []), record.get("depths") or [], strict=False))
+    depths = [depth_of.get(name, np.nan) for name in genes.samples] if depth_of else None
+    annotations = Annotations(geo_sample_groups(genes, record), depths)
+    points, features = STEPS_BY_ITEMS["samples"].points(genes, record)
+    return PreparedInput("samples", frame.columns, points, features, annotations, partial(markers_of_samples, genes))
+
+
+def _prepare_cells(data: Any, options: Mapping[str, Any]) -> PreparedInput:
+    """A path or an AnnData object is prepared as the workflow does. A matrix is an embedding."""
+    source: Any
+    if isinstance(data, str | os.PathLike):
+        source, index = Path(data).expanduser().absolute(), None
+    elif is_anndata(data):
+        source, index = data, data.obs_names
+    else:
+        frame = _embedding(data)
+        source, index = Cells("data", list(map(str, frame.index)), {}, {"X_data": frame}), frame.index
+    prepared, record, annotations = prepare_cells(source, options)
+    for warning in record["warnings"]:
+        warnings.warn(warning, stacklevel=3)
+    index = pd.Index(prepared.items, name="item") if index is None else index
+    points, features = STEPS_BY_ITEMS["cells"].points(prepared, record)
+    markers = partial(markers_of_cells, source, options, record)
+    return PreparedInput("cells", index, points, features, annotations, markers)
+
+
+def _embedding(data: Any) -> pd.DataFrame:
+    frame = None if hasattr(data, "tocsr") else as_frame(data)
+    if frame is None or ((frame >= 0) & (frame % 1 == 0)).all(axis=None):
+        raise InputError(
+            "data looks like counts, but a plain matrix of cells is treated as an embedding, such as principal "
+            "components. For counts, pass anndata.AnnData(counts), with cells in rows."
+        )
+    return frame
+
+
+def _clusterings(prepared: PreparedInput, algorithms: Sequence[Algorithm], seed: int, threads: int) -> list[Clustering]:
+    def resample(algorithm: Algorithm) -> Sequence[Clustering]:
+        load_and_check_memory(algorithm, prepared.data, threads)
+        with one_thread():
+            clusterer = SubsetClusterer(algorithm.name, algorithm.plan, seed, threads)
+            return STEPS_BY_ITEMS[prepared.items].clusterings(clusterer, prepared.data.matrix)
+
+    by_algorithm, _ = _try_each(algorithms, resample)
+    return [clustering for clusterings in by_algorithm.values() for clustering in clusterings]

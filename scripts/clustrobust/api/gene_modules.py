@@ -25,7 +25,7 @@ from clustrobust.selection.genes.verdict import Evidence
 
 @dataclass(frozen=True, eq=False)
 class ScoredCandidates:
-    """All that was computed before anything was picked."""
+    """The scores and the verdict, which `Choice.take` reuses."""
 
     index: pd.Index
     data: Expression
@@ -39,7 +39,7 @@ class ScoredCandidates:
 
 
 class Choice:
-    """Gene modules, from `choose`. Modules count from 1, the largest first, as in the workflow's files.
+    """Gene modules, from `choose`. They are numbered from 1, largest first, as in the result files.
 
     Attributes
     ----------
@@ -47,63 +47,64 @@ class Choice:
     algorithm, run : str or None
         Where the modules come from; None if there are none.
     labels : Series
-        Each gene's module, or -1. A gene in several has the one whose eigengene it follows most closely.
+        Each gene's module, or -1 for none. A gene in several has the one whose eigengene it follows most closely.
     members, clusters, eigengenes, candidates : DataFrame
         The tables of those names in docs/reference/choose.md.
     coarser, finer : Choice or None
-        The levels beside the chosen one.
+        The best clusterings with fewer and with more modules.
     folds : Series
-        Each sample's fold, from 1; empty if none could be held out.
+        Each sample's cross-validation fold, from 1; empty if none could be held out.
     notes : list of str
-        What the algorithms remarked.
+        Notes from the algorithms, such as settings that were skipped.
     """
 
-    def __init__(self, contest: ScoredCandidates, found: Answer, level: str = "chosen") -> None:
-        self._scored, self._answer, self._level = contest, found, level
-        own, row, genes = found.levels[level], found.row(level), len(contest.index)
-        self._modules = own.modules
-        self.verdict, self.algorithm, self.run = found.evidence.verdict, row.get("algorithm"), row.get("run")
-        members = own.members[own.members.index < genes]  # not the nameless items that `read` set aside
+    def __init__(self, scored: ScoredCandidates, answer: Answer, level: str = "chosen") -> None:
+        self._scored, self._answer, self._level = scored, answer, level
+        tables, row, scores = answer.levels[level], answer.row(level), scored.scores
+        self._modules = tables.modules
+
+        self.verdict, self.algorithm, self.run = answer.evidence.verdict, row.get("algorithm"), row.get("run")
+        # The genes that `read` filtered out come last, and have no names here.
+        members = tables.members[tables.members.index < len(scored.index)]
         labels = members["cluster"][~members.index.duplicated()].to_numpy(int, na_value=UNCLUSTERED)
-        self.labels = pd.Series(labels, contest.index, name="cluster")
-        self.members = members.assign(item=contest.index[members.index].to_numpy()).reset_index(drop=True)
-        self.clusters, self.eigengenes = own.clusters, own.eigengenes.set_index("sample")
-        scores = contest.scores
-        self.candidates = found.candidates
+        self.labels = pd.Series(labels, scored.index, name="cluster")
+        self.members = members.assign(item=scored.index[members.index].to_numpy()).reset_index(drop=True)
+        self.clusters, self.eigengenes = tables.clusters, tables.eigengenes.set_index("sample")
+        self.candidates = answer.candidates
         self.notes = [f"{name} has no result: {reason}" for name, _, reason in scores.unscored] + scores.notes
-        self.folds = pd.Series(dict(zip(contest.data.samples, scores.folds.folds, strict=False)), dtype=int) + 1
-        self.coarser, self.finer = (
-            Choice(contest, found, other) if level == "chosen" and other in found.levels else None
-            for other in ("coarser", "finer")
-        )
+        self.folds = pd.Series(dict(zip(scored.data.samples, scores.folds.folds, strict=False)), dtype=int) + 1
+        self.coarser, self.finer = self._other_level("coarser"), self._other_level("finer")
 
     def take(self, candidate: str | None = None, **limits: int) -> "Choice":
-        """Pick again among the same candidates. Only the resamples of what is picked are clustered.
+        """Pick again among the same candidates. Nothing is scored again, but stability is measured for the new pick.
 
         `candidate` is "algorithm:run", as in `candidates`, or an algorithm alone. `min_modules` and `max_modules`
-        rule candidates out. `min_size` and `max_size` drop modules, and their part of each candidate's score.
+        rule candidates out. `min_size` and `max_size` drop modules, which then do not count towards any score.
         """
         return self._scored.choice(as_constraints({"take": candidate, **limits}))
 
     def enrichment(self, gene_sets: Any) -> pd.DataFrame:
-        """Test each module against each set of a GMT file or a dict. `attrs["note"]` says how many genes matched."""
-        tester = Enrichment(self._scored.data, *as_gene_sets(gene_sets))
-        table = tester.of(self._modules)
-        table.attrs["note"] = tester.note
+        """Test each module for enrichment in each gene set of a GMT file or a dict.
+
+        The table's `attrs["note"]` says how many genes matched.
+        """
+        enrichment = Enrichment(self._scored.data, *as_gene_sets(gene_sets))
+        table = enrichment.test(self._modules)
+        table.attrs["note"] = enrichment.note
         return table
 
     def traits(self, sample_table: Any = None) -> pd.DataFrame:
-        """Test each eigengene against each column of a table; by default, that which `choose` had."""
+        """Test each eigengene against each column of a sample table, by default the one given to `choose`."""
         samples = self._scored.data.samples
         traits = self._scored.traits if sample_table is None else as_sample_table(sample_table).of(samples)
         if not traits:
-            raise InputError("traits: nothing is known of the samples. Give a table with a row for each.")
+            raise InputError("traits: there is no sample table. Give one, with a row for each sample.")
         table, notes = associate(self.eigengenes.to_numpy().T, traits)
         table.attrs["note"] = " ".join(notes)
         return table
 
     def preservation(self, other: Any) -> pd.DataFrame:
-        """Test whether each module holds together in another matrix, whose index has the same genes."""
+        """Test whether each module is also co-expressed in another matrix, whose index has the same genes."""
         data, seed = self._scored.data, next(iter(self._scored.scores.clusterers.values())).seed
         with one_thread():
             table = preservation(self._modules, data, as_expression(as_frame(other)), seed)
@@ -114,7 +115,9 @@ class Choice:
     def profiles(self, cluster: int) -> pd.DataFrame:
         """One module's standardised genes, for `plot.module_heat_map` and `plot.module_profile`."""
         if cluster not in self.clusters["cluster"].tolist():
-            raise InputError(f"profiles: there is no module {cluster!r}. They count from 1 to {len(self.clusters)}.")
+            raise InputError(
+                f"profiles: there is no module {cluster!r}. The modules are numbered from 1 to {len(self.clusters)}."
+            )
         return module_profiles(self._modules, self._scored.data)[cluster - 1]
 
     def __repr__(self) -> str:
@@ -123,10 +126,15 @@ class Choice:
     def _repr_html_(self) -> str:
         return self._display().html()
 
+    def _other_level(self, level: str) -> "Choice | None":
+        if self._level != "chosen" or level not in self._answer.levels:
+            return None
+        return Choice(self._scored, self._answer, level)
+
     def _display(self) -> Display:
         footer = "See .labels, .members, .clusters, .eigengenes and .candidates; and .enrichment(gene_sets)."
         table = self.clusters[["cluster", "size", "stability", "hubs"]]
         if self._level != "chosen":
-            return Display(f"The {self._level} level, from {self.algorithm}:{self.run}", [], table, footer)
+            return Display(f"The {self._level} clustering, from {self.algorithm}:{self.run}", [], table, footer)
         lines = list(explanation(self._answer, self._scored.scores.folds))
         return Display(f"Choice: {headline(self._answer)}", lines, table, footer)

@@ -1,4 +1,4 @@
-"""`clustrobust.load`: a results folder, from Python."""
+"""`clustrobust.load`: opening a results folder in Python."""
 
 import os
 import warnings
@@ -23,8 +23,7 @@ from clustrobust.store.layout import LEVELS, STEPS, Layout, key, steps_for
 from clustrobust.store.publish import flaw_of_copy, flaw_of_result, writers
 from clustrobust.store.status import Status, located
 
-AGAIN = "Run the study again, which redoes only what it must."
-EARLIER_CONTENT = "The results are of its earlier content."
+RUN_AGAIN = "Run the study again. Only the steps that need it will be repeated."
 
 
 def load(folder: str | os.PathLike[str]) -> "Results":
@@ -42,7 +41,7 @@ def load(folder: str | os.PathLike[str]) -> "Results":
     Warns
     -----
     UserWarning
-        If a table is left out as damaged or outdated, or one of a dataset's files has changed since it was read.
+        If a table is left out as damaged or outdated, or if one of a dataset's files has changed since it was read.
 
     Notes
     -----
@@ -52,31 +51,32 @@ def load(folder: str | os.PathLike[str]) -> "Results":
     results = open_results(Path(folder).expanduser())
     if results.tables.flaws:
         left_out = ", ".join(results.tables.flaws)
-        warnings.warn(f"Damaged or outdated tables are left out: {left_out}. {AGAIN}", stacklevel=2)
+        warnings.warn(f"These tables are damaged or outdated, and were left out: {left_out}. {RUN_AGAIN}", stacklevel=2)
     for message in results.changed.values():
         warnings.warn(message, stacklevel=2)
     return results
 
 
 def open_results(root: Path) -> "Results":
+    """As `load`, but with no warnings."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Give the results folder of a study.")
-    results = Results(root)
-    if not Layout(root).published_sweeps() and not any(map(Path.exists, Layout(root).tables(["robustness", "choice"]))):
-        if Layout(root).outdated.exists():
+    results, layout = Results(root), Layout(root)
+    if not layout.published_sweeps() and not any(map(Path.exists, layout.tables(["robustness", "choice"]))):
+        if layout.outdated.exists():
             raise InputError(
-                f"{root} has no current results, as its last run did not finish. {AGAIN} The earlier ones are in "
-                f"{Layout(root).outdated}."
+                f"{root} has no current results, as its last run did not finish. {RUN_AGAIN} The earlier "
+                f"results are in {layout.outdated}."
             )
-        near = [table.parents[1] for top in (root, root.parent) for table in top.glob("tables/robustness.tsv")]
-        near += sorted(table.parents[1] for table in root.glob("*/tables/robustness.tsv"))
-        remedy = f"Did you mean {near[0]}?" if near else "Give the results folder of a finished study."
+        nearby = [table.parents[1] for top in (root, root.parent) for table in top.glob("tables/robustness.tsv")]
+        nearby += sorted(table.parents[1] for table in root.glob("*/tables/robustness.tsv"))
+        remedy = f"Did you mean {nearby[0]}?" if nearby else "Give the results folder of a finished study."
         raise InputError(f"{root} holds no tables or memberships. {remedy}")
     return results
 
 
 class Tables(dict[str, pd.DataFrame]):
-    """The tables that are whole and current. `flaws` says what is wrong with each of the others."""
+    """The tables that are intact and up to date. `flaws` says what is wrong with each of the others."""
 
     def __init__(self, layout: Layout) -> None:
         self.flaws: dict[str, str] = {}
@@ -85,11 +85,11 @@ class Tables(dict[str, pd.DataFrame]):
             path = layout.table(name)
             try:
                 if path in jobs and (flaw := flaw_of_result(jobs[path], path)):
-                    self.flaws[name] = f"{path} {flaw}. {AGAIN}"
+                    self.flaws[name] = f"{path} {flaw}. {RUN_AGAIN}"
                 else:
                     self[name] = read_frame(path)
             except (OSError, ValueError) as error:
-                self.flaws[name] = f"{path} cannot be read ({error}). {AGAIN}"
+                self.flaws[name] = f"{path} cannot be read ({error}). {RUN_AGAIN}"
 
     def __missing__(self, name: str) -> NoReturn:
         if name in self.flaws:
@@ -130,61 +130,71 @@ class Results:
         self.changed = self._changed([dataset for dataset, _ in stored])
 
     def _has_records(self, dataset: str, algorithm: str | None = None) -> bool:
-        """False in a folder of format 1, and in one without its work/."""
+        """Whether the jobs recorded what they wrote. They did not in a folder of format 1, or one without its work/."""
         jobs = [self._layout.status("prepare", key(dataset))]
-        jobs += [self._layout.status("sweep", key(dataset), key(algorithm))] if algorithm else []
+        if algorithm:
+            jobs.append(self._layout.status("sweep", key(dataset), key(algorithm)))
         return any(status.wrote for status in map(Status.find, jobs) if status)
 
     def _changed(self, swept: list[str]) -> dict[str, str]:
+        """A warning for each dataset whose input files have changed."""
         steps = {dataset: ["prepare"] for dataset in swept}
         if "choice" in self.tables:
-            chosen = Status.find(self._layout.study_status("write_choice"))
-            steps |= chosen.metadata["steps"] if chosen else {}
+            status = Status.find(self._layout.study_status("write_choice"))
+            if status:
+                steps |= status.metadata["steps"]
         messages = {}
-        for dataset, listed in steps.items():
-            files = (file for step in listed for file in changed_sources(self._layout.status(step, key(dataset))))
+        for dataset, step_names in steps.items():
+            statuses = (self._layout.status(step, key(dataset)) for step in step_names)
+            files = (file for status in statuses for file in changed_sources(status))
             if names := " and ".join(map(str, dict.fromkeys(files))):
-                messages[dataset] = f"{names} has changed since it was clustered. {EARLIER_CONTENT}"
+                messages[dataset] = (
+                    f"{names} has changed since it was clustered. The results describe its earlier content."
+                )
         return messages
 
     def _listed(self) -> set[tuple[str, str]]:
+        """Each dataset and algorithm that the tables mention."""
         columns = {"robustness": "algorithm", "sensitivity": "reading"}
         frames = [self.tables[name][["dataset", column]] for name, column in columns.items() if name in self.tables]
         return {names for frame in frames for names in frame.itertuples(index=False, name=None)}
 
     def memberships(self, dataset: str, algorithm: str) -> pd.DataFrame:
-        """Every input item x runs, as in `SweepResult.memberships`.
+        """A row for each input gene and a column for each run, as in `SweepResult.memberships`.
 
-        Clusters count from 0, which is one less than in the file. -1 is unclustered or set aside, and an item in two
-        clusters has both, as "3|7".
+        Clusters are numbered from 0, which is one less than in the file. -1 means unclustered or filtered out, and a
+        gene in two clusters has both, as "3|7".
         """
         return membership_frame(*self.runs(dataset, algorithm))
 
     def labels(self, dataset: str, algorithm: str) -> pd.DataFrame:
-        """The memberships as integers, as in `SweepResult.labels`: an item in two clusters has the first."""
+        """The memberships as integers, as in `SweepResult.labels`: a gene in two clusters has the first."""
         return label_frame(*self.runs(dataset, algorithm))
 
     def choice(self, dataset: str, level: str = "chosen") -> dict[str, pd.DataFrame]:
         """The tables that `choose` wrote for a dataset, such as "members". `level` may be "coarser" or "finer"."""
         if not self._layout.table("choice").exists():
-            raise InputError(f"{self.folder} holds no choice. Run `clustrobust choose --out {self.folder}`.")
+            raise InputError(f"{self.folder} has no results of choose. Run `clustrobust choose --out {self.folder}`.")
         rows = self.tables["choice"].set_index("dataset")
         _check_known("dataset", dataset, rows.index.tolist())
         _check_known("level", level, LEVELS)
         items = rows.get("clustered", {}).get(dataset, "genes")
-        if (status := rows["status"][dataset]) != "ok":
+        status = rows["status"][dataset]
+        if status != "ok":
             kind = "modules" if items == "genes" else "clusters"
             raise InputError(f"{dataset} has no {kind} ({status}): {rows['reason'][dataset]}")
         folder = self._layout.choices / dataset
         files = [file for step in steps_for(items) for file in STEPS[step].files(folder)]
         tables = [file for file in files if file.parent == folder / LEVELS[level] and file.suffix == ".tsv"]
-        if job := Status.find(path := self._layout.study_status("write_choice")):
-            # A file of the user's own may stand where this answer has none.
-            recorded = located(job.read | job.wrote, path) | writers(self._layout)
+        status_path = self._layout.study_status("write_choice")
+        if job := Status.find(status_path):
+            # Where this answer has no such table, a file of that name may be the user's.
+            recorded = located(job.read | job.wrote, status_path) | writers(self._layout)
             tables = [file for file in tables if file in recorded]
-            for file in tables if self._has_records(dataset) else ():
-                if flaw := flaw_of_copy(self._layout, file, items):
-                    raise InputError(f"{file} {flaw}. {AGAIN}")
+            if self._has_records(dataset):
+                for file in tables:
+                    if flaw := flaw_of_copy(self._layout, file, items):
+                        raise InputError(f"{file} {flaw}. {RUN_AGAIN}")
         return {file.stem: read_frame(file) for file in tables if file.exists()}
 
     def settings(self, dataset: str, algorithm: str) -> pd.DataFrame:
@@ -195,10 +205,10 @@ class Results:
             raise InputError(
                 f"{stored} is missing or damaged. Run the study again, or read the settings from the runs' names."
             )
-        return settings_frame([run if run.settings else self._with_fields(run, stored) for run in load_runs(stored)])
+        return settings_frame([run if run.settings else self._with_settings(run, stored) for run in load_runs(stored)])
 
-    def _with_fields(self, run: Run, stored: Path) -> Run:
-        """An older folder has the values in the sweep's status, where paraclique's may stand under the wrong names."""
+    def _with_settings(self, run: Run, stored: Path) -> Run:
+        """An older folder has the values in the sweep's status, where paraclique's may be under the wrong names."""
         setting, _, text = run.name.partition("=")
         values = {str(value): value for value in read_json(stored.with_suffix(".json"))["facts"]["values"].values()}
         provenance = self._layout.provenance
@@ -206,34 +216,37 @@ class Results:
         return replace(run, settings={setting: values[text] if text in values else int(text)}, seed=seed)
 
     def runs(self, dataset: str, algorithm: str) -> tuple[list[Run], pd.Index]:
-        """The memberships in the library's own form, and the items' ids."""
+        """The memberships as the library's `Run` objects, and the genes' ids."""
         self._check(dataset, algorithm)
         path = self._layout.memberships(dataset, algorithm)
         try:
             cells = pd.read_csv(path, sep="\t", header=None, dtype=str, na_filter=False)
         except (OSError, EOFError, ValueError) as error:
-            raise InputError(f"{path} cannot be read ({error}). {AGAIN}") from None
+            raise InputError(f"{path} cannot be read ({error}). {RUN_AGAIN}") from None
         (_, *items), *columns = cells.T.to_numpy().tolist()
         return [parse_run(name, labels) for name, *labels in columns], pd.Index(items, name="item")
 
     def _check(self, dataset: str, algorithm: str) -> None:
+        """Raise, saying why, if the sweep has no usable result."""
         rows = self.tables["robustness"].itertuples() if "robustness" in self.tables else ()
         failed = {(row.dataset, row.algorithm): row for row in rows if row.status != "ok"}
         if row := failed.get((dataset, algorithm)):
             raise InputError(f"{algorithm} has no result on {dataset} ({row.status}): {row.reason}")
         if flaw := self._flaws.get((dataset, algorithm)):
-            raise InputError(f"{self._layout.memberships(dataset, algorithm)} {flaw}. {AGAIN}")
+            raise InputError(f"{self._layout.memberships(dataset, algorithm)} {flaw}. {RUN_AGAIN}")
         if (dataset, algorithm) in self.unlisted:
             warnings.warn(
-                f"{algorithm} on {dataset} is not in the study's tables, and may be of other data.", stacklevel=4
+                f"{algorithm} on {dataset} is not in the study's tables, and may come from other data.", stacklevel=4
             )
             return
         was_swept = self._layout.status("sweep", key(dataset), key(algorithm)).exists()
         if was_swept and (dataset, algorithm) not in self.sweeps:
-            raise InputError(f"{algorithm} on {dataset} is no longer part of the study, or has not finished. {AGAIN}")
-        known = sorted({*self.sweeps, *failed})
-        _check_known("dataset", dataset, dict.fromkeys(name for name, _ in known))
-        _check_known("algorithm", algorithm, [name for on, name in known if on == dataset])
+            raise InputError(
+                f"{algorithm} on {dataset} is no longer part of the study, or has not finished. {RUN_AGAIN}"
+            )
+        sweeps = sorted({*self.sweeps, *failed})
+        _check_known("dataset", dataset, dict.fromkeys(name for name, _ in sweeps))
+        _check_known("algorithm", algorithm, [name for swept, name in sweeps if swept == dataset])
 
     def __repr__(self) -> str:
         return self._display().text()
@@ -242,25 +255,23 @@ class Results:
         return self._display().html()
 
     def _display(self) -> Display:
-        facts = [("Tables", ", ".join(self.tables) or "none yet")]
+        lines = [("Tables", ", ".join(self.tables) or "none yet")]
         if "robustness" in self.tables:
             scores = self.tables["robustness"]
-            facts.insert(0, ("Sweeps", ", ".join(f"{n} {word}" for word, n in scores["status"].value_counts().items())))
-            cells = scores.assign(
-                cell=scores["robustness"].astype(object).where(scores["status"] == "ok", scores.status)
-            )
-            table = cells.pivot(index="dataset", columns="algorithm", values="cell").rename_axis(columns=None)
-            table = table.loc[scores["dataset"].unique(), scores["algorithm"].unique()].reset_index(
-                names="R on dataset"
-            )
+            counts = scores["status"].value_counts()
+            lines.insert(0, ("Sweeps", ", ".join(f"{count} {status}" for status, count in counts.items())))
+            score_or_status = scores["robustness"].astype(object).where(scores["status"] == "ok", scores["status"])
+            table = scores.assign(cell=score_or_status).pivot(index="dataset", columns="algorithm", values="cell")
+            table = table.loc[scores["dataset"].unique(), scores["algorithm"].unique()].rename_axis(columns=None)
+            table = table.reset_index(names="robustness (R) on")
         elif "choice" in self.tables:
             table = self.tables["choice"][["dataset", "verdict", "algorithm", "run", "clusters"]]
         else:
             table = pd.DataFrame(self.sweeps, columns=["dataset", "algorithm"])
         footer = "See .tables[name], .choice(dataset), and .memberships, .labels and .settings(dataset, algorithm)."
-        return Display(f"Results in {self.folder}", facts, table, footer)
+        return Display(f"Results in {self.folder}", lines, table, footer)
 
 
-def _check_known(kind: str, name: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise InputError(unknown(kind, name, known))
+def _check_known(kind: str, name: str, choices: Collection[str]) -> None:
+    if name not in choices:
+        raise InputError(unknown(kind, name, choices))

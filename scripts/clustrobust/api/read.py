@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust.api._arguments import checked, texts
+from clustrobust.api._arguments import as_strings, checked
 from clustrobust.data.dataframe import prepared_frame
 from clustrobust.data.prepare import prepare
 from clustrobust.errors import InputError
@@ -50,18 +50,18 @@ def read(
     transform : {"auto", "log2", "log2p1", "logcpm", "none"}
         How to put the values on a log scale. "auto" goes by what the file declares, or else by its values.
     scale : {"none", "rows"}
-        "rows" gives each item mean 0 and standard deviation 1.
+        "rows" gives each gene mean 0 and standard deviation 1.
     top : int, optional
-        Keep only this many items, those of highest variance.
+        Keep only this many genes, those with the highest variance.
     min_samples : int, optional
-        The fewest values that an item needs, and that two must share to have a correlation. By default half the
-        samples, and at least 3.
+        The fewest measured values that a gene needs, and that two genes must share to have a correlation. By default
+        half the samples, and at least 3.
     transpose : bool
         Cluster the file's columns instead of its rows.
     samples : str or list of str, optional
-        Shell-style patterns that pick the samples, such as "LFQ intensity *". One that starts with ! excepts.
+        Shell-style patterns that select samples, such as "LFQ intensity *". One that starts with ! excludes samples.
     drop_rows : str or list of str, optional
-        Patterns for the ids of items to leave out, such as "ERCC-*".
+        Patterns for the ids of rows to leave out, such as "ERCC-*".
     id_column : str, optional
         The heading of the column of ids.
     worksheet : str, optional
@@ -71,7 +71,7 @@ def read(
     decimal : {"point", "comma"}, optional
         The decimal mark, for a file whose numbers all look like 1,234 or 1.234.
     missing : str, number or list of them, optional
-        Further values that mean a gap, such as 0 or "Filtered".
+        Further values to treat as missing, such as 0 or "Filtered".
     symbols : str or path, optional
         A GEO platform's file, or a table of ids and gene symbols.
     layer, embedding : str, optional
@@ -80,19 +80,20 @@ def read(
     Returns
     -------
     DataFrame
-        Usable items x samples, in the file's order and under its ids, with NaN for a gap. `attrs["preparation"]` says
-        what was done and what was left out, and `attrs["symbols"]` maps ids to gene symbols. For single cells, it is
-        cells x principal components.
+        The genes that passed filtering x samples, in the file's order and with its ids. Missing values are NaN.
+        `attrs["preparation"]` says what was done and what was left out, and `attrs["symbols"]` maps ids to gene
+        symbols. For single cells, the table is cells x principal components.
 
     Warns
     -----
     UserWarning
-        For each doubt about the file, such as values that look linear and were left unlogged.
+        For each possible problem with the file, such as values that look linear and were not log-transformed.
 
     Notes
     -----
-    The file is read and transformed; items that are constant, too sparse or filtered are set aside; the rest are
-    scaled. Time and memory grow with items x samples. docs/how-to/data.md gives each rule.
+    The file is read and transformed. Genes are filtered out if they are constant, barely expressed, have too many
+    missing values or are not among the `top`, and the rest are scaled. Time and memory grow with genes x samples.
+    docs/how-to/data.md gives each rule.
     """
     if not isinstance(path, str | os.PathLike) and not is_anndata(path):
         raise InputError(f"read takes a file's name, not a {type(path).__name__}. A matrix can go straight to sweep.")
@@ -101,25 +102,23 @@ def read(
         top=top,
         min_samples=min_samples,
         transpose=transpose,
-        samples=texts(samples),
-        drop_rows=texts(drop_rows),
+        samples=as_strings(samples),
+        drop_rows=as_strings(drop_rows),
         id_column=id_column,
         worksheet=worksheet,
         encoding=encoding,
         decimal=decimal,
-        missing=texts(missing),
+        missing=as_strings(missing),
     )
     options |= {"transform": transform, "scale": scale, "symbols": _symbols_file(symbols)}
-    starts, source = (
-        checked("read", layer=layer, embedding=embedding),
-        path if is_anndata(path) else Path(path).expanduser(),
-    )
+    cell_options = checked("read", layer=layer, embedding=embedding)
+    source = path if is_anndata(path) else Path(path).expanduser()
     if not isinstance(source, Path) or holds_cells(source):
         from clustrobust.data.prepare_cells import prepare_cells  # slow to import, and no table needs it
 
-        expression, record, _ = prepare_cells(source, options | starts)
-    elif starts:
-        raise InputError(f"{path} is no h5ad file, so it has no {next(iter(starts))}. Leave that out.")
+        expression, record, _ = prepare_cells(source, options | cell_options)
+    elif cell_options:
+        raise InputError(f"{path} is not an h5ad file, so it has no {next(iter(cell_options))}. Leave that out.")
     else:
         expression, record = prepare(source, **options)
     for warning in record["warnings"]:
@@ -130,5 +129,8 @@ def read(
 def _symbols_file(given: str | os.PathLike[str] | None) -> Path | None:
     file = Path(given).expanduser() if given else None
     if file and is_platform(str(file)) and not file.exists():
-        raise InputError(f"read downloads nothing. Give symbols the file of {file}, such as {file}.annot.gz from GEO.")
+        raise InputError(
+            f"read does not download platforms. Download the file of {file} from GEO, such as {file}.annot.gz, and "
+            "pass its path as symbols."
+        )
     return file

@@ -1,4 +1,4 @@
-"""`clustrobust.sweep`: one algorithm at each of its settings, and the scored result."""
+"""`clustrobust.sweep`: running one algorithm at each of its settings, and measuring its robustness."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ import pandas as pd
 
 from clustrobust.algorithms.definition import define
 from clustrobust.algorithms.running import Swept
-from clustrobust.api._arguments import checked, listed, plain
+from clustrobust.api._arguments import as_lists, checked, plain
 from clustrobust.api._clustering import built_in, make_runs, one_thread
 from clustrobust.api._display import Display, label_frame, membership_frame, settings_frame
 from clustrobust.api.read import read
@@ -21,10 +21,106 @@ from clustrobust.metrics.assess import Assessment, assess
 from clustrobust.store.columns import COLUMNS, TEXT_COLUMNS
 
 MOST_NOTES = 5  # that are displayed
-OVERLAP = "Some items are in two clusters of a run. `labels` has the first; `memberships` and the scores have both."
+OVERLAP = "Some genes are in two clusters of a run. `labels` has the first, and `memberships` and the scores use both."
 
 
-# What `clustrobust.sweep` returns.
+def sweep(
+    data: Any,
+    algorithm: Any,
+    values: Any = None,
+    seed: int = 1,
+    *,
+    vary: str | None = None,
+    threads: int = 1,
+    **options: Any,
+) -> "SweepResult":
+    """Cluster the rows of a matrix once for each value of a setting, and measure how much the clusters change.
+
+    Parameters
+    ----------
+    data : DataFrame or array, genes x samples
+        It is clustered as it is, with NaN for missing values. Use `read` to prepare a file. Rows that are constant or
+        have too few values are left unclustered. An AnnData object goes through `read` first.
+    algorithm : str or estimator
+        "average", "complete", "mcquitty", "ward", "kmeans", "som", "qt", "wgcna", "paraclique", "nnn", "click",
+        "signed_wgcna", "ica" or "leiden"; or a scikit-learn-style class, instance or Pipeline.
+    values : list, range, array or dict, optional
+        One run each. A dict of lists is a grid, with a run for each combination. By default, the paper's values of a
+        built-in's main setting.
+    seed : int
+        The seed for all random numbers.
+    vary : str, optional
+        What `values` are for: an option, "seed", or an estimator's parameter such as "pca__n_components". By default a
+        built-in's main setting.
+    threads : int
+        The number of threads for a built-in algorithm. The result does not depend on it.
+    **options
+        What stays fixed: a built-in's options, or an estimator's parameters. Built-ins also take `min_samples`, as in
+        `read`. Paraclique takes its graph's `threshold` (which the spectral method picks by default) and `signed`. For
+        an estimator, missing values are replaced by the row's mean unless `gaps="keep"`, and `unclustered` names one
+        more label that means no cluster.
+
+    Returns
+    -------
+    SweepResult
+        With `labels`, `robustness`, `settings`, `by_run`, `by_item` and more.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting cannot be used.
+    NotApplicableError, TooLargeError
+        If the method cannot apply to these data, or needs more memory than the machine has.
+
+    Notes
+    -----
+    Robustness is R = t / (d r), for r runs in which t pairs of genes share a cluster, d of them distinct [1]_. The
+    clusters and scores of `sweep(read(file), name)` are exactly the workflow's.
+
+    docs/reference/performance.md gives each algorithm's cost. Runs that differ only in a built-in's main setting share
+    their work, such as the tree. Scoring takes at worst O(genes^2 runs) time, and O(genes runs) memory.
+
+    References
+    ----------
+    .. [1] Lu, Phillips & Langston 2019, BMC Bioinformatics 20(Suppl 15):503.
+
+    Examples
+    --------
+    >>> import clustrobust
+    >>> data = clustrobust.read("resources/demo/cho.tsv.gz", transform="none")
+    >>> clustrobust.sweep(data, "kmeans", range(3), vary="seed", k=10).labels.columns.tolist()
+    ['seed=0', 'seed=1', 'seed=2']
+    """
+    if seed is None:
+        raise InputError("sweep: seed is None. Give a whole number, so that the runs can be repeated.")
+    execution = checked("sweep", seed=seed, threads=threads)
+    settings = {name: plain(value) for name, value in options.items()}
+    settings |= {name: value for name, value in (("vary", vary), ("values", as_lists(values))) if value is not None}
+    frame = read(data) if is_anndata(data) else as_frame(data)
+    if isinstance(algorithm, str):
+        defined, dataset_settings = built_in(algorithm, settings, "sweep")
+        expression = as_expression(frame, dataset_settings.pop("min_samples", None))
+    elif callable(algorithm) or hasattr(algorithm, "fit") or hasattr(algorithm, "fit_predict"):
+        label = getattr(algorithm, "__name__", type(algorithm).__name__)
+        defined, dataset_settings = (
+            define("estimator", {"estimator": algorithm, "label": label} | settings, "sweep"),
+            {},
+        )
+        expression = as_expression(frame, fewest_samples=2)
+    else:
+        raise InputError(f"sweep: the algorithm is a {type(algorithm).__name__}. Give one name or one estimator.")
+    swept = make_runs(defined, expression, **execution, **dataset_settings)
+    for_quality = expression if frame.shape[1] >= FEWEST else None  # quality is measured by correlation
+    with one_thread():
+        assessment = assess(
+            swept.runs,
+            for_quality,
+            ordered=defined.ordered,
+            nested=defined.nested,
+            seed=execution["seed"],
+            usable=len(expression.rows),
+        )
+    return SweepResult.of(defined.label, frame.index, swept, assessment)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,26 +130,27 @@ class SweepResult:
     Attributes
     ----------
     algorithm : str
-    labels : DataFrame, items x runs
-        Clusters from 0, and -1 for unclustered. An item in two clusters has the first.
-    memberships : DataFrame, items x runs
-        The same, but an item in two clusters has both, as "3|7".
+    labels : DataFrame, genes x runs
+        Clusters are numbered from 0, and -1 means unclustered. A gene in two clusters has the first.
+    memberships : DataFrame, genes x runs
+        The same, but a gene in two clusters has both, as "3|7".
     settings : DataFrame
         A row for each run: its main setting, all that was varied, and its seed.
     robustness, chance, adjusted : float
-        R; what random runs of the same sizes give; and R corrected for that. NaN where undefined.
+        Robustness (R); the R of random clusters of the same sizes; and R corrected for that. NaN where undefined.
     runs, items, pairs_total, pairs_distinct, cores : int
-        The counts of runs, of rows, of pairs that share a cluster (t and d), and of cores.
+        The counts of runs, of rows, of pairs that share a cluster (t and d), and of cores, which are groups of
+        genes that stay together in every run.
     recommended, stable_from, stable_to : str or None
         The run to use, and the ends of the longest range of runs that agree.
     basis : str
         Why that run is recommended, or why none is.
     cautions, notes : list of str
-        Reasons to distrust a high R; and what was skipped, scaled or set aside.
+        Reasons that a high robustness may mislead; and notes on what was skipped, scaled or filtered out.
     by_run : DataFrame
         Each run's cluster counts, quality and cautions.
     by_item : DataFrame
-        Each item's `robustness` and its `core`, from 1. Missing where it has none.
+        Each gene's `robustness` and its `core`, numbered from 1. Missing where it has none.
     agreement : DataFrame
         The Jaccard agreement of every two runs.
     tables : dict of DataFrames
@@ -99,12 +196,13 @@ class SweepResult:
             "robustness": assessment.item_robustness[: len(index)],
             "core": pd.arrays.IntegerArray(cores + 1, cores < 0),
         }
+        has_overlaps = not labels.equals(memberships)
         return cls(
             algorithm,
             labels,
             memberships,
             settings_frame(swept.runs),
-            notes=swept.notes if labels.equals(memberships) else [OVERLAP, *swept.notes],
+            notes=[OVERLAP, *swept.notes] if has_overlaps else swept.notes,
             by_item=pd.DataFrame(by_item, index=labels.index),
             tables=tables,
             facts=swept.facts,
@@ -125,108 +223,11 @@ class SweepResult:
             f"Sweep of {self.algorithm}",
             headline(vars(self)) + notes,
             self.by_run[["run", "clusters", "largest", "unclustered", "silhouette", "mean_agreement", "cautions"]],
-            "R says how stable the clusters are, not how good. See .labels, .settings, .by_run and .by_item.",
+            "Robustness (R) measures how stable the clusters are, and not how good they are. See .labels, .settings, "
+            ".by_run and .by_item.",
         )
 
 
 def _table(name: str, rows: list[dict[str, Any]]) -> pd.DataFrame:
     frame = pd.DataFrame(rows, columns=COLUMNS[name].split()).drop(columns=["dataset", "algorithm"])
     return frame.assign(**{column: pd.to_numeric(frame[column]) for column in frame if column not in TEXT_COLUMNS})
-
-
-# `clustrobust.sweep`: one algorithm at each of its settings, scored.
-
-
-def sweep(
-    data: Any,
-    algorithm: Any,
-    values: Any = None,
-    seed: int = 1,
-    *,
-    vary: str | None = None,
-    threads: int = 1,
-    **options: Any,
-) -> SweepResult:
-    """Cluster the rows of a matrix once for each value of a setting, and measure how much the clusters change.
-
-    Parameters
-    ----------
-    data : DataFrame or array, items x samples
-        Clustered as it stands, with NaN for a gap; `read` prepares a file. Rows that are constant or have too few
-        values are left unclustered. An AnnData object goes through `read` first.
-    algorithm : str or estimator
-        "average", "complete", "mcquitty", "ward", "kmeans", "som", "qt", "wgcna", "paraclique", "nnn", "click",
-        "signed_wgcna", "ica" or "leiden"; or a scikit-learn-style class, instance or Pipeline.
-    values : list, range, array or dict, optional
-        One run each. A dict of lists is a grid, with a run for each combination. By default, the paper's values of a
-        built-in's main setting.
-    seed : int
-        The source of all that is random.
-    vary : str, optional
-        What `values` are for: an option, "seed", or an estimator's parameter such as "pca__n_components". By default a
-        built-in's main setting.
-    threads : int
-        For the built-ins. The result does not depend on it.
-    **options
-        What stays fixed: a built-in's options, or an estimator's parameters. Built-ins also take `min_samples`, as in
-        `read`. Paraclique takes its graph's `threshold` (by default the spectral pick) and `signed`. An estimator gets
-        gaps filled with the row's mean, unless `gaps="keep"`; `unclustered` names one more label for no cluster.
-
-    Returns
-    -------
-    SweepResult
-        With `labels`, `robustness`, `settings`, `by_run`, `by_item` and more.
-
-    Raises
-    ------
-    InputError
-        If the data or a setting cannot be used.
-    NotApplicableError, TooLargeError
-        If the method cannot apply to these data, or needs more memory than the machine has.
-
-    Notes
-    -----
-    Robustness is R = t / (d r), for r runs in which t pairs of items share a cluster, d of them distinct [1]_. The
-    clusters and scores of `sweep(read(file), name)` are exactly the workflow's.
-
-    The cost is the algorithm's (docs/reference/performance.md). Runs that differ only in a built-in's main setting share their
-    work, such as the tree. Scoring takes at worst O(items^2 runs) time, and O(items runs) memory.
-
-    References
-    ----------
-    .. [1] Lu, Phillips & Langston 2019, BMC Bioinformatics 20(Suppl 15):503.
-
-    Examples
-    --------
-    >>> import clustrobust
-    >>> data = clustrobust.read("resources/demo/cho.tsv.gz", transform="none")
-    >>> clustrobust.sweep(data, "kmeans", range(3), vary="seed", k=10).labels.columns.tolist()
-    ['seed=0', 'seed=1', 'seed=2']
-    """
-    if seed is None:
-        raise InputError("sweep: seed is None. Give a whole number, so that the runs can be repeated.")
-    how = checked("sweep", seed=seed, threads=threads)
-    settings = {name: plain(value) for name, value in options.items()}
-    settings |= {name: value for name, value in (("vary", vary), ("values", listed(values))) if value is not None}
-    frame = read(data) if is_anndata(data) else as_frame(data)
-    if isinstance(algorithm, str):
-        defined, of_dataset = built_in(algorithm, settings, "sweep")
-        expression = as_expression(frame, of_dataset.pop("min_samples", None))
-    elif callable(algorithm) or hasattr(algorithm, "fit") or hasattr(algorithm, "fit_predict"):
-        label = getattr(algorithm, "__name__", type(algorithm).__name__)
-        defined, of_dataset = define("estimator", {"estimator": algorithm, "label": label} | settings, "sweep"), {}
-        expression = as_expression(frame, fewest_samples=2)
-    else:
-        raise InputError(f"sweep: the algorithm is a {type(algorithm).__name__}. Give one name or one estimator.")
-    swept = make_runs(defined, expression, **how, **of_dataset)
-    judged = expression if frame.shape[1] >= FEWEST else None  # quality is measured by correlation
-    with one_thread():
-        assessment = assess(
-            swept.runs,
-            judged,
-            ordered=defined.ordered,
-            nested=defined.nested,
-            seed=how["seed"],
-            usable=len(expression.rows),
-        )
-    return SweepResult.of(defined.label, frame.index, swept, assessment)

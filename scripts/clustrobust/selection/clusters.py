@@ -1,4 +1,7 @@
-"""Candidate clusterings of samples or cells, the levels that are picked from them, and the answer in words."""
+"""The answer for samples or cells: the candidate clusterings, the levels picked from them, their tables and summary.
+
+A *level* is one of the clusterings that are reported: the chosen one, a coarser one and a finer one.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,21 +13,33 @@ import numpy as np
 import pandas as pd
 
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust._utils.text import counted, listed
 from clustrobust.data.expression import Expression
 from clustrobust.errors import InputError
 from clustrobust.files import atomic
 from clustrobust.runs import UNCLUSTERED
-from clustrobust.selection.constraints import Constraints, allowed, wanted
-from clustrobust.selection.verdicts import CLUSTERS, GRADES, NO_STRUCTURE, STABLE, grade
+from clustrobust.selection.constraints import Constraints, eligible, within_limits
+from clustrobust.selection.verdicts import (
+    CLUSTERS,
+    GRADES,
+    NO_STRUCTURE,
+    NO_STRUCTURE_REASON,
+    OTHER_LEVELS,
+    RESAMPLED_SHARE,
+    STABLE,
+    describe_grades,
+    grade,
+    has_or_have,
+    was_or_were,
+)
 
-PREFIX = "clustrobust_"  # of the columns that join the user's own
-
-
-# One candidate clustering of samples or cells, and the verdict on all of them.
+OBS_PREFIX = "clustrobust_"  # so that the columns of obs.tsv do not collide with the user's
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
+    """One candidate: an algorithm's clusters at one setting. Items are samples or cells."""
+
     algorithm: str
     run: str
     labels: Ints  # of the usable items: from 0 for the largest cluster, or UNCLUSTERED
@@ -41,23 +56,34 @@ class Clustering:
         return np.bincount(self.labels[self.labels >= 0])
 
     def cluster_columns(self) -> dict[str, Any]:
-        """What else is known of each cluster."""
+        """Further columns for clusters.tsv."""
         return {}
 
 
 class Verdict(NamedTuple):
     has_clusters: bool
     borderline: bool
-    why: str
-    # A row for each grouping, under its position, the most preferred first. A `useful` one may be offered as a level.
+    why: str  # the reason, for the summary
+    evidence: str  # the measurements behind it, for the summary; blank if there are none
+    # A row for each clustering, indexed by its position, the most preferred first. A `useful` one may become a level.
     candidates: pd.DataFrame
+
+
+def rank_candidates(table: pd.DataFrame, *criteria: pd.Series) -> pd.DataFrame:
+    """The rows sorted by the first criterion, highest first. Each later criterion breaks ties."""
+    keys = pd.DataFrame(dict(enumerate(criteria)))
+    return table.loc[keys.sort_values(list(keys.columns), ascending=False, kind="stable").index]
 
 
 Kind = TypeVar("Kind", bound=Clustering)
 
 
 def save_clusterings(path: Path, clusterings: Sequence[Clustering]) -> None:
-    arrays = {f"{at}.{name}": value for at, own in enumerate(clusterings) for name, value in vars(own).items()}
+    arrays = {
+        f"{position}.{name}": value
+        for position, clustering in enumerate(clusterings)
+        for name, value in vars(clustering).items()
+    }
     with atomic(path) as scratch:
         np.savez_compressed(scratch, **arrays)
 
@@ -66,12 +92,9 @@ def load_clusterings(path: Path, kind: type[Kind]) -> list[Kind]:
     fields: dict[str, dict[str, Any]] = {}
     with np.load(path) as stored:
         for key, array in stored.items():
-            at, name = key.split(".")
-            fields.setdefault(at, {})[name] = array if array.ndim else array.item()
-    return [kind(**own) for own in fields.values()]
-
-
-# From the candidates and the verdict to the levels that are offered, and their tables.
+            position, name = key.split(".")
+            fields.setdefault(position, {})[name] = array if array.ndim else array.item()
+    return [kind(**arguments) for arguments in fields.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +104,10 @@ class Answer:
     clusterings: Sequence[Clustering]
     verdict: Verdict
     constraints: Constraints
-    picked: dict[str, int]  # each level's position in `groupings`; empty if there is no structure
+    picked: dict[str, int]  # each level's position in `clusterings`; empty if there is no structure
 
     @property
-    def word(self) -> str:
+    def verdict_name(self) -> str:
         return CLUSTERS if self.verdict.has_clusters else NO_STRUCTURE
 
     @property
@@ -92,52 +115,58 @@ class Answer:
         """The chosen level is always there, and has no clusters if nothing was picked."""
         count = len(self.data.rows)
         nothing = Clustering("", "", np.full(count, UNCLUSTERED), np.empty(0), np.full(count, np.nan), 0)
-        return {"chosen": nothing} | {level: self.clusterings[at] for level, at in self.picked.items()}
+        return {"chosen": nothing} | {level: self.clusterings[position] for level, position in self.picked.items()}
 
     @property
     def candidates(self) -> pd.DataFrame:
         table = self.verdict.candidates.drop(columns="useful")
-        levels = {at: level for level, at in self.picked.items()}
-        return table.assign(level=[levels.get(at, "") for at in table.index]).reset_index(drop=True)
+        levels = {position: level for level, position in self.picked.items()}
+        return table.assign(level=[levels.get(position, "") for position in table.index]).reset_index(drop=True)
 
     def shown(self, level: str) -> Clustering:
-        """That level; or, if nothing was picked, the candidate that came nearest."""
+        """The clustering to draw: that level or, if nothing was picked, the best candidate."""
         return self.clusterings[self.picked.get(level, self.verdict.candidates.index[0])]
 
-    def summary(self) -> dict[str, Any]:
-        """The dataset's row of the table of verdicts."""
+    def verdict_row(self) -> dict[str, Any]:
+        """The dataset's row of tables/choice.tsv."""
         table = self.verdict.candidates
-        chosen = table[table.index == self.picked.get("chosen")].to_dict("records")
-        row = {str(name): value for own in chosen for name, value in own.items()} or {"clusters": 0}
-        p = {"p": float(table["p"].min())} if "p" in table else {}
-        return row | p | {"verdict": self.word, "borderline": "yes" if self.verdict.borderline else "no"}
+        row: dict[str, Any] = {"clusters": 0}
+        if self.picked:
+            (chosen,) = table.loc[[self.picked["chosen"]]].to_dict("records")
+            row = {str(name): value for name, value in chosen.items()}
+        if "p" in table:
+            row["p"] = float(table["p"].min())
+        return row | {"verdict": self.verdict_name, "borderline": "yes" if self.verdict.borderline else "no"}
 
     def labels(self, clustering: Clustering) -> Ints:
-        """For all items, also those that were set aside."""
+        """The labels of all items, including those that were filtered out."""
         labels = np.full(len(self.data.items), UNCLUSTERED)
         labels[self.data.rows] = clustering.labels
         return labels
 
     def members(self, clustering: Clustering) -> pd.DataFrame:
-        """It has the columns that gene modules have, of which `symbol` and `sign` are blank."""
+        """members.tsv, with the same columns as for genes, of which `symbol` and `sign` are blank."""
         reasons = self.data.filter_reasons()
-        alone = "an outlier, in no cluster" if self.picked else "the data show no structure"
-        reasons[self.data.rows[clustering.labels < 0]] = alone
+        unclustered = "an outlier, in no cluster" if self.picked else NO_STRUCTURE_REASON
+        reasons[self.data.rows[clustering.labels < 0]] = unclustered
         columns = {"cluster": self._numbers(clustering), "sign": np.nan, "confidence": self._confidence(clustering)}
         return pd.DataFrame({"item": self.data.items, "symbol": "", **columns, "reason": reasons.tolist()})
 
     def memberships(self) -> pd.DataFrame:
         """Every candidate's clusters."""
-        return pd.DataFrame({"item": self.data.items} | {own.name: self._numbers(own) for own in self.clusterings})
+        columns = {clustering.name: self._numbers(clustering) for clustering in self.clusterings}
+        return pd.DataFrame({"item": self.data.items} | columns)
 
     def obs(self) -> pd.DataFrame:
-        """The levels side by side, under names that will not collide with the user's."""
-        chosen, *_ = levels = list(self.levels.items())
-        columns = {"cluster": self._numbers(chosen[1]), "confidence": self._confidence(chosen[1])}
-        columns |= {level: self._numbers(own) for level, own in levels[1:]}
-        return pd.DataFrame({"item": self.data.items} | {PREFIX + name: own for name, own in columns.items()})
+        """The levels side by side, to join to the user's table."""
+        levels = self.levels
+        chosen = levels.pop("chosen")
+        columns = {"cluster": self._numbers(chosen), "confidence": self._confidence(chosen)}
+        columns |= {level: self._numbers(clustering) for level, clustering in levels.items()}
+        return pd.DataFrame({"item": self.data.items} | {OBS_PREFIX + name: values for name, values in columns.items()})
 
     def _numbers(self, clustering: Clustering) -> pd.arrays.IntegerArray:
+        """Cluster numbers as the tables have them: from 1, and missing for no cluster."""
         labels = self.labels(clustering)
         return pd.arrays.IntegerArray(labels + 1, labels < 0)
 
@@ -145,13 +174,13 @@ class Answer:
         return pd.Series(clustering.confidence, self.data.rows).reindex(range(len(self.data.items))).to_numpy()
 
 
-def answer(
+def build_answer(
     items: str, data: Expression, clusterings: Sequence[Clustering], verdict: Verdict, constraints: Constraints
 ) -> Answer:
     return Answer(items, data, clusterings, verdict, constraints, pick(verdict, constraints))
 
 
-def clusters_of(clustering: Clustering) -> pd.DataFrame:
+def cluster_table(clustering: Clustering) -> pd.DataFrame:
     numbers = np.arange(len(clustering.sizes))
     columns = {
         "cluster": numbers + 1,
@@ -164,62 +193,104 @@ def clusters_of(clustering: Clustering) -> pd.DataFrame:
 
 
 def pick(verdict: Verdict, constraints: Constraints) -> dict[str, int]:
-    """The most preferred of those that may be chosen, of those with fewer clusters, and of those with more."""
+    """Each level's position: the best eligible candidate, and the best with fewer and with more clusters than it."""
     if not verdict.has_clusters and not constraints.take:
         return {}
     table = verdict.candidates
-    pool = wanted(table, constraints)
-    pool = pool if constraints.take else pool[pool["clusters"] > 1]
-    if pool.empty:
+    choosable = eligible(table, constraints)
+    if not constraints.take:
+        choosable = choosable[choosable["clusters"] > 1]
+    if choosable.empty:
         raise InputError(
             "No candidate has a number of clusters within the limits. Loosen --min-modules or --max-modules."
         )
-    others = allowed(table[table["useful"]], constraints)["clusters"]
-    count = pool["clusters"].iloc[0]
-    options = {"chosen": pool.index, "coarser": others.index[others < count], "finer": others.index[others > count]}
+    chosen_count = choosable["clusters"].iloc[0]
+    counts = within_limits(table[table["useful"]], constraints)["clusters"]
+    options = {
+        "chosen": choosable.index,
+        "coarser": counts.index[counts < chosen_count],
+        "finer": counts.index[counts > chosen_count],
+    }
     return {level: int(rows[0]) for level, rows in options.items() if len(rows)}
 
 
-# The answer for samples or cells in a few plain lines.
+# The summary that `choose` prints. The report shows the same lines, and finds some by their heading.
 
 
 def headline(answer: Answer) -> str:
-    chosen, borderline = answer.levels["chosen"], " (borderline)" * answer.verdict.borderline
-    if not answer.verdict.has_clusters:
-        return f"no structure{borderline}" + f"; {chosen.name} was taken all the same" * bool(answer.picked)
-    return f"{_clusters(chosen)} of {answer.items}{borderline}, from {chosen.name}"
+    chosen = answer.levels["chosen"]
+    borderline = " (borderline)" if answer.verdict.borderline else ""
+    if answer.verdict.has_clusters:
+        return f"{counted(len(chosen.sizes), 'cluster')} of {answer.items}{borderline}, from {chosen.name}"
+    if answer.picked:
+        return f"no structure{borderline}; the clusters of {chosen.name} are given as requested"
+    return f"no structure{borderline}"
 
 
-def explanation(answer: Answer, start: str) -> Iterator[tuple[str, str]]:
-    """Each line's heading and its sentences. `start` says what the items were clustered on."""
-    yield "Why", answer.verdict.why
-    if answer.verdict.borderline:
-        remedy = (
-            "Confirm the clusters in other data." if answer.verdict.has_clusters else "More data may show clusters."
-        )
-        yield "Caution", f"The verdict is borderline. {remedy}"
-    if answer.picked and answer.picked["chosen"] != answer.verdict.candidates.index[0]:
-        yield "Taken", f"{answer.levels['chosen'].name} is the best of those that you asked for."
-    aside = "".join(f" Set aside, as {why}: {len(own):,}." for why, own in answer.data.set_aside.items() if own)
-    yield "Start", f"{len(answer.data.rows):,} {answer.items} were clustered on {start}.{aside}"
+def explanation(answer: Answer, features: str) -> Iterator[tuple[str, str]]:
+    """Each line's heading and its sentences. `features` says in words what the items were clustered on."""
+    verdict, levels = answer.verdict, answer.levels
+    yield "Why", verdict.why
+    if verdict.evidence:
+        yield "Evidence", verdict.evidence
+    if verdict.borderline and verdict.has_clusters:
+        yield "Caution", "The evidence for these clusters is weak, so confirm them in other data."
+    elif verdict.borderline:
+        yield "Caution", "The data came close to passing the test, so more data may show clusters."
+    if answer.picked and answer.picked["chosen"] != verdict.candidates.index[0]:
+        yield "Taken", f"The results are those of {levels['chosen'].name}, the best candidate that your options allow."
+    yield "Start", _describe_input(answer, features)
     if not answer.picked:
         return
-    chosen = answer.levels["chosen"]
-    outliers = f" Outliers, in no cluster: {count:,}." if (count := np.count_nonzero(chosen.labels < 0)) else ""
-    sure = f"{np.count_nonzero(chosen.confidence >= STABLE):,} {answer.items} have a confidence of {STABLE} or more."
-    yield "Clusters", f"{_grades(chosen)}. {sure}{outliers}"
-    for level in ("coarser", "finer"):
-        own = answer.levels.get(level)
-        yield (
-            level.capitalize(),
-            f"{own.name} ({_clusters(own)}: {_grades(own)})." if own else f"No useful candidate is {level}.",
-        )
+
+    yield "Clusters", _describe_clusters(levels["chosen"], answer.items)
+    if _measured_grades(levels["chosen"]):
+        yield "Confidence", _describe_confidence(levels["chosen"], answer.items)
+    for level, comparison in OTHER_LEVELS.items():
+        if level in levels:
+            yield level.capitalize(), f"For {comparison} clusters, see {_describe_candidate(levels[level])}."
+        else:
+            yield level.capitalize(), f"No useful candidate has {comparison} clusters."
 
 
-def _clusters(clustering: Clustering) -> str:
-    return f"{len(clustering.sizes)} cluster{'s' * (len(clustering.sizes) != 1)}"
+def _describe_input(answer: Answer, features: str) -> str:
+    noun = answer.items.removesuffix("s")
+    text = f"{counted(len(answer.data.rows), noun)} were clustered on {features}."
+    for reason, filtered in answer.data.set_aside.items():
+        if len(filtered) == 1:
+            text += f" Another {noun} was filtered out, because {reason}."
+        elif filtered:
+            text += f" Another {counted(len(filtered), noun)} were filtered out, each because {reason}."
+    return text
 
 
-def _grades(clustering: Clustering) -> str:
-    counts = Counter(map(grade, clustering.stability))
-    return ", ".join(f"{counts[word]} {word}" for word in GRADES if counts[word]) or "Not resampled"
+def _describe_clusters(clustering: Clustering, items: str) -> str:
+    if grades := _measured_grades(clustering):
+        text = describe_grades(grades, "cluster", f"{1 - RESAMPLED_SHARE:.0%} of the {items}", clustering.resamples)
+    else:
+        text = "Stability and confidence were not measured, because there is only one cluster."
+    if outliers := int(np.count_nonzero(clustering.labels < 0)):
+        noun = f"outlying {items.removesuffix('s')}"
+        text += f" {counted(outliers, noun)} {was_or_were(outliers)} put in no cluster."
+    return text
+
+
+def _describe_confidence(clustering: Clustering, items: str) -> str:
+    noun, confident = items.removesuffix("s"), int(np.count_nonzero(clustering.confidence >= STABLE))
+    return (
+        f"{counted(confident, noun)} {has_or_have(confident)} a confidence of {STABLE} or more. Confidence is the "
+        f"share of resamples in which a {noun} stays in its cluster."
+    )
+
+
+def _describe_candidate(clustering: Clustering) -> str:
+    clusters, counts = counted(len(clustering.sizes), "cluster"), Counter(_measured_grades(clustering))
+    if not counts:
+        return f"{clustering.name} ({clusters})"
+    if list(counts) == ["stable"]:
+        return f"{clustering.name} ({clusters}, all stable)"
+    return f"{clustering.name} ({clusters}: {listed(f'{counts[word]} {word}' for word in GRADES if counts[word])})"
+
+
+def _measured_grades(clustering: Clustering) -> list[str]:
+    return [grade(stability) for stability in clustering.stability if not np.isnan(stability)]

@@ -1,4 +1,8 @@
-"""Clusters against what the user knows: diagnoses, cell types, batches and sequencing depth."""
+"""Comparing clusters of samples or cells with known labels: diagnoses, cell types, batches and sequencing depth.
+
+A label is either *groups* or *measurements*. Both get an *association* with the clusters, which is 0 by chance and at
+most 1. The labels play no part in the choice.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,86 +12,102 @@ import numpy as np
 import pandas as pd
 
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust._utils.text import counted, listed
 from clustrobust.io.labels.values import plain_label
 from clustrobust.io.notes import listing
 from clustrobust.io.sample_table import Annotations, Label, is_blank
 from clustrobust.io.spreadsheet_cells import is_number, look_alike, plain_number
 
-MAINLY = 0.5  # of the association
+STRONG_ASSOCIATION = 0.5  # from here, the clusters are said to mainly follow a label
 DEPTH = "sequencing depth"
 FEW_VALUES, MANY_VALUES = 10, 50  # numbers with few values are groups, and those with many are measurements
-MOST_NAMED = 6
-AGREEMENT = ("label", "kind", "items", "adjusted_rand", "association")
-CROSSTAB = ("label", "group", "cluster", "items")
+MOST_NAMED = 6  # labels, in the summary
+AGREEMENT_COLUMNS = ("label", "kind", "items", "adjusted_rand", "association")
+CROSSTAB_COLUMNS = ("label", "group", "cluster", "items")
 
 
 class Comparison(NamedTuple):
     agreement: pd.DataFrame
     crosstab: pd.DataFrame
-    sentence: str  # blank if there is nothing to say
+    summary: str  # blank if there is nothing to say
     warnings: list[str]
 
     def lines(self) -> list[tuple[str, str]]:
-        return [*[("Labels", self.sentence)] * bool(self.sentence), *(("Warning", text) for text in self.warnings)]
+        """Each line's heading and its sentences."""
+        lines = [("Labels", self.summary)] if self.summary else []
+        return lines + [("Warning", text) for text in self.warnings]
 
 
-def compare(clusters: Ints, labels: Sequence[Label], known: Annotations) -> Comparison:
+def compare(clusters: Ints, labels: Sequence[Label], annotations: Annotations) -> Comparison:
     """`clusters` has a number from 0, or -1, for each item. Only items that have both a cluster and a label count."""
-    rows, counts, doubts = [], [], []
+    is_clustered = clusters >= 0
+    rows, counts, warnings = [], [], []
     for label in labels:
-        cells = spelt_alike(label.cells)[clusters >= 0].dropna()
-        own = clusters[cells.index]
-        if are_measurements(cells):
-            rows.append(_of_measurements(label.name, cells.map(plain_number).to_numpy(float), own))
-        else:
-            rows.append(_of_groups(label.name, cells, own))
-            if cells.nunique() <= len(cells) / 2:
-                if alike := look_alike(cells.unique()):
-                    doubts.append(
-                        f"In {label.name!r}, {listing(alike)} count as two groups. If they are one, spell them alike."
-                    )
-                pairs = cells.groupby([cells, own + 1]).size()
-                counts += [(label.name, *pair, count) for pair, count in pairs.to_dict().items()]
-    if known.depths:
-        rows.append(_of_measurements(DEPTH, np.array(known.depths)[clusters >= 0], clusters[clusters >= 0]))
-    agreement, crosstab = pd.DataFrame(rows, columns=list(AGREEMENT)), pd.DataFrame(counts, columns=list(CROSSTAB))
-    sentence = _sentence(rows, labels, int(np.sum(clusters >= 0))) if clusters.max() > 0 else ""
-    return Comparison(agreement, crosstab, sentence, [*doubts, *_warnings(rows, labels)])
+        values = spelt_alike(label.cells)[is_clustered].dropna()
+        labelled_clusters = clusters[values.index]
+        if are_measurements(values):
+            rows.append(_of_measurements(label.name, values.map(plain_number).to_numpy(float), labelled_clusters))
+            continue
+        rows.append(_of_groups(label.name, values, labelled_clusters))
+        if _mostly_repeated(values):
+            if alike := look_alike(values.unique()):
+                warnings.append(
+                    f"In {label.name!r}, {listing(alike)} count as two groups. If they are one, spell them alike."
+                )
+            pairs = values.groupby([values, labelled_clusters + 1]).size()
+            counts += [(label.name, *pair, count) for pair, count in pairs.to_dict().items()]
+    if annotations.depths:  # its row comes after those of the labels
+        rows.append(_of_measurements(DEPTH, np.array(annotations.depths)[is_clustered], clusters[is_clustered]))
+    agreement = pd.DataFrame(rows, columns=list(AGREEMENT_COLUMNS))
+    crosstab = pd.DataFrame(counts, columns=list(CROSSTAB_COLUMNS))
+    summary = _summary(rows, labels, int(is_clustered.sum())) if clusters.max() > 0 else ""
+    return Comparison(agreement, crosstab, summary, [*warnings, *_technical_warnings(rows, labels)])
 
 
 def public_lines(
-    whole: Comparison, clusters: Ints, labels: Sequence[Label], known: Annotations
+    comparison: Comparison, clusters: Ints, labels: Sequence[Label], annotations: Annotations
 ) -> list[tuple[str, str]]:
-    """For the report, which holds nothing of a column that the user did not name; not even its heading."""
+    """The lines for the report, which shows nothing of a column that the user did not name; not even its heading."""
     named = [label for label in labels if label.is_named]
     if len(named) == len(labels):
-        return whole.lines()
-    rows = whole.agreement[len(named) : len(labels)]
-    warning = "The clusters mainly follow a column that looks like a batch, so they may be technical. See summary.txt."
-    lines = compare(clusters, named, known).lines()
-    return [*lines, ("Warning", warning)] if (rows["association"] >= MAINLY).any() else lines
+        return comparison.lines()
+    lines = compare(clusters, named, annotations).lines()
+    unnamed = comparison.agreement[len(named) : len(labels)]  # the named labels come first
+    if (unnamed["association"] >= STRONG_ASSOCIATION).any():
+        text = "The clusters mainly follow a column that looks like a batch, so they may be technical. See summary.txt."
+        lines.append(("Warning", text))
+    return lines
 
 
 def spelt_alike(cells: Sequence[str]) -> pd.Series:
-    """With None for a blank."""
+    """A label's values with one spelling for each, such as "1" for "1.0", and None for a blank."""
     spellings = {cell: plain_label(cell) for cell in set(cells) if not is_blank(cell)}
     return pd.Series(list(map(spellings.get, cells)), dtype=object)
 
 
 def are_measurements(cells: pd.Series) -> bool:
+    """Whether a label's values are measurements, such as ages, and not the numbers of groups."""
     distinct = cells.unique()
     if len(distinct) <= FEW_VALUES or not all(map(is_number, distinct)):
         return False
-    return len(distinct) > min(MANY_VALUES, len(cells) / 4) or any(re.search(r"[.,]\d*[1-9]", own) for own in distinct)
+    if len(distinct) > min(MANY_VALUES, len(cells) / 4):
+        return True
+    return any(re.search(r"[.,]\d*[1-9]", value) for value in distinct)  # a fraction
 
 
-def _of_groups(name: str, cells: pd.Series, clusters: Ints) -> dict[str, Any]:
-    """The association is 1 if either is a subdivision of the other, and 0 by chance."""
+def _mostly_repeated(values: pd.Series) -> bool:
+    """Ids and free text are not, and so form no groups."""
+    return values.nunique() <= len(values) / 2
+
+
+def _of_groups(name: str, values: pd.Series, clusters: Ints) -> dict[str, Any]:
+    """The association is the adjusted mutual information, scaled to be 1 if either partition subdivides the other."""
     from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score  # slow, and genes never need it
 
-    row, groups = {"label": name, "kind": "groups", "items": len(cells)}, pd.factorize(cells)[0]
-    if not 1 < cells.nunique() <= len(cells) / 2 or len(set(clusters.tolist())) < 2:
+    row = {"label": name, "kind": "groups", "items": len(values)}
+    if values.nunique() < 2 or not _mostly_repeated(values) or len(set(clusters.tolist())) < 2:
         return row
+    groups = pd.factorize(values)[0]
     association = adjusted_mutual_info_score(groups, clusters, average_method="min")
     return row | {"adjusted_rand": adjusted_rand_score(groups, clusters), "association": association}
 
@@ -102,37 +122,51 @@ def _of_measurements(name: str, values: Floats, clusters: Ints) -> dict[str, Any
     return row | {"association": 1 - within / ranks.var()}
 
 
-def _warnings(rows: Sequence[dict[str, Any]], labels: Sequence[Label]) -> Iterator[str]:
-    for at, row in enumerate(rows):
-        if row.get("association", 0) < MAINLY:
+def _is_followed(row: dict[str, Any]) -> bool:
+    return row.get("association", 0) >= STRONG_ASSOCIATION
+
+
+def _technical_warnings(rows: Sequence[dict[str, Any]], labels: Sequence[Label]) -> Iterator[str]:
+    for position, row in enumerate(rows):
+        if not _is_followed(row):
             continue
-        strength = f"(association {row['association']:.2f}, of at most 1)"
-        if at == len(labels):
+        strength = f"(association {row['association']:.2f}, on a scale from 0 to 1)"
+        if position == len(labels):
             yield (
-                f"The clusters mainly follow {DEPTH} {strength}. That may be technical, or a true difference in how "
-                "much RNA there is. Check that their markers make sense."
+                f"The clusters mainly follow {DEPTH} {strength}. That may be a technical effect, or a true difference "
+                "in the amount of RNA. Check that their markers make sense."
             )
-        elif labels[at].is_batch:
+        elif labels[position].is_batch:
             yield (
-                f"The clusters mainly follow the batch {row['label']!r} {strength}, so they may be technical. Unless "
-                "the batches differ in their biology, correct for them and choose again."
+                f"The clusters mainly follow the batch {row['label']!r} {strength}, so they may be a batch effect. "
+                "Unless the batches differ in their biology, correct for them and run choose again."
             )
 
 
-def _sentence(rows: Sequence[dict[str, Any]], labels: Sequence[Label], clustered: int) -> str:
-    compared = sorted((row for row in rows if "association" in row), key=lambda row: -row["association"])
-    parts = [_brief(row, clustered) for row in compared[:MOST_NAMED]]
-    parts += [f"{len(compared) - MOST_NAMED} more in labels.tsv"] * (len(compared) > MOST_NAMED)
-    sentences = ["; ".join(parts) + "."] * bool(parts)
-    if idle := [repr(row["label"]) for row in rows[: len(labels)] if "association" not in row]:
-        sentences.append(f"Not compared, as their values are all alike or mostly different: {', '.join(idle)}.")
-    followed = (own for own, row in zip(labels, rows, strict=False) if row.get("association", 0) >= MAINLY)
-    if names := [repr(own.name) for own in followed if not own.is_batch]:
-        sentences.append(f"The clusters mainly follow {', '.join(names[:MOST_NAMED])}.")
+def _summary(rows: Sequence[dict[str, Any]], labels: Sequence[Label], clustered: int) -> str:
+    sentences = []
+    label_rows = list(zip(labels, rows[: len(labels)], strict=True))
+    if followed := [repr(label.name) for label, row in label_rows if _is_followed(row) and not label.is_batch]:
+        sentences.append(f"The clusters mainly follow {listed(followed[:MOST_NAMED])}.")
+    if compared := sorted((row for row in rows if "association" in row), key=lambda row: -row["association"]):
+        associations = listed(_describe_association(row, clustered) for row in compared[:MOST_NAMED])
+        sentences.append(f"On a scale from 0 (chance) to 1, the clusters have an association of {associations}.")
+    if len(compared) > MOST_NAMED:
+        sentences.append(f"See labels.tsv for {counted(len(compared) - MOST_NAMED, 'more label')}.")
+    if skipped := [repr(label.name) for label, row in label_rows if "association" not in row]:
+        sentences.append(
+            "These labels were not compared, because their values are all the same or mostly unique: "
+            f"{', '.join(skipped)}."
+        )
     return " ".join(sentences)
 
 
-def _brief(row: dict[str, Any], clustered: int) -> str:
-    rand = f"adjusted Rand {row['adjusted_rand']:z.2f}, " if "adjusted_rand" in row else ""
-    known = f", known for {row['items']:,} of {clustered:,}" * (row["items"] < clustered)
-    return f"{row['label']}: {rand}association {row['association']:z.2f}{known}"
+def _describe_association(row: dict[str, Any], clustered: int) -> str:
+    name = DEPTH if row["label"] == DEPTH else repr(row["label"])
+    details = []
+    if "adjusted_rand" in row:
+        details.append(f"adjusted Rand index {row['adjusted_rand']:z.2f}")
+    if row["items"] < clustered:
+        details.append(f"label known for {row['items']:,} of {clustered:,}")
+    text = f"{row['association']:z.2f} with {name}"
+    return f"{text} ({'; '.join(details)})" if details else text

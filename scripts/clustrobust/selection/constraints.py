@@ -1,4 +1,4 @@
-"""What the user asks of `choose`: what is clustered, which options apply to it, and constraints on the answer."""
+"""The user's constraints on what `choose` picks, and which options apply to genes, samples and cells."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from clustrobust._utils.schema import unknown
+from clustrobust._utils.text import listed
 from clustrobust.errors import InputError
+
+if TYPE_CHECKING:  # the workflow checks the constraints before it plans, and has no pandas then
+    import pandas as pd
+
+MIN_MODULE_SIZE = 5  # genes
 
 APPLIES_TO = {
     **dict.fromkeys(("gene_sets", "condition", "threshold", "min_size", "max_size"), ("genes",)),
@@ -14,46 +20,15 @@ APPLIES_TO = {
     **dict.fromkeys(("layer", "embedding"), ("cells",)),
 }
 
-if TYPE_CHECKING:  # the workflow checks the wishes before it plans, and has no pandas then
-    import pandas as pd
-
-LEAST_SIZE = 5  # of a gene module
-
-
-# What can be clustered, and the options that apply to only some of it.
-
-
-def idle_options(items: str, options: Iterable[str]) -> list[str]:
-    return [name for name in options if items not in APPLIES_TO.get(name, [items])]
-
-
-def refuse_idle(items: str, options: Iterable[str], spelt: Callable[[str], str] = str) -> None:
-    """`spelt` gives an option's name as the user wrote it."""
-    for name in idle_options(items, options):
-        instead = f", or use {spelt('sample_table')}" if name in ("labels", "batch") else ""
-        raise InputError(
-            f"{spelt(name)} is for {' and '.join(APPLIES_TO[name])}, and not for {items}. Leave it out{instead}."
-        )
-
-
-def refuse_cells(items: str) -> None:
-    """For data that are single cells."""
-    if items != "cells":
-        raise InputError(
-            f"These data are single cells, so give --items cells and not --items {items}. For bulk data in an h5ad "
-            'file, save a table with genes in rows: adata.to_df().T.to_csv("table.csv").'
-        )
-
-
-# What the user asks of the answer, and the candidates that this leaves. None of it changes the verdict.
-
 
 @dataclass(frozen=True)
 class Constraints:
+    """They restrict which candidates may be picked, and never change the verdict."""
+
     take: str | None = None  # "algorithm:run", or an algorithm alone
     min_modules: int = 1
     max_modules: float = math.inf
-    min_size: int = LEAST_SIZE
+    min_size: int = MIN_MODULE_SIZE
     max_size: float = math.inf
 
     def __post_init__(self) -> None:
@@ -63,17 +38,46 @@ class Constraints:
                 raise InputError(f"--min-{kind} ({least}) is above --max-{kind} ({most}). Change one of them.")
 
 
-def allowed(table: "pd.DataFrame", constraints: Constraints) -> "pd.DataFrame":
-    return table[table["clusters"].between(constraints.min_modules, constraints.max_modules)]
+def within_limits(candidates: "pd.DataFrame", constraints: Constraints) -> "pd.DataFrame":
+    """The candidates whose number of clusters is within the limits."""
+    return candidates[candidates["clusters"].between(constraints.min_modules, constraints.max_modules)]
 
 
-def wanted(table: "pd.DataFrame", constraints: Constraints) -> "pd.DataFrame":
-    """The rows of the candidates' table that may be chosen."""
-    if not constraints.take:
-        return allowed(table, constraints)
-    named = table[(table["candidate"] == constraints.take) | (table["algorithm"] == constraints.take)]
+def eligible(candidates: "pd.DataFrame", constraints: Constraints) -> "pd.DataFrame":
+    """The candidates that may be chosen: those within the limits that `take` names, if it is given."""
+    take = constraints.take
+    if not take:
+        return within_limits(candidates, constraints)
+    named = candidates[(candidates["candidate"] == take) | (candidates["algorithm"] == take)]
     if named.empty:
-        same = table[[constraints.take.startswith(f"{name}:") for name in table["algorithm"]]].sort_index()
-        known = same["candidate"] if len(same) else table.sort_index()["algorithm"].unique()
-        raise InputError(f"--take: {unknown('candidate', constraints.take, list(known))}")
-    return allowed(named, constraints)
+        in_order = candidates.sort_index()
+        same_algorithm = in_order[[take.startswith(f"{name}:") for name in in_order["algorithm"]]]
+        choices = same_algorithm["candidate"] if len(same_algorithm) else in_order["algorithm"].unique()
+        raise InputError(f"--take: {unknown('candidate', take, list(choices))}")
+    return within_limits(named, constraints)
+
+
+def idle_options(items: str, options: Iterable[str]) -> list[str]:
+    """Those of the options that do not apply when `items` are clustered."""
+    return [name for name in options if name in APPLIES_TO and items not in APPLIES_TO[name]]
+
+
+def refuse_idle(items: str, options: Iterable[str], spelt: Callable[[str], str] = str) -> None:
+    """Raise if an option does not apply to `items`. `spelt` gives an option's name as the user wrote it."""
+    inapplicable = idle_options(items, options)
+    if not inapplicable:
+        return
+    name = inapplicable[0]
+    problem = f"{spelt(name)} applies to {listed(APPLIES_TO[name])}"
+    if name in ("labels", "batch"):
+        raise InputError(f"{problem}. For {items}, use {spelt('sample_table')}.")
+    raise InputError(f"{problem}, but {items} are being clustered. Leave it out.")
+
+
+def refuse_cells(items: str) -> None:
+    """Raise unless `items` is "cells". Call it for data that are single cells."""
+    if items != "cells":
+        raise InputError(
+            f"These data are single cells, so give --items cells and not --items {items}. For bulk data in an h5ad "
+            'file, save a table with genes in rows: adata.to_df().T.to_csv("table.csv").'
+        )

@@ -1,4 +1,4 @@
-"""The genes that set each cluster apart from the rest."""
+"""Marker genes: those that are more highly expressed in a cluster of samples or cells than outside it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array, issparse
 
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust._utils.text import listed
 from clustrobust.data.expression import Expression
 from clustrobust.data.missing import fill_missing
 from clustrobust.data.normalize_cells import log_blocks
@@ -15,6 +16,7 @@ from clustrobust.data.prepare_cells import opened
 from clustrobust.errors import InputError
 
 MOST_MARKERS = 50  # of a cluster
+GENES_NAMED, CLUSTERS_NAMED = 3, 12  # in the summary
 COLUMNS = ("cluster", "gene", "symbol", "effect", "difference", "share_inside", "share_outside")
 
 
@@ -25,7 +27,7 @@ class Genes(NamedTuple):
 
 
 def markers_of_samples(genes: Expression, levels: Mapping[str, Ints]) -> dict[str, pd.DataFrame]:
-    """Among all usable genes, and not only those that were clustered on."""
+    """Markers are sought among all usable genes, and not only those that the samples were clustered on."""
     ids, symbols = ([names[row] for row in genes.rows] for names in (genes.items, genes.symbols))
     return find_markers(Genes(ids, symbols, [fill_missing(genes.matrix).T]), levels)
 
@@ -38,7 +40,7 @@ def markers_of_cells(
         return {}
     with opened(source, options) as cells:
         if len(cells.barcodes) != record["items"]:
-            raise InputError(f"{cells.place} has changed since its cells were clustered. Choose again.")
+            raise InputError(f"{cells.place} has changed since its cells were clustered. Run choose again.")
         layer = cells.layers[record["cells"]["layer"]]
         ids, symbols = ([names[gene] for gene in layer.genes] for names in (layer.ids, layer.symbols))
         return find_markers(Genes(ids, symbols, log_blocks(layer, record["cells"]["layer_scale"])), levels)
@@ -46,42 +48,50 @@ def markers_of_cells(
 
 def find_markers(genes: Genes, levels: Mapping[str, Ints]) -> dict[str, pd.DataFrame]:
     """`levels` has labels for all items. There is no p-value, since the clusters were made from these same genes."""
-    members = {level: _members(labels) for level, labels in levels.items() if labels.max() > 0}
-    moments = {level: np.zeros((3, own.shape[1], len(genes.ids))) for level, own in members.items()}
+    members = {level: _incidence(labels) for level, labels in levels.items() if labels.max() > 0}
+    # For each cluster and gene: the sum of the values, the sum of their squares, and the count of those above 0.
+    sums = {level: np.zeros((3, incidence.shape[1], len(genes.ids))) for level, incidence in members.items()}
     start, is_sparse = 0, False
     for block in genes.blocks:
         is_sparse, stop = issparse(block), start + block.shape[0]
-        for at, values in enumerate((block, block * block, block > 0)):
-            for level, own in members.items():
-                moments[level][at] += own[start:stop].T @ values
+        for kind, values in enumerate((block, block * block, block > 0)):
+            for level, incidence in members.items():
+                sums[level][kind] += incidence[start:stop].T @ values
         start = stop
-    return {level: _markers(genes, moments[level], own.sum(axis=0), is_sparse) for level, own in members.items()}
+    return {level: _marker_table(genes, sums[level], members[level].sum(axis=0), is_sparse) for level in members}
 
 
-def _members(labels: Ints) -> csr_array:
+def describe_markers(markers: pd.DataFrame) -> str:
+    """The summary's line on the markers."""
+    if markers.empty:
+        return "No gene is more highly expressed in one cluster than in the others."
+    names = markers["symbol"].where(markers["symbol"] != "", markers["gene"]).groupby(markers["cluster"])
+    parts = [f"{listed(genes.drop_duplicates()[:GENES_NAMED])} in cluster {cluster}" for cluster, genes in names]
+    text = f"The most clearly up-regulated genes are {'; '.join(parts[:CLUSTERS_NAMED])}."
+    if len(parts) > CLUSTERS_NAMED:
+        text += " For the other clusters, see markers.tsv."
+    return text
+
+
+def _incidence(labels: Ints) -> csr_array:
+    """Items x clusters, with 1 where the item is in the cluster."""
     items = np.flatnonzero(labels >= 0)
     return csr_array((np.ones(len(items)), (items, labels[items])), (len(labels), labels.max() + 1))
 
 
-def _markers(genes: Genes, moments: Floats, sizes: Floats, with_shares: bool) -> pd.DataFrame:
+def _marker_table(genes: Genes, sums: Floats, sizes: Floats, with_shares: bool) -> pd.DataFrame:
     """The effect is Cohen's d: the difference of the means, over the root of the two variances' mean."""
-    inside = moments / sizes[:, None]
-    outside = (moments.sum(axis=1, keepdims=True) - moments) / (sizes.sum() - sizes)[:, None]
+    inside = sums / sizes[:, None]
+    outside = (sums.sum(axis=1, keepdims=True) - sums) / (sizes.sum() - sizes)[:, None]
     differences = inside[0] - outside[0]
     variances = (inside[1] - inside[0] ** 2 + outside[1] - outside[0] ** 2) / 2
     effects = differences / np.sqrt(np.maximum(variances, 1e-12))
-    rows = [
-        (cluster + 1, genes.ids[gene], genes.symbols[gene], own[gene], differences[cluster, gene], *shares)
-        for cluster, own in enumerate(effects)
-        for gene in np.argsort(-own, kind="stable")[:MOST_MARKERS]
-        for shares in [(inside[2, cluster, gene], outside[2, cluster, gene])]
-        if differences[cluster, gene] > 1e-9
-    ]
+    rows = []
+    for cluster in range(len(sizes)):
+        for gene in np.argsort(-effects[cluster], kind="stable")[:MOST_MARKERS]:
+            effect, difference = effects[cluster, gene], differences[cluster, gene]
+            if difference > 1e-9:
+                shares = inside[2, cluster, gene], outside[2, cluster, gene]
+                rows.append((cluster + 1, genes.ids[gene], genes.symbols[gene], effect, difference, *shares))
     table = pd.DataFrame(rows, columns=list(COLUMNS))
     return table if with_shares else table.drop(columns=["share_inside", "share_outside"])
-
-
-def marker_line(markers: pd.DataFrame, genes: int = 3, clusters: int = 12) -> str:
-    names = markers["symbol"].where(markers["symbol"] != "", markers["gene"]).groupby(markers["cluster"])
-    listed = [f"{cluster}: {', '.join(own.drop_duplicates()[:genes])}" for cluster, own in names]
-    return "; ".join([*listed[:clusters], *["and more in markers.tsv"] * (len(listed) > clusters)]) + "."

@@ -1,4 +1,7 @@
-"""Clustering again with a fifth of the items left out, and how well the clusters hold."""
+"""The stability of clusters of samples or cells: clustering resamples of them, and comparing the results.
+
+A resample, or *draw*, leaves out a fifth of the items (samples or cells). For gene modules, see `genes/stability.py`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,85 +15,93 @@ from clustrobust.algorithms.running import run_plan
 from clustrobust.data.expression import Expression
 from clustrobust.parallel import generator
 from clustrobust.runs import UNCLUSTERED
+from clustrobust.selection.verdicts import RESAMPLED_SHARE
 
-SHARE = 0.8
+FEWEST_VALUES = 3  # for a correlation to mean anything
 ABSENT = -2  # the label of an item that was not drawn
+
+Progress = Callable[[str], None]
+
+
+def no_progress(text: str) -> None:
+    """Discard a progress message."""
 
 
 @dataclass(frozen=True)
 class SubsetClusterer:
-    """An algorithm, and how it is to be run."""
+    """Runs one algorithm on all samples or cells, or on a resample of them."""
 
     name: str
     plan: Plan
     seed: int
     threads: int = 1
     plugin_folder: Path = Path()
-    progress: Callable[[str], None] = lambda text: None
+    progress: Progress = no_progress
 
     @property
     def safe_threads(self) -> int:
-        """A plug-in may not be safe on several."""
+        """The threads for running resamples in parallel. A plug-in may not be thread-safe."""
         return 1 if self.plan.plugin else self.threads
 
     def fitted(self, item_count: int) -> "SubsetClusterer":
-        """With only the values that a resample can take, so that all resamples have the same runs."""
+        """A copy with only the values that a resample can take, so that all resamples have the same runs."""
         plan = self.plan
         if not plan.counts_clusters:
             return self
-        values, _ = fit_values(plan.setting, plan.values, int(SHARE * item_count), scalable=plan.scalable)
+        values, _ = fit_values(plan.setting, plan.values, int(RESAMPLED_SHARE * item_count), scalable=plan.scalable)
         return replace(self, plan=replace(plan, values=values, scalable=False))
 
     def seed_of(self, draw: int) -> int:
-        """Each resample has its own, so that an algorithm's randomness counts against its stability."""
+        """Each resample has a different seed, so that an algorithm's randomness counts against its stability."""
         return int(generator(self.seed, "rerun", draw).integers(2**31))
 
     def cluster(self, matrix: Floats, seed: int) -> dict[str, Ints]:
         """Each run's labels."""
-        data = Expression([""] * len(matrix), [], [], np.arange(len(matrix)), matrix, min(3, matrix.shape[1]))
-        return {
-            run.name: run.labels for run in run_plan(self.plan, data, seed=seed, plugin_folder=self.plugin_folder).runs
-        }
+        min_values = min(FEWEST_VALUES, matrix.shape[1])
+        data = Expression([""] * len(matrix), [], [], np.arange(len(matrix)), matrix, min_values)
+        swept = run_plan(self.plan, data, seed=seed, plugin_folder=self.plugin_folder)
+        return {run.name: run.labels for run in swept.runs}
 
     def recluster(self, matrix: Floats, drawn: Ints, draw: int, runs: list[str]) -> Ints:
-        """Runs x drawn items. A run that cannot be made on them has no clusters."""
-        found = self.cluster(matrix[drawn], self.seed_of(draw))
-        return np.array([found.get(run, np.full(len(drawn), UNCLUSTERED)) for run in runs])
+        """The labels of one resample, as runs x drawn items. A run that cannot be made on them has no clusters."""
+        labels = self.cluster(matrix[drawn], self.seed_of(draw))
+        return np.array([labels.get(run, np.full(len(drawn), UNCLUSTERED)) for run in runs])
 
 
 def draws_of(item_count: int, draws: int, seed: int) -> Ints:
-    """Draws x ascending items, without replacement. All algorithms get the same."""
-    random, size = generator(seed, "draws"), int(SHARE * item_count)
+    """A row for each draw, with its items in ascending order and none twice. All algorithms get the same draws."""
+    random, size = generator(seed, "draws"), int(RESAMPLED_SHARE * item_count)
     return np.sort([random.choice(item_count, size, replace=False) for _ in range(draws)], axis=1)
 
 
 def over_all_items(labels: Sequence[Ints], draws: Ints, item_count: int) -> Ints:
-    """From each draw's runs x drawn items, to runs x draws x items."""
+    """Combine each draw's labels (runs x drawn items) into runs x draws x items, with `ABSENT` where not drawn."""
     reruns = np.full((len(labels[0]), len(draws), item_count), ABSENT, np.int32)
-    for draw, (drawn, own) in enumerate(zip(draws, labels, strict=True)):
-        reruns[:, draw, drawn] = own
+    for draw, (drawn, drawn_labels) in enumerate(zip(draws, labels, strict=True)):
+        reruns[:, draw, drawn] = drawn_labels
     return reruns
 
 
 def cluster_stability(labels: Ints, reruns: Ints) -> tuple[Floats, Floats]:
     """Each cluster's stability and each item's confidence, over the reruns (draws x items) that have it.
 
-    A cluster's counterpart in a rerun is the cluster of highest Jaccard index, among the items that were drawn.
-    Stability is the mean of that index (Hennig 2007), and confidence how often an item is in the counterpart.
+    A cluster's match in a rerun is the cluster of highest Jaccard index, among the items that were drawn.
+    Stability is the mean of that index (Hennig 2007), and confidence how often an item is in the match.
     """
     count = labels.max() + 1
-    indices, stays = np.full((len(reruns), count), np.nan), np.full(reruns.shape, np.nan)
+    best_jaccard, stays = np.full((len(reruns), count), np.nan), np.full(reruns.shape, np.nan)
     for draw, rerun in enumerate(reruns):
         members = np.flatnonzero((rerun != ABSENT) & (labels >= 0))
-        ours, theirs, width = labels[members], rerun[members], max(rerun.max(), 0) + 1
-        sizes, their_sizes = np.bincount(ours, minlength=count), np.bincount(rerun[rerun >= 0], minlength=width)
-        shared = np.bincount((ours * width + theirs)[theirs >= 0], minlength=count * width).reshape(count, width)
-        jaccard = shared / np.maximum(sizes[:, None] + their_sizes - shared, 1)
-        indices[draw, sizes > 0] = jaccard.max(axis=1)[sizes > 0]
-        stays[draw, members] = theirs == jaccard.argmax(axis=1)[ours]
-    return _means(indices), _means(stays)
+        old, new, new_count = labels[members], rerun[members], max(rerun.max(), 0) + 1
+        sizes, new_sizes = np.bincount(old, minlength=count), np.bincount(rerun[rerun >= 0], minlength=new_count)
+        pairs = (old * new_count + new)[new >= 0]  # each member's two clusters, as one number
+        shared = np.bincount(pairs, minlength=count * new_count).reshape(count, new_count)
+        jaccard = shared / np.maximum(sizes[:, None] + new_sizes - shared, 1)
+        best_jaccard[draw, sizes > 0] = jaccard.max(axis=1)[sizes > 0]
+        stays[draw, members] = new == jaccard.argmax(axis=1)[old]
+    return _column_means(best_jaccard), _column_means(stays)
 
 
-def _means(values: Floats) -> Floats:
-    """Of each column, and NaN for an empty one, of which numpy's `nanmean` would warn."""
+def _column_means(values: Floats) -> Floats:
+    """As `np.nanmean`, but with no warning for a column that is all NaN."""
     return np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)

@@ -1,4 +1,9 @@
-"""Choosing clusters of samples: consensus over resamples (Monti et al. 2003), tested against null data."""
+"""Choosing clusters of samples by consensus clustering (Monti et al. 2003), tested against null data.
+
+`sample_points` selects the genes, `sample_clusterings` measures one algorithm's candidates, and `judge_samples` gives
+the verdict on all of them. A *null* is a random dataset with the same covariance as the data, but no clusters. *PAC* is
+the proportion of ambiguous pairs of samples, which are neither nearly always nor hardly ever in the same cluster.
+"""
 
 import math
 from collections import Counter
@@ -11,6 +16,7 @@ import pandas as pd
 from scipy.spatial.distance import squareform
 
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust._utils.text import counted
 from clustrobust.algorithms.hierarchical.sweep import distances_to_merge
 from clustrobust.data.expression import Expression
 from clustrobust.data.missing import fill_missing
@@ -19,71 +25,81 @@ from clustrobust.graph.linkage import agglomerate, cut, row_offsets
 from clustrobust.io.notes import listing
 from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import UNCLUSTERED, largest_first
-from clustrobust.selection.clusters import Clustering, Verdict
-from clustrobust.selection.resampling import ABSENT, SubsetClusterer, cluster_stability, draws_of, over_all_items
+from clustrobust.selection.clusters import Clustering, Verdict, rank_candidates
+from clustrobust.selection.resampling import (
+    ABSENT,
+    FEWEST_VALUES,
+    SubsetClusterer,
+    cluster_stability,
+    draws_of,
+    over_all_items,
+)
 from clustrobust.selection.verdicts import SIGNIFICANT
 
 VARIABLE_GENES = 2000
 FEWEST_SAMPLES, MOST_SAMPLES = 10, 3000
+MIN_CLUSTER_SIZE = 3  # the samples of a smaller cluster are outliers
 
-AMBIGUOUS = (0.1, 0.9)
-LEAST_SIZE = 3  # fewer samples are outliers
+DRAWS = 100  # resamples
+NULLS = 99
 
-DRAWS, NULLS = 100, 99
-
-SURE, SUGGESTIVE = 0.01, 0.1  # between these values of p, a verdict is borderline
-FLOOR = 0.01  # added to a share before its logarithm, as it may be 0
-UNAMBIGUOUS, CLEAN = 0.005, 0.1  # PAC
-HALVED = math.log(2)  # the evidence of half the nulls' PAC
-
-
-# From prepared genes x samples to the samples x genes that are clustered.
+AMBIGUOUS = (0.1, 0.9)  # a pair whose consensus lies between these is ambiguous
+UNAMBIGUOUS_PAC = 0.005
+LOW_PAC = 0.1
+LOG_OFFSET = 0.01  # added to a share before taking its logarithm, as it may be 0
+STRONG_EVIDENCE = math.log(2)  # the data's PAC is half that of the nulls
+BORDERLINE_P = (0.01, 0.1)  # a verdict is borderline if the lowest p lies between these
 
 
 def sample_points(genes: Expression, keep_all: bool) -> tuple[Expression, str]:
-    """The most variable genes, centred and turned; and that in words. `keep_all` is for genes that were picked."""
+    """The samples x centred genes that are clustered; and which genes those are, in words.
+
+    The most variable genes are used, unless `keep_all` says that the user has selected the genes already.
+    """
     if repeated := [name for name, count in Counter(genes.samples).items() if count > 1]:
-        raise InputError(f"Samples share a name: {listing(repeated)}. Give each column a name of its own.")
+        raise InputError(f"Samples share a name: {listing(repeated)}. Give each column a different name.")
     variances = np.nanvar(genes.matrix, axis=1, ddof=1)
+    usable = f"{len(variances):,} genes that passed filtering"
     if keep_all or len(variances) <= VARIABLE_GENES:
-        matrix, start = genes.matrix, f"all {len(variances):,} usable genes"
+        matrix, features = genes.matrix, f"all {usable}"
     elif np.allclose(variances, variances[0], rtol=0.01):
-        matrix, start = genes.matrix, f"all {len(variances):,} usable genes, since they were scaled to one variance"
+        matrix, features = genes.matrix, f"all {usable}, since they have been scaled to the same variance"
     else:
         matrix = genes.matrix[np.sort(np.argsort(-variances, kind="stable")[:VARIABLE_GENES])]
-        start = f"the {VARIABLE_GENES:,} most variable of {len(variances):,} usable genes"
+        features = f"the {VARIABLE_GENES:,} most variable of {usable}"
     is_measured = np.isnan(matrix).mean(axis=0) <= 0.5
     _check_count(int(is_measured.sum()), len(is_measured))
     matrix = matrix[:, is_measured]
     matrix = matrix[~np.isnan(matrix).all(axis=1)]
-    if gaps := np.count_nonzero(np.isnan(matrix)):
-        start += f", with their means in {gaps:,} gaps"
+    if missing := int(np.count_nonzero(np.isnan(matrix))):
+        features += f", with {counted(missing, 'missing value')} replaced by the gene's mean"
     matrix = fill_missing(matrix)
     points = np.ascontiguousarray((matrix - matrix.mean(axis=1, keepdims=True)).T)
-    set_aside = {"most of its values are missing": np.flatnonzero(~is_measured).tolist()}
+    filtered_out = {"most of its values are missing": np.flatnonzero(~is_measured).tolist()}
     blank = [""] * len(genes.samples)
-    return Expression(genes.samples, blank, [], np.flatnonzero(is_measured), points, 3, set_aside), start
+    rows = np.flatnonzero(is_measured)
+    return Expression(genes.samples, blank, [], rows, points, FEWEST_VALUES, filtered_out), features
 
 
 def _check_count(usable: int, total: int) -> None:
     if usable < FEWEST_SAMPLES:
-        others = f" (the other {total - usable} have mostly gaps)" * (usable < total)
+        others = f" (not counting {total - usable} with mostly missing values)" if usable < total else ""
         raise InputError(
-            f"Too few samples to resample: {usable}{others}, and at least {FEWEST_SAMPLES} are needed. If the file has "
-            "samples in rows, give --transpose."
+            f"Clustering samples needs at least {FEWEST_SAMPLES} of them, and the data have {usable}{others}. If the "
+            "file has samples in rows, give --transpose."
         )
     if usable > MOST_SAMPLES:
         raise TooLargeError(
-            f"{usable:,} samples, and the limit is {MOST_SAMPLES:,}, as every pair is compared. Give --items cells, "
-            "which has no such limit, or pick some with --samples."
+            f"There are {usable:,} samples, and the limit is {MOST_SAMPLES:,}, because every pair is compared. Give "
+            "--items cells, which has no such limit, or select some with --samples."
         )
 
 
-# How often two samples share a cluster (Monti et al. 2003), and the clusters that this gives.
+# Consensus: how often two samples share a cluster, and the clusters that this gives.
 
 
 def reruns_of(clusterer: SubsetClusterer, matrix: Floats, draws: Ints, runs: Sequence[str]) -> Ints:
-    """Runs x draws x samples. A linkage takes all its resamples' distances from one matrix."""
+    """The labels of every resample, as runs x draws x samples. A linkage computes the distances only once."""
     plan = clusterer.plan
     module, _, linkage = plan.sweep.partition(":")
     if module != distances_to_merge.__module__ or plan.others:
@@ -96,7 +112,7 @@ def reruns_of(clusterer: SubsetClusterer, matrix: Floats, draws: Ints, runs: Seq
 
 
 def consensus_of(reruns: Ints) -> Floats:
-    """From draws x samples: the times that each pair was together, over the times that both were drawn."""
+    """For each pair, the share of the draws with both samples that put them together. `reruns` is draws x samples."""
     draws, samples = np.nonzero(reruns >= 0)
     clusters = np.unique(draws * (reruns.max() + 1) + reruns[draws, samples], return_inverse=True)[1]
     members = np.zeros((clusters.max(initial=0) + 1, reruns.shape[1]), np.float32)  # exact, for counts
@@ -112,9 +128,9 @@ def ambiguity(consensus: Floats) -> float:
 
 
 def consensus_labels(consensus: Floats, count: int) -> Ints:
-    """Average linkage on 1 - consensus, cut into `count` clusters, less those that are outliers."""
+    """Average linkage on 1 - consensus, cut into `count` clusters, without the outliers."""
     labels = cut(agglomerate(1 - squareform(consensus, checks=False), len(consensus), "average")[0], count)
-    return largest_first(np.where(np.bincount(labels)[labels] >= LEAST_SIZE, labels, UNCLUSTERED))
+    return largest_first(np.where(np.bincount(labels)[labels] >= MIN_CLUSTER_SIZE, labels, UNCLUSTERED))
 
 
 # One algorithm's consensus clusters at each setting, on the samples and on null data.
@@ -130,38 +146,39 @@ class SampleClustering(Clustering):
 
     def cluster_columns(self) -> dict[str, Any]:
         consensus = consensus_of(self.reruns)
-        blocks = (consensus[np.ix_(*[self.labels == cluster] * 2)] for cluster in range(len(self.sizes)))
+        masks = (self.labels == cluster for cluster in range(len(self.sizes)))
+        blocks = (consensus[np.ix_(inside, inside)] for inside in masks)
         return {"consensus": [block[np.triu_indices(len(block), 1)].mean() for block in blocks]}
 
 
 def sample_clusterings(clusterer: SubsetClusterer, matrix: Floats) -> list[SampleClustering]:
-    """`matrix` is samples x centred genes. The nulls get the same draws and the same treatment."""
+    """`matrix` is samples x centred genes. The nulls are resampled and clustered in exactly the same way."""
     clusterer, draws = clusterer.fitted(len(matrix)), draws_of(len(matrix), DRAWS, clusterer.seed)
     counts = {run: max(1, labels.max() + 1) for run, labels in clusterer.cluster(matrix, clusterer.seed).items()}
     components = components_of(matrix)
     spectrum = (components**2).sum(axis=1)
 
-    def results(points: Floats) -> Iterator[tuple[Ints, Ints, tuple[float, float]]]:
+    def consensus_runs(points: Floats) -> Iterator[tuple[Ints, Ints, tuple[float, float]]]:
+        """For each run: the resamples' labels, the consensus labels, and PAC with the explained share."""
         for reruns, count in zip(reruns_of(clusterer, points, draws, list(counts)), counts.values(), strict=True):
             consensus = consensus_of(reruns)
             labels = consensus_labels(consensus, min(count, len(points)))
             yield reruns, labels, (ambiguity(consensus), explained_share(points, labels, spectrum))
 
     def null_scores(number: int) -> list[tuple[float, float]]:
-        points = rotated(components, len(matrix), generator(clusterer.seed, "null", number))
-        return [scores for _, _, scores in results(points)]
+        points = null_dataset(components, len(matrix), generator(clusterer.seed, "null", number))
+        return [scores for _, _, scores in consensus_runs(points)]
 
     nulls = []
-    for scores in ordered_map(null_scores, range(NULLS), clusterer.safe_threads):
-        nulls.append(scores)
-        clusterer.progress(f"null {len(nulls)} of {NULLS}")
+    for scores_by_run in ordered_map(null_scores, range(NULLS), clusterer.safe_threads):
+        nulls.append(scores_by_run)
+        clusterer.progress(f"random dataset {len(nulls)} of {NULLS}")
     clusterings = []
-    for at, (run, (reruns, labels, own)) in enumerate(zip(counts, results(matrix), strict=True)):
-        pac, explained = np.array([own, *(null[at] for null in nulls)]).T
+    for position, (run, (reruns, labels, scores)) in enumerate(zip(counts, consensus_runs(matrix), strict=True)):
+        pac, explained = np.array([scores, *(null[position] for null in nulls)]).T
+        stability, confidence = cluster_stability(labels, reruns)
         clusterings.append(
-            SampleClustering(
-                clusterer.name, run, labels, *cluster_stability(labels, reruns), DRAWS, reruns, pac, explained
-            )
+            SampleClustering(clusterer.name, run, labels, stability, confidence, DRAWS, reruns, pac, explained)
         )
     return clusterings
 
@@ -172,17 +189,17 @@ def components_of(matrix: Floats) -> Floats:
     return (lengths[:, None] * axes)[: len(matrix) - 1]
 
 
-def rotated(components: Floats, samples: int, random: np.random.Generator) -> Floats:
-    """Samples from one Gaussian cloud, given that the genes have exactly the data's means and covariance."""
+def null_dataset(components: Floats, samples: int, random: np.random.Generator) -> Floats:
+    """Samples from one Gaussian cloud, rotated so that the genes have exactly the data's means and covariance."""
     normal = random.normal(size=(samples, len(components)))
     scores, triangle = np.linalg.qr(normal - normal.mean(axis=0))
     return (scores * np.sign(np.diag(triangle))) @ components
 
 
 def explained_share(points: Floats, labels: Ints, spectrum: Floats) -> float:
-    """The scatter between the clusters, as a share of the most that so many could have.
+    """The sum of squares between the clusters, as a share of the maximum for that number of clusters.
 
-    That is the scatter along one principal axis fewer than there are clusters, which `spectrum` gives for each axis.
+    The maximum for k clusters is the sum of squares along the first k - 1 principal axes. `spectrum` has each axis's.
     """
     if labels.max() < 1:
         return np.nan
@@ -192,82 +209,104 @@ def explained_share(points: Floats, labels: Ints, spectrum: Floats) -> float:
     return float(between / spectrum[: labels.max()].sum())
 
 
-# Whether any candidate does better than on null data, allowing for how many were tried; and which is best.
+# The verdict.
 
 
 def judge_samples(clusterings: Sequence[SampleClustering]) -> Verdict:
-    """Among the significant candidates, the finest that is unambiguous; or else that with the most evidence."""
-    table = pd.DataFrame(map(_row, clusterings, adjusted_p(clusterings)))
+    """Among the significant candidates, prefer the finest that is unambiguous; or else that with the most evidence."""
+    table = pd.DataFrame(map(_candidate_row, clusterings, adjusted_p(clusterings)))
     significant = table["p"] < SIGNIFICANT
     # The nulls' PAC falls as k rises, so that a fine level has less evidence even if it is perfect.
-    unambiguous = significant & (table["pac"] <= UNAMBIGUOUS)
-    preference = {
-        "splits": table["clusters"] > 1,
-        "significant": significant,
-        "unambiguous": table["clusters"] * unambiguous,
-        "score": table["score"],
-    }
-    table = table.loc[pd.DataFrame(preference).sort_values(list(preference), ascending=False, kind="stable").index]
-    best, least_p = table.iloc[0].to_dict(), table["p"].min()
+    unambiguous = significant & (table["pac"] <= UNAMBIGUOUS_PAC)
+    table = rank_candidates(
+        table, table["clusters"] > 1, significant, table["clusters"].where(unambiguous, 0), table["score"]
+    )
+    lowest_p = table["p"].min()
     if significant.any():
-        borderline = least_p > SURE or (best["score"] < HALVED and best["pac"] > CLEAN)
-        return Verdict(True, bool(borderline), _why(best, least_p, clusterings), table)
-    return Verdict(False, bool(least_p <= SUGGESTIVE), _why_not(table, clusterings), table)
+        best = table.iloc[0].to_dict()
+        borderline = lowest_p > BORDERLINE_P[0] or (best["score"] < STRONG_EVIDENCE and best["pac"] > LOW_PAC)
+        return Verdict(True, bool(borderline), _why(best, len(table)), _evidence(best, lowest_p, clusterings[0]), table)
+
+    borderline = lowest_p <= BORDERLINE_P[1]
+    nearest = table.sort_values("p", kind="stable").iloc[0].to_dict()
+    if nearest["clusters"] < 2:
+        why = "No candidate finds two clusters. Each only splits off outliers."
+        return Verdict(False, bool(borderline), why, "", table)
+    evidence = _evidence(nearest, lowest_p, clusterings[0])
+    return Verdict(False, bool(borderline), _why_not(nearest, len(table)), evidence, table)
 
 
 def adjusted_p(clusterings: Sequence[SampleClustering]) -> Floats:
-    """How often a null's most extreme candidate stands out as far as each does in the data (Westfall & Young 1993).
+    """Each candidate's p-value, corrected for multiple testing (Westfall & Young 1993).
 
-    A candidate stands out by low ambiguity, or by the variance that it explains. The second is needed where one
-    direction dominates, since even a Gaussian cloud is then cut in the same place every time.
+    It is the share of datasets in which any candidate stands out as far as this one does in the real data. A candidate
+    stands out by low ambiguity, or by the variance that it explains. The second is needed where one direction
+    dominates, since even a Gaussian cloud is then cut in the same place every time.
     """
-    shares = np.array([[own.pac, 1 - own.explained] for own in clusterings])  # candidates x 2 x datasets
+    # Candidates x 2 measures x datasets. For both measures, lower is better.
+    shares = np.array([[clustering.pac, 1 - clustering.explained] for clustering in clusterings])
     unsplit = np.broadcast_to(np.isnan(shares[:, 1:]), shares.shape)
-    logs = np.ma.masked_array(np.log(shares + FLOOR), unsplit)
+    logs = np.ma.masked_array(np.log(shares + LOG_OFFSET), unsplit)
     deviations = (logs.mean(axis=2, keepdims=True) - logs) / np.maximum(logs.std(axis=2, keepdims=True), 1e-9)
-    standing = deviations.filled(-np.inf).max(axis=1).round(9)
-    real, nulls = standing[:, 0], standing[:, 1:].max(axis=0)
+    extremeness = deviations.filled(-np.inf).max(axis=1).round(9)
+    real, nulls = extremeness[:, 0], extremeness[:, 1:].max(axis=0)
     return (1 + np.sum(nulls >= real[:, None], axis=1)) / (1 + len(nulls))
 
 
-def _row(own: SampleClustering, p: float) -> dict[str, Any]:
-    logs, nulls = np.log(own.pac + FLOOR), pd.Series(own.explained[1:])
+def _candidate_row(clustering: SampleClustering, p: float) -> dict[str, Any]:
+    logs, nulls = np.log(clustering.pac + LOG_OFFSET), pd.Series(clustering.explained[1:])
     evidence = logs[1:].mean() - logs[0]
     return {
-        "algorithm": own.algorithm,
-        "run": own.run,
-        "clusters": len(own.sizes),
+        "algorithm": clustering.algorithm,
+        "run": clustering.run,
+        "clusters": len(clustering.sizes),
         "score": evidence,
         "p": p,
-        "pac": own.pac[0],
-        "null_pac": own.pac[1:].mean(),
-        "explained": own.explained[0],
+        "pac": clustering.pac[0],
+        "null_pac": clustering.pac[1:].mean(),
+        "explained": clustering.explained[0],
         "null_explained": nulls.mean(),
-        "stability": own.stability.min() if len(own.sizes) > 1 else np.nan,
-        "share": np.mean(own.labels >= 0),
-        "candidate": own.name,
-        "useful": len(own.sizes) > 1 and (evidence > 0 or p < SIGNIFICANT),
+        "stability": clustering.stability.min() if len(clustering.sizes) > 1 else np.nan,
+        "share": np.mean(clustering.labels >= 0),
+        "candidate": clustering.name,
+        "useful": len(clustering.sizes) > 1 and (evidence > 0 or p < SIGNIFICANT),
     }
 
 
-def _why(best: Mapping[Any, Any], least_p: float, clusterings: Sequence[SampleClustering]) -> str:
-    rule = "is the finest with no ambiguity" if best["pac"] <= UNAMBIGUOUS else "has the most evidence"
-    other = f" Another has p = {least_p:.2f}." * bool(least_p < best["p"])
-    return f"{_against_nulls(best, clusterings)}{other} Of the candidates with p < {SIGNIFICANT}, this one {rule}."
-
-
-def _why_not(table: pd.DataFrame, clusterings: Sequence[SampleClustering]) -> str:
-    nearest = table.sort_values("p", kind="stable").iloc[0].to_dict()
-    if nearest["clusters"] < 2:
-        return "No candidate finds two clusters: each only splits off outliers."
-    return f"No candidate reaches p < {SIGNIFICANT}. {_against_nulls(nearest, clusterings)}"
-
-
-def _against_nulls(row: Mapping[Any, Any], clusterings: Sequence[SampleClustering]) -> str:
+def _why(best: Mapping[Any, Any], count: int) -> str:
+    if best["pac"] <= UNAMBIGUOUS_PAC:
+        rule = "has the most clusters among those that leave almost no pair of samples ambiguous"
+    else:
+        rule = "has the highest evidence score"
     return (
-        f"Over {clusterings[0].resamples} resamples, {row['candidate']} leaves {row['pac']:.0%} of the pairs of samples "
-        f"ambiguous, against {row['null_pac']:.0%} in {len(clusterings[0].pac) - 1} Gaussian datasets with the same "
-        f"covariance (evidence {row['score']:.2f}). It explains {row['explained']:.0%} of the variance that so many "
-        f"clusters could, against {row['null_explained']:.0%}. Allowing for {len(clusterings)} candidates, "
-        f"p = {row['p']:.2f}."
+        f"With {best['candidate']}, the samples form {best['clusters']} clusters. They are better separated than in "
+        f"random data with the same covariance ({_describe_p(best, count)}). Of the significant candidates "
+        f"(p < {SIGNIFICANT}), this one {rule}."
     )
+
+
+def _why_not(nearest: Mapping[Any, Any], count: int) -> str:
+    return (
+        "No candidate separates the samples significantly better than in random data with the same covariance "
+        f"(p < {SIGNIFICANT}). {nearest['candidate']} comes closest ({_describe_p(nearest, count)})."
+    )
+
+
+def _describe_p(row: Mapping[Any, Any], count: int) -> str:
+    if count == 1:
+        return f"p = {row['p']:.2f}"
+    return f"p = {row['p']:.2f}, corrected for testing {count} candidates"
+
+
+def _evidence(row: Mapping[Any, Any], lowest_p: float, example: SampleClustering) -> str:
+    """`example` gives the numbers of resamples and nulls, which are the same for all candidates."""
+    text = (
+        f"Over {example.resamples} resamples, {row['pac']:.0%} of the pairs of samples are ambiguous (sometimes "
+        f"clustered together and sometimes not), against {row['null_pac']:.0%} in {len(example.pac) - 1} random "
+        f"datasets. This gives an evidence score of {row['score']:.2f}, where 0 is no better than random. The variance "
+        f"between the clusters is {row['explained']:.0%} of the maximum possible, against {row['null_explained']:.0%} "
+        "in the random data."
+    )
+    if lowest_p < row["p"]:
+        text += f" The lowest p of any candidate is {lowest_p:.2f}."
+    return text

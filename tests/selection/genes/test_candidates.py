@@ -7,34 +7,34 @@ from clustrobust.selection.genes.modules import modules_of, patterns_of
 from support import planted
 
 
-def plain_score(matrix, modules, seen, unseen):
-    """The recipe, one gene at a time."""
-    centred = matrix - np.nanmean(matrix[:, seen], axis=1, keepdims=True)
+def plain_score(matrix, modules, train, test):
+    """The score by its definition, one gene at a time."""
+    centred = matrix - np.nanmean(matrix[:, train], axis=1, keepdims=True)
     filled, predicted, least = np.nan_to_num(centred), np.zeros(matrix.shape), {}
     for genes in modules:
-        signs = dict(zip(genes, np.sign(np.linalg.svd(filled[np.ix_(genes, seen)])[0][:, 0]), strict=True))
+        signs = dict(zip(genes, np.sign(np.linalg.svd(filled[np.ix_(genes, train)])[0][:, 0]), strict=True))
         for gene in genes:
             others = sum(signs[other] * filled[other] for other in genes if other != gene)
-            known = [sample for sample in seen if not np.isnan(matrix[gene, sample])]
-            (slope,), (error,), *_ = np.linalg.lstsq(others[known, None], centred[gene, known])
+            measured = [sample for sample in train if not np.isnan(matrix[gene, sample])]
+            (slope,), (error,), *_ = np.linalg.lstsq(others[measured, None], centred[gene, measured])
             if error < least.get(gene, np.inf):
                 least[gene], predicted[gene] = error, slope * others
-    return 1 - np.nansum((centred - predicted)[:, unseen] ** 2) / np.nansum(centred[:, unseen] ** 2)
+    return 1 - np.nansum((centred - predicted)[:, test] ** 2) / np.nansum(centred[:, test] ** 2)
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_score_is_the_recipes_with_gaps_overlaps_and_opposite_genes(seed):
+def test_the_score_is_as_defined_with_missing_values_overlaps_and_opposite_genes(seed):
     rng = np.random.default_rng(seed)
     matrix, _ = planted(seed, groups=3, size=12, samples=15, loose=10, gaps=0.04 * (seed % 2))
     matrix *= rng.choice([-1, 1], (len(matrix), 1))
     modules = [np.arange(12), np.arange(12, 19), *(np.sort(rng.choice(40, size, replace=False)) for size in (5, 20))]
-    seen, unseen = np.split(rng.permutation(15), [10])
-    sizes, gains, _ = Prediction(matrix, seen, unseen).gains(Run.from_clusters("", len(matrix), modules))
+    train, test = np.split(rng.permutation(15), [10])
+    sizes, gains, _ = Prediction(matrix, train, test).gains(Run.from_clusters("", len(matrix), modules))
     assert sizes.tolist() == [12, 7, 5, 20]
-    assert gains.sum() == pytest.approx(plain_score(matrix, modules, seen, unseen))
+    assert gains.sum() == pytest.approx(plain_score(matrix, modules, train, test))
 
 
-def test_it_charges_for_lumping_splitting_and_leaving_out():
+def test_the_score_falls_if_modules_are_merged_split_or_left_out():
     matrix, truth = planted(0, groups=4, size=20, samples=60, noise=1)
     prediction = Prediction(matrix, np.arange(40), np.arange(40, 60))
     options = [truth, truth // 2, np.arange(80) // 5, np.where(truth > 0, truth, -1)]

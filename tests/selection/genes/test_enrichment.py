@@ -28,8 +28,8 @@ def case():
     in_set = rng.random((12, 240)) < rng.uniform(0.02, 0.3, (12, 1))
     in_set[:3, :200] |= (labels == np.arange(3)[:, None]) & (rng.random(200) < 0.7)
     genes = np.array([f"g{number}" for number in range(240)])
-    tester = Enrichment(data_of(genes.tolist(), usable=200), gene_sets(*(genes[own] for own in in_set)), "")
-    table = tester.of(Run.from_labels("", labels))
+    tester = Enrichment(data_of(genes.tolist(), usable=200), gene_sets(*(genes[mask] for mask in in_set)), "")
+    table = tester.test(Run.from_labels("", labels))
     places = table["cluster"] - 1, table["set"].str[3:].astype(int)
     return labels == np.arange(6)[:, None], in_set[:, :200], table, places
 
@@ -37,14 +37,14 @@ def case():
 def test_p_and_q_by_counting(case):
     modules, sets, table, places = case
 
-    def tail(module, known):
-        size, total = int(module.sum()), int(known.sum())
-        ways = (comb(total, k) * comb(200 - total, size - k) for k in range((module & known).sum(), size + 1))
+    def tail(module, gene_set):
+        size, total = int(module.sum()), int(gene_set.sum())
+        ways = (comb(total, k) * comb(200 - total, size - k) for k in range((module & gene_set).sum(), size + 1))
         return sum(ways) / comb(200, size)
 
-    p = np.array([[tail(module, known) for known in sets] for module in modules])
+    p = np.array([[tail(module, gene_set) for gene_set in sets] for module in modules])
     ranked = sorted(p.ravel())
-    q = [min(other * p.size / rank for rank, other in enumerate(ranked, 1) if other >= own) for own in p[places]]
+    q = [min(other * p.size / rank for rank, other in enumerate(ranked, 1) if other >= value) for value in p[places]]
     assert len(table) == np.count_nonzero(modules @ sets.T) < p.size
     assert table["p"].to_numpy() == pytest.approx(p[places], rel=1e-9, abs=0)
     assert table["q"].to_numpy() == pytest.approx(q, rel=1e-9, abs=0)
@@ -56,9 +56,9 @@ def test_p_and_q_are_those_of_r(case):
     if rscript_with("stats") is None:
         pytest.skip("R is not installed")
     modules, sets, table, places = case
-    theirs = run_r("enrichment", "stats", {"modules": modules, "sets": sets})
+    in_r = run_r("enrichment", "stats", {"modules": modules, "sets": sets})
     for column in "pq":
-        assert table[column].to_numpy() == pytest.approx(theirs[column][places], rel=1e-9, abs=0)
+        assert table[column].to_numpy() == pytest.approx(in_r[column][places], rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -72,19 +72,19 @@ def test_p_and_q_are_those_of_r(case):
     ],
 )
 def test_ids_are_matched_and_the_note_says_how(item, symbol, in_set, how):
-    items, symbols, known = ([text.format(at, at) for at in range(30)] for text in (item, symbol, in_set))
-    tester = Enrichment(data_of(items, symbols), gene_sets(known[:8]), "")
+    items, symbols, set_genes = ([text.format(at, at) for at in range(30)] for text in (item, symbol, in_set))
+    tester = Enrichment(data_of(items, symbols), gene_sets(set_genes[:8]), "")
     assert tester.note == f"8 of the 30 genes are in the gene sets, matched by {how}"
-    assert tester.of(Run.from_labels("", np.arange(30) // 10))["overlap"].tolist() == [8]
+    assert tester.test(Run.from_labels("", np.arange(30) // 10))["overlap"].tolist() == [8]
 
 
 def test_several_probes_of_a_gene_count_once():
     data = data_of([f"p{at}" for at in range(40)], [f"G{at // 2}" for at in range(40)])
-    (row,) = Enrichment(data, gene_sets(["G0", "G1"]), "").of(Run.from_labels("", np.arange(40) // 10)).itertuples()
+    (row,) = Enrichment(data, gene_sets(["G0", "G1"]), "").test(Run.from_labels("", np.arange(40) // 10)).itertuples()
     assert (row.overlap, row.set_size, row.cluster_size, row.background) == (2, 2, 5, 20)
 
 
 def test_sets_of_other_ids_are_refused():
-    known = gene_sets(["g1", *(f"HUMAN{at}" for at in range(99))])
+    sets = gene_sets(["g1", *(f"HUMAN{at}" for at in range(99))])
     with pytest.raises(InputError, match=r"go.gmt: only 1 of its 100 genes.*'HUMAN0'.*'g0'.*--symbols"):
-        Enrichment(data_of([f"g{at}" for at in range(100)]), known, "go.gmt")
+        Enrichment(data_of([f"g{at}" for at in range(100)]), sets, "go.gmt")

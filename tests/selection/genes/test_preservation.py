@@ -14,10 +14,10 @@ def dataset(seed, prefix="g"):
     return pd.DataFrame(matrix).rename(index=f"{prefix}{{}}".format), Run.from_labels("", truth)
 
 
-def test_a_module_that_falls_apart_elsewhere_is_told_from_those_that_hold():
-    (own, modules), (other, _) = dataset(0), dataset(1)
+def test_a_module_that_falls_apart_elsewhere_is_told_from_those_that_are_preserved():
+    (data, modules), (other, _) = dataset(0), dataset(1)
     other.iloc[20:40] = np.random.default_rng(2).normal(size=(20, 25))
-    table = preservation(modules, as_expression(own), as_expression(other.drop("g59")[::-1]), 1)
+    table = preservation(modules, as_expression(data), as_expression(other.drop("g59")[::-1]), 1)
     turned = other[:20].mul([-1] * 5 + [1] * 15, axis=0).T.corr().to_numpy()
     assert table["correlation"][0] == pytest.approx(turned[np.triu_indices(20, 1)].mean())
     assert table["genes"].tolist() == [20, 20, 19]
@@ -25,5 +25,5 @@ def test_a_module_that_falls_apart_elsewhere_is_told_from_those_that_hold():
 
 
 def test_datasets_of_other_genes_are_not_compared():
-    (own, modules), (other, _) = dataset(0), dataset(1, "x")
-    assert preservation(modules, as_expression(own), as_expression(other), 1) is None
+    (data, modules), (other, _) = dataset(0), dataset(1, "x")
+    assert preservation(modules, as_expression(data), as_expression(other), 1) is None

@@ -6,7 +6,7 @@ import pytest
 from clustrobust.runs import Run
 from clustrobust.selection.genes.candidates import Candidate
 from clustrobust.selection.genes.modules import members_of, modules_of
-from clustrobust.selection.genes.stability import Rerun, module_stability, neighbours
+from clustrobust.selection.genes.stability import Rerun, module_stability, neighbouring_runs
 
 
 def sets_of(run):
@@ -21,20 +21,24 @@ def test_stability_confidence_and_partners_by_their_definitions(seed):
     others = [Run.from_labels("", np.where(rng.random(60) < 0.4, rng.integers(-1, 8, 60), labels)) for _ in range(3)]
     others.append(Run.from_clusters("", 60, [np.sort(rng.choice(60, 25, replace=False)) for _ in range(3)]))
     predicted = rng.random((4, 60)) < 0.7
-    trust = module_stability(run, list(map(Rerun, others, predicted)))
-    for number, own in enumerate(sets_of(run)):
-        best = [max(sets_of(other), key=lambda genes: len(own & genes) / len(own | genes)) for other in others]
-        assert trust.stability[number] == pytest.approx(np.mean([len(own & it) / len(own | it) for it in best]))
-        for entry in np.flatnonzero(run.clusters == number):
-            gene = run.items[entry]
-            kept = [max([len(own & it) - 1 for it in sets_of(other) if gene in it], default=0) for other in others]
-            assert trust.confidence[entry] == np.mean([gene in genes for genes in best] & predicted[:, gene])
-            assert trust.partners[entry] == pytest.approx(np.mean(kept) / (len(own) - 1))
+    measures = module_stability(run, list(map(Rerun, others, predicted)))
+    for number, module in enumerate(sets_of(run)):
+        best = [max(sets_of(other), key=lambda genes: len(module & genes) / len(module | genes)) for other in others]
+        assert measures.stability[number] == pytest.approx(
+            np.mean([len(module & match) / len(module | match) for match in best])
+        )
+        for membership in np.flatnonzero(run.clusters == number):
+            gene = run.items[membership]
+            kept = [
+                max([len(module & new) - 1 for new in sets_of(other) if gene in new], default=0) for other in others
+            ]
+            assert measures.confidence[membership] == np.mean([gene in genes for genes in best] & predicted[:, gene])
+            assert measures.partners[membership] == pytest.approx(np.mean(kept) / (len(module) - 1))
 
 
 def test_neighbours_are_one_step_away_in_one_setting():
     run = Run.from_labels("", np.zeros(5, int))
     grid = [Candidate("a", replace(run, settings={"k": k, "m": m}), []) for k in (5, 10, 50, 60) for m in "xy"]
-    stranger = Candidate("b", replace(run, settings={"k": 5, "m": "x"}), [])
-    found = [tuple(other.run.settings.values()) for other in neighbours(grid[2], [stranger, *grid])]
+    other_algorithm = Candidate("b", replace(run, settings={"k": 5, "m": "x"}), [])
+    found = [tuple(other.run.settings.values()) for other in neighbouring_runs(grid[2], [other_algorithm, *grid])]
     assert found == [(5, "x"), (10, "y"), (50, "x")]

@@ -15,8 +15,8 @@ def test_numbers_are_correlated_and_words_compared_without_the_blanks():
         "name": list("abcdefghij"),
     }
     table, (note,) = associate(eigengenes, traits)
-    by_dose = [stats.linregress(range(9), own[1:]) for own in eigengenes]
-    by_drug = [stats.f_oneway(*own[:9].reshape(3, 3)) for own in eigengenes]
+    by_dose = [stats.linregress(range(9), eigengene[1:]) for eigengene in eigengenes]
+    by_drug = [stats.f_oneway(*eigengene[:9].reshape(3, 3)) for eigengene in eigengenes]
     expected = [test.pvalue for pair in zip(by_dose, by_drug, strict=True) for test in pair]
     assert table["p"].tolist() == pytest.approx(expected)
     assert table["q"].tolist() == pytest.approx(stats.false_discovery_control(expected))

@@ -43,6 +43,6 @@ def test_constraints_pick_again(constraints, chosen):
     ("constraints", "message"),
     [({"take": "a:k=3"}, "a:k=3.*a:k="), ({"take": "c"}, "--take"), ({"min_size": 61}, "Loosen.*--min-size")],
 )
-def test_a_wish_that_cannot_be_met_names_its_flag(constraints, message):
+def test_a_constraint_that_cannot_be_met_names_its_flag(constraints, message):
     with pytest.raises(InputError, match=message):
         picked(**constraints)

@@ -1,1 +1,5 @@
-"""Choosing gene modules from evidence: folds, held-out scores, the choice, and what is known of each module."""
+"""Choosing gene modules by how well they predict held-out samples.
+
+`steps` puts the parts together, in this order: `folds`, `candidates`, `verdict`, `stability`, `answer` and `summary`.
+`enrichment`, `traits` and `preservation` then test the chosen modules.
+"""

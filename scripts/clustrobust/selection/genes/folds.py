@@ -1,4 +1,4 @@
-"""Dividing the samples into folds, and drawing resamples of them. Replicates of one condition stay together."""
+"""Dividing the samples into cross-validation folds, and drawing resamples. Replicates stay together in both."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,22 +7,22 @@ import numpy as np
 
 from clustrobust._utils.arrays import Ints
 from clustrobust.parallel import generator
+from clustrobust.selection.verdicts import RESAMPLED_SHARE
 
 FOLDS = 3
 FEWEST_TO_CLUSTER = 4  # samples
-RESAMPLED_SHARE = 0.8
 
 
 @dataclass(frozen=True)
 class Folds:
-    """For each sample, the unit that it goes with, and its fold. There are no folds if none can be held out."""
+    """A *unit* is a group of samples that is never split: the replicates of one condition, or else a single sample."""
 
-    units: list[int]
-    folds: list[int]
-    note: str
+    units: list[int]  # for each sample
+    folds: list[int]  # for each sample; empty if there are too few samples to hold any out
+    note: str  # for the summary
 
     def splits(self) -> list[tuple[Ints, Ints]]:
-        """For each fold, the samples to cluster and those to predict."""
+        """For each fold, the training samples to cluster and the test samples to predict."""
         folds = np.array(self.folds)
         return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in sorted(set(self.folds))]
 
@@ -32,46 +32,60 @@ class Folds:
         total = units.max() + 1
         size = min(total - 1, round(RESAMPLED_SHARE * total))
         draws = dict.fromkeys(frozenset(rng.choice(total, size, replace=False).tolist()) for _ in range(10 * count))
-        found: list[Ints] = [np.flatnonzero(np.isin(units, list(draw))) for draw in draws]
-        return [samples for samples in found if len(samples) >= FEWEST_TO_CLUSTER - 1][:count]
+        resamples: list[Ints] = [np.flatnonzero(np.isin(units, list(draw))) for draw in draws]
+        return [samples for samples in resamples if len(samples) >= FEWEST_TO_CLUSTER - 1][:count]
 
 
 def plan_folds(conditions: Sequence[str], seed: int, source: str = "as given") -> Folds:
-    """`conditions` has each sample's, which is blank if it has no known replicates. `source` is for the note."""
-    count = len(conditions)
-    numbers: dict[str | int, int] = {}
-    units = [numbers.setdefault(condition or at, len(numbers)) for at, condition in enumerate(conditions)]
-    held_out = f"The {count} samples were held out in {FOLDS} folds"
-    if len(numbers) < count and (folds := _balanced(units, seed)):
-        note = f"{held_out}, each of whole conditions ({len(numbers)} in all, {source})."
-        if len(numbers) < 2 * FOLDS:
+    """Keep each condition within one fold if that is possible, and otherwise treat the samples as independent.
+
+    `conditions` has each sample's condition, which is blank if it has no known replicates. `source` says in the note
+    where the conditions come from.
+    """
+    sample_count = len(conditions)
+    unit_of: dict[str | int, int] = {}
+    units = [unit_of.setdefault(condition or sample, len(unit_of)) for sample, condition in enumerate(conditions)]
+    has_replicates = len(unit_of) < sample_count
+    divided = f"For scoring, the {sample_count} samples were divided into {FOLDS} folds, and each was held out in turn."
+
+    folds = _assign_folds(units, seed) if has_replicates else []
+    if folds:
+        note = f"{divided} Replicates stayed in the same fold ({len(unit_of)} conditions, {source})."
+        if len(unit_of) < 2 * FOLDS:
             note += (
-                " So few make a harsh test, which misses a module that responds to only one of them. For modules "
-                "that need not hold in new conditions, give --condition none."
+                " With so few conditions the test is strict, and it misses a module that responds to only one of them. "
+                "If the modules only need to predict new replicates, and not new conditions, give --condition none."
             )
         return Folds(units, folds, note)
-    alone = list(range(count))
-    if not (folds := _balanced(alone, seed)):
+
+    single_samples = list(range(sample_count))
+    folds = _assign_folds(single_samples, seed)
+    if not folds:
         note = (
-            f"With only {count} samples, none could be held out. In its place, each candidate was scored on the "
-            "samples that it clustered, less its score on shuffled data. That is much weaker evidence."
+            f"With only {sample_count} samples, none could be held out. Instead, each candidate was scored on the "
+            "samples that it clustered, and its score on shuffled data was subtracted. That is much weaker evidence."
         )
-    elif len(numbers) < count:
+    elif has_replicates:
         note = (
-            f"{held_out}, which split replicates: the conditions ({source}) are too few or too uneven to hold any "
-            "out. The score therefore holds for these conditions, and not for new ones."
+            f"{divided} Replicates had to be split between folds, because the conditions ({source}) are too few or "
+            "too unequal in size. The score therefore applies to these conditions, and not to new ones."
         )
     else:
-        note = f"{held_out}, and taken as independent. If some are replicates, say so in a --sample-table."
-    return Folds(alone, folds, note)
+        note = f"{divided} The samples were treated as independent. If some are replicates, say so in a --sample-table."
+    return Folds(single_samples, folds, note)
 
 
-def _balanced(units: Sequence[int], seed: int) -> list[int]:
-    """Each unit joins the smallest fold, the largest units first. Empty if that leaves too few samples to cluster."""
+def _assign_folds(units: Sequence[int], seed: int) -> list[int]:
+    """Each sample's fold, or an empty list if a fold would be empty or would leave too few samples to cluster.
+
+    The units are taken from the largest down, and each joins the fold that is smallest so far.
+    """
     sizes = np.bincount(units)
     shuffled = generator(seed, "folds").permutation(len(sizes))
-    fold_of, filled = np.empty(len(sizes), int), np.zeros(FOLDS, int)
+    fold_of, fold_sizes = np.empty(len(sizes), int), np.zeros(FOLDS, int)
     for unit in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
-        fold_of[unit] = filled.argmin()
-        filled[fold_of[unit]] += sizes[unit]
-    return fold_of[units].tolist() if filled.all() and len(units) - filled.max() >= FEWEST_TO_CLUSTER else []
+        fold_of[unit] = fold_sizes.argmin()
+        fold_sizes[fold_of[unit]] += sizes[unit]
+    if not fold_sizes.all() or len(units) - fold_sizes.max() < FEWEST_TO_CLUSTER:
+        return []
+    return fold_of[units].tolist()

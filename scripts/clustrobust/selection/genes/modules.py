@@ -1,4 +1,4 @@
-"""What counts as a module, and the pattern that its genes share."""
+"""Gene modules (the clusters that are large enough) and their eigengenes."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,12 +9,12 @@ from scipy import sparse
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.missing import unit_rows
 from clustrobust.runs import Run
-from clustrobust.selection.constraints import LEAST_SIZE
+from clustrobust.selection.constraints import MIN_MODULE_SIZE
 
 
 class Patterns(NamedTuple):
     eigengenes: Floats  # modules x samples, each of mean 0 and standard deviation 1
-    correlations: Floats  # of each entry of the run with its module's eigengene
+    correlations: Floats  # of each gene with its module's eigengene, in the order of `modules.items`
 
     @property
     def signs(self) -> Ints:
@@ -22,17 +22,17 @@ class Patterns(NamedTuple):
 
 
 def members_of(run: Run) -> list[Ints]:
-    """Each cluster's ascending items."""
+    """Each cluster's genes, in ascending order."""
     return np.split(run.items[np.argsort(run.clusters, kind="stable")], np.cumsum(run.sizes))[:-1]
 
 
 def incidence(run: Run) -> sparse.csr_array:
-    """Clusters x items."""
+    """Clusters x genes, with 1 where the cluster contains the gene."""
     return sparse.csr_array((np.ones(len(run.items)), (run.clusters, run.items)), (len(run.sizes), run.item_count))
 
 
-def modules_of(run: Run, min_size: int = LEAST_SIZE, max_size: float = np.inf) -> Run:
-    """The clusters of those sizes, largest first."""
+def modules_of(run: Run, min_size: int = MIN_MODULE_SIZE, max_size: float = np.inf) -> Run:
+    """The run with only its clusters of those sizes, renumbered from the largest."""
     sizes = np.where((run.sizes >= min_size) & (run.sizes <= max_size), run.sizes, 0)
     ranks = np.argsort(np.argsort(-sizes, kind="stable"))
     kept = sizes[run.clusters] > 0
@@ -42,7 +42,7 @@ def modules_of(run: Run, min_size: int = LEAST_SIZE, max_size: float = np.inf) -
 
 
 def standardised(matrix: Floats) -> Floats:
-    """Rows of mean 0 and standard deviation 1. Gaps stay."""
+    """Rows of mean 0 and standard deviation 1. Missing values stay missing."""
     centred = matrix - np.nanmean(matrix, axis=1, keepdims=True)
     return centred / np.nanstd(centred, axis=1, ddof=1, keepdims=True)
 
@@ -50,14 +50,17 @@ def standardised(matrix: Floats) -> Floats:
 def loadings(centred: Floats) -> Floats:
     """Each row's projection on the rows' first principal component, up to a factor. Most are positive."""
     if len(centred) <= centred.shape[1]:
-        found = np.linalg.eigh(centred @ centred.T)[1][:, -1]
+        weights = np.linalg.eigh(centred @ centred.T)[1][:, -1]
     else:
-        found = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    return -found if (np.sign(found).sum() or found[0]) < 0 else found
+        weights = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    majority = np.sign(weights).sum()
+    if majority < 0 or (majority == 0 and weights[0] < 0):
+        return -weights
+    return weights
 
 
 def patterns_of(modules: Run, matrix: Floats) -> Patterns:
-    """An eigengene is the first principal component of the module's standardised genes, with gaps at their mean."""
+    """An eigengene is the first principal component of a module's standardised genes. Missing values count as 0."""
     rows = unit_rows(matrix)
     directions = np.reshape([loadings(rows[genes]) @ rows[genes] for genes in members_of(modules)], (-1, rows.shape[1]))
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)

@@ -1,4 +1,15 @@
-"""How far each module, and each gene in it, holds when the samples or the setting change."""
+"""How stable each gene module is: whether it reappears when the genes are clustered again.
+
+`resampled_runs` clusters the genes again with some of the samples left out, and `neighbouring_runs` looks up the
+clusterings at the algorithm's next settings. `module_stability` compares the modules with either kind of rerun.
+
+A module's *match* in a rerun is the module with which it has the highest Jaccard index (the number of genes in both,
+divided by the number in either). Three measures are averaged over the reruns, and each lies between 0 and 1:
+
+- A module's *stability* is its Jaccard index with its match (Hennig 2007). `verdicts.grade` turns it into a word.
+- A gene's *confidence* is how often it is in its module's match, and is also predicted by it in the left-out samples.
+- A gene's *partners* is the share of its module's other genes that are still in a module with it.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,83 +22,119 @@ from clustrobust._utils.arrays import Bools, Floats, Ints
 from clustrobust.algorithms.plan import magnitude
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import Run
-from clustrobust.selection.genes.candidates import Candidate, Clusterer, Prediction, Progress
+from clustrobust.selection.genes.candidates import Candidate, Clusterer, Prediction
 from clustrobust.selection.genes.folds import Folds
 from clustrobust.selection.genes.modules import incidence, modules_of, standardised
+from clustrobust.selection.resampling import Progress
 
-RESAMPLES, FEWER_RESAMPLES, MANY_GENES = 20, 10, 10_000
+RESAMPLES = 20
+FEWER_RESAMPLES = 10  # to save time, when there are more than MANY_GENES
+MANY_GENES = 10_000
 
 
 class Rerun(NamedTuple):
-    """The genes clustered again, on other samples or with another setting."""
+    """The genes clustered again, on a resample or with another setting."""
 
     run: Run
-    predicted: Bools | bool = True  # the genes that it predicts in the samples that were left out, if any were
+    # For each gene, whether its module in `run` predicts it in the left-out samples. None if none were left out.
+    predicted: Bools | None = None
 
 
 class Stability(NamedTuple):
-    """Means over reruns. A module's counterpart in one of them is the module of highest Jaccard index."""
+    """The three measures. A *membership* is one gene in one module, so a gene in two modules has two."""
 
-    stability: Floats  # of each module: that index
-    confidence: Floats  # of each entry: whether the gene is in the counterpart, and predicted
-    partners: Floats  # of each entry: the share of the module's other genes that stay with it
+    stability: Floats  # for each module
+    confidence: Floats  # for each membership, in the order of `modules.items`
+    partners: Floats  # for each membership
+
+    @classmethod
+    def constant(cls, modules: Run, value: float) -> "Stability":
+        module_count, membership_count = len(modules.sizes), len(modules.items)
+        return cls(np.full(module_count, value), np.full(membership_count, value), np.full(membership_count, value))
 
 
 def module_stability(modules: Run, reruns: Sequence[Rerun]) -> Stability:
-    """NaN if there are no reruns."""
-    compared = [_compare(modules, rerun) for rerun in reruns]
-    if not compared:
-        return Stability(np.full(len(modules.sizes), np.nan), *np.full((2, len(modules.items)), np.nan))
-    return Stability(*(np.mean(values, axis=0) for values in zip(*compared, strict=True)))
+    """The mean of each measure over the reruns, or NaN if there are no reruns."""
+    if not reruns:
+        return Stability.constant(modules, np.nan)
+    comparisons = [_compare(modules, rerun) for rerun in reruns]
+    return Stability(
+        stability=np.mean([comparison.stability for comparison in comparisons], axis=0),
+        confidence=np.mean([comparison.confidence for comparison in comparisons], axis=0),
+        partners=np.mean([comparison.partners for comparison in comparisons], axis=0),
+    )
 
 
 def _compare(modules: Run, rerun: Rerun) -> Stability:
-    other = modules_of(rerun.run)
-    if not len(other.items) or not len(modules.items):
-        return Stability(np.zeros(len(modules.sizes)), *np.zeros((2, len(modules.items))))
-    theirs = incidence(other)
-    shared = (incidence(modules) @ theirs.T).toarray()
-    jaccard = shared / (modules.sizes[:, None] + other.sizes - shared)
-    # Each pair of an entry and a module of the other run that has its gene.
-    entries, found_in = theirs.T.tocsr()[modules.items].nonzero()
-    own = modules.clusters[entries]
-    stays, partners = np.zeros((2, len(modules.items)))
-    np.maximum.at(stays, entries, found_in == jaccard.argmax(axis=1)[own])
-    np.maximum.at(partners, entries, (shared[own, found_in] - 1) / (modules.sizes[own] - 1))
-    # Noise stays in its module about every second time, as the resample has most of the same samples.
-    confirmed = stays * np.broadcast_to(rerun.predicted, modules.item_count)[modules.items]
-    return Stability(jaccard.max(axis=1), confirmed, partners)
+    """The three measures for one rerun."""
+    new_modules = modules_of(rerun.run)
+    if len(modules.items) == 0 or len(new_modules.items) == 0:
+        return Stability.constant(modules, 0.0)
+
+    # Both tables have a row for each module, and a column for each new module.
+    new_incidence = incidence(new_modules)
+    shared_genes = (incidence(modules) @ new_incidence.T).toarray()
+    jaccard = shared_genes / (modules.sizes[:, None] + new_modules.sizes - shared_genes)
+    stability, match = jaccard.max(axis=1), jaccard.argmax(axis=1)
+
+    # Pair each membership with every new module that contains its gene. If there are several, the best one counts.
+    membership, new_module = new_incidence.T.tocsr()[modules.items].nonzero()
+    module = modules.clusters[membership]
+    confidence, partners = np.zeros(len(modules.items)), np.zeros(len(modules.items))
+    np.maximum.at(confidence, membership, new_module == match[module])
+    np.maximum.at(partners, membership, (shared_genes[module, new_module] - 1) / (modules.sizes[module] - 1))
+
+    # Staying in the match is not enough. A resample has mostly the same samples, so a gene that is pure noise stays
+    # about every second time.
+    if rerun.predicted is not None:
+        confidence *= rerun.predicted[modules.items]
+    return Stability(stability, confidence, partners)
 
 
 def resampled_runs(
-    wanted: Sequence[Candidate], clusterers: Mapping[str, Clusterer], folds: Folds, progress: Progress
+    candidates: Sequence[Candidate], clusterers: Mapping[str, Clusterer], folds: Folds, progress: Progress
 ) -> dict[str, list[Rerun]]:
-    """Each candidate's run on each resample. Candidates of one algorithm share their work."""
-    found: dict[str, list[Rerun]] = {}
-    for algorithm in dict.fromkeys(candidate.algorithm for candidate in wanted):
-        clusterer = clusterers[algorithm].only([own.run for own in wanted if own.algorithm == algorithm])
-        draws = folds.resamples(FEWER_RESAMPLES if len(clusterer.data.rows) > MANY_GENES else RESAMPLES, clusterer.seed)
-        threads = 1 if clusterer.plan.plugin else clusterer.threads  # a plug-in may not be safe on several
-        for number, reruns in enumerate(ordered_map(partial(_rerun, clusterer), draws, threads), 1):
-            progress(f"{algorithm}: resample {number} of {len(draws)}")
+    """Cluster each resample with each candidate's algorithm and setting. The reruns come by the candidate's name."""
+    runs_by_algorithm: dict[str, list[Run]] = {}
+    for candidate in candidates:
+        runs_by_algorithm.setdefault(candidate.algorithm, []).append(candidate.run)
+
+    reruns_by_candidate: dict[str, list[Rerun]] = {}
+    for algorithm, runs in runs_by_algorithm.items():
+        clusterer = clusterers[algorithm].restricted_to(runs)  # together, as they may share work such as a tree
+        count = FEWER_RESAMPLES if len(clusterer.data.rows) > MANY_GENES else RESAMPLES
+        resamples = folds.resamples(count, clusterer.seed)
+        threads = 1 if clusterer.plan.plugin else clusterer.threads  # a plug-in may not be thread-safe
+        for number, reruns in enumerate(ordered_map(partial(_cluster_resample, clusterer), resamples, threads), 1):
+            progress(f"{algorithm}: resample {number} of {len(resamples)}")
             for rerun in reruns:
-                found.setdefault(f"{algorithm}:{rerun.run.name}", []).append(rerun)
-    return found
+                reruns_by_candidate.setdefault(f"{algorithm}:{rerun.run.name}", []).append(rerun)
+    return reruns_by_candidate
 
 
-def _rerun(clusterer: Clusterer, drawn: Ints) -> list[Rerun]:
-    runs, matrix = replace(clusterer, threads=1).on(drawn).runs, clusterer.data.matrix
-    prediction = Prediction(standardised(matrix), drawn, np.setdiff1d(np.arange(matrix.shape[1]), drawn))
+def _cluster_resample(clusterer: Clusterer, samples: Ints) -> list[Rerun]:
+    """A rerun for each of the clusterer's settings, made on these samples and tested on the others."""
+    runs = replace(clusterer, threads=1).cluster(samples).runs  # the resamples already run in parallel
+    matrix = clusterer.data.matrix
+    left_out = np.setdiff1d(np.arange(matrix.shape[1]), samples)
+    prediction = Prediction(standardised(matrix), samples, left_out)
     return [Rerun(run, prediction.predicted(modules_of(run))) for run in runs]
 
 
-def neighbours(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Rerun]:
-    """The same algorithm's runs that lie one step away in one setting. Values with no order are all one step apart."""
+def neighbouring_runs(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Rerun]:
+    """The runs of the same algorithm that differ from the candidate by one step in one setting.
+
+    If k = 5, 10, 20 and 30 were tried, the neighbours of k = 10 are k = 5 and k = 20. Values that have no order, such
+    as the names of distances, are all one step apart.
+    """
     runs = [other.run for other in candidates if other.algorithm == candidate.algorithm]
     steps = np.zeros(len(runs), int)
-    for name, value in candidate.run.settings.items():
-        values = [repr(run.settings[name]) for run in runs]
-        scale = list(dict.fromkeys(values))
-        distances = np.array([abs(scale.index(other) - scale.index(repr(value))) for other in values])
-        steps += distances if all(magnitude(run.settings[name]) is not None for run in runs) else distances > 0
-    return [Rerun(run) for run, distance in zip(runs, steps, strict=True) if distance == 1]
+    for setting, value in candidate.run.settings.items():
+        values = [repr(run.settings[setting]) for run in runs]  # as text, since a value may be unhashable
+        order = list(dict.fromkeys(values))
+        distances = np.array([abs(order.index(other) - order.index(repr(value))) for other in values])
+        if all(magnitude(run.settings[setting]) is not None for run in runs):
+            steps += distances
+        else:
+            steps += np.minimum(distances, 1)
+    return [Rerun(run) for run, step_count in zip(runs, steps, strict=True) if step_count == 1]

@@ -1,4 +1,9 @@
-"""The steps from a matrix to gene modules, which the workflow and `clustrobust.choose` share, and their working files."""
+"""The steps from a matrix to gene modules, and the working files between them.
+
+The workflow runs each step as a job, and `clustrobust.choose` runs them in turn. Once the samples are in folds,
+`score_algorithm` scores one algorithm's candidates. `Scores` gathers all algorithms, and gives the verdict and the
+answer.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,17 +18,14 @@ from clustrobust.files import atomic
 from clustrobust.io.memberships import load_runs, save_runs
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import Constraints
-from clustrobust.selection.genes.answer import Answer, Level, answer
-from clustrobust.selection.genes.candidates import Candidate, Clusterer, Progress, score_candidates, skip_if_slow
+from clustrobust.selection.genes.answer import Answer, Level, build_answer
+from clustrobust.selection.genes.candidates import Candidate, Clusterer, score_candidates, skip_if_slow
 from clustrobust.selection.genes.folds import FOLDS, Folds
 from clustrobust.selection.genes.verdict import Evidence, weigh_evidence
-from clustrobust.selection.stored import Unscored, with_results
+from clustrobust.selection.resampling import Progress, no_progress
+from clustrobust.selection.stored import Unscored, load_statuses
 from clustrobust.store.layout import key
 from clustrobust.store.status import Status
-
-# The steps from a matrix to gene modules. The workflow runs each as a job, and `clustrobust.choose` runs them in turn.
-#
-# Once the samples are in folds, `score` runs one algorithm, and `Scores` gives the verdict and the answer.
 
 
 class Scored(NamedTuple):
@@ -34,8 +36,8 @@ class Scored(NamedTuple):
     notes: list[str]
 
 
-def score(
-    algorithm: str, clusterer: Clusterer, folds: Folds, most_work: float | None, progress: Progress = lambda text: None
+def score_algorithm(
+    algorithm: str, clusterer: Clusterer, folds: Folds, most_work: float | None, progress: Progress = no_progress
 ) -> Scored:
     skip_if_slow(algorithm, clusterer.data, most_work)
     return Scored(clusterer, *score_candidates(algorithm, clusterer, folds, progress))
@@ -43,6 +45,8 @@ def score(
 
 @dataclass(frozen=True, eq=False)
 class Scores:
+    """The scored candidates of all algorithms."""
+
     folds: Folds
     scored: Mapping[str, Scored]  # by algorithm
     unscored: Unscored
@@ -62,11 +66,8 @@ class Scores:
     def evidence(self) -> Evidence:
         return weigh_evidence(self.candidates, self.clusterers, self.folds)
 
-    def answer(self, evidence: Evidence, constraints: Constraints, progress: Progress = lambda text: None) -> Answer:
-        return answer(self.candidates, self.clusterers, self.folds, evidence, constraints, progress)
-
-
-# What one job of `choose` keeps for the next.
+    def answer(self, evidence: Evidence, constraints: Constraints, progress: Progress = no_progress) -> Answer:
+        return build_answer(self.candidates, self.clusterers, self.folds, evidence, constraints, progress)
 
 
 def load_folds(status: Path) -> Folds:
@@ -79,10 +80,11 @@ def save_candidates(candidates: Sequence[Candidate], runs: Path, gains: Path) ->
         np.savez(scratch, *(in_fold for candidate in candidates for in_fold in candidate.gains))
 
 
-def load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]:
+def _load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]:
     with np.load(gains) as stored:
         arrays = list(stored.values())
-    return [Candidate(algorithm, run, arrays[FOLDS * at : FOLDS * (at + 1)]) for at, run in enumerate(load_runs(runs))]
+    by_run = [arrays[start : start + FOLDS] for start in range(0, len(arrays), FOLDS)]
+    return [Candidate(algorithm, run, by_fold) for run, by_fold in zip(load_runs(runs), by_run, strict=True)]
 
 
 def load_scores(
@@ -90,13 +92,13 @@ def load_scores(
 ) -> Scores:
     """`folder` has the files of each algorithm's job."""
     data = Expression.load(matrix)
-    finished, unscored = with_results(folder, algorithms)
+    finished, unscored = load_statuses(folder, algorithms)
     scored = {}
     for name, status in finished.items():
         runs, gains = (folder / f"{key(name)}.{ending}.npz" for ending in ("runs", "gains"))
         plan, seed, threshold, signed = (status.metadata[field] for field in ("plan", "seed", "threshold", "signed"))
         clusterer = Clusterer(Plan(**plan), data, seed, threads, threshold, signed, plugin_folder)
-        scored[name] = Scored(clusterer, load_candidates(name, runs, gains), status.metadata["notes"])
+        scored[name] = Scored(clusterer, _load_candidates(name, runs, gains), status.metadata["notes"])
     return Scores(load_folds(planned), scored, unscored)
 
 

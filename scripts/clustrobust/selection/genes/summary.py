@@ -1,4 +1,4 @@
-"""The answer in a few plain lines."""
+"""The summary that `choose` prints for genes. The report shows the same lines, and finds some by their heading."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
@@ -6,104 +6,153 @@ from typing import Any
 
 import pandas as pd
 
+from clustrobust._utils.text import counted, listed
 from clustrobust.runs import Run
-from clustrobust.selection.constraints import Constraints, allowed
-from clustrobust.selection.genes.answer import Answer
-from clustrobust.selection.genes.folds import Folds
+from clustrobust.selection.constraints import Constraints, within_limits
+from clustrobust.selection.genes.answer import Answer, Level
+from clustrobust.selection.genes.folds import FOLDS, Folds
 from clustrobust.selection.genes.stability import MANY_GENES, RESAMPLES
 from clustrobust.selection.genes.verdict import TOLERANCE, Evidence, near_best
-from clustrobust.selection.verdicts import GRADES, NO_STRUCTURE, STABLE
+from clustrobust.selection.verdicts import (
+    NO_STRUCTURE,
+    OTHER_LEVELS,
+    RESAMPLED_SHARE,
+    SIGNIFICANT,
+    STABLE,
+    describe_grades,
+    has_or_have,
+    is_or_are,
+    was_or_were,
+)
 
-CLOSE = 3  # candidates to name
-MOST_Q = 0.05
+RUNNERS_UP = 3  # candidates to name beside the chosen one
 
 
 def headline(answer: Answer) -> str:
     chosen = answer.row()
-    if answer.evidence.verdict == NO_STRUCTURE:
-        return "no structure" + (f"; {chosen['candidate']} was taken all the same" if chosen else "")
-    return f"{_modules(chosen)}, from {chosen['candidate']}"
+    if answer.evidence.verdict != NO_STRUCTURE:
+        return f"{counted(chosen['clusters'], 'module')}, from {chosen['candidate']}"
+    if chosen:
+        return f"no structure; the modules of {chosen['candidate']} are given as requested"
+    return "no structure"
 
 
 def explanation(answer: Answer, folds: Folds) -> Iterator[tuple[str, str]]:
     """Each line's heading and its sentences."""
     evidence, chosen = answer.evidence, answer.row()
     if evidence.verdict == NO_STRUCTURE:
-        yield "Why", _shortfall(evidence, len(answer.candidates))
+        yield "Why", _why_no_structure(evidence, len(answer.candidates), folds)
     elif chosen:
-        yield (
-            "Why",
-            f"{_score(chosen, folds)} {_rule(answer)} On shuffled data the best scores {evidence.shuffled:.3f}.",
-        )
+        shuffled = f"On shuffled data, the best candidate scores {evidence.shuffled:.3f}."
+        yield "Why", f"{_describe_score(chosen, folds)} {_why_chosen(answer)} {shuffled}"
     if chosen:
-        yield from _of_choice(answer)
+        yield from _describe_choice(answer)
     yield "Samples", folds.note
 
 
-def significant(tests: pd.DataFrame, modules: Run, finding: str) -> str:
-    """A sentence and a space; nothing if there are no modules."""
-    count, total = tests["cluster"][tests["q"] < MOST_Q].nunique(), len(modules.sizes)
-    return f"{finding} (q < {MOST_Q}): {count} of {_modules({'clusters': total})}. " if total else ""
+def count_significant(tests: pd.DataFrame, modules: Run, finding: str) -> list[str]:
+    """A sentence on how many modules are `finding`, such as "enriched"; or none, if there are no modules."""
+    if len(modules.sizes) == 0:
+        return []
+    count = tests["cluster"][tests["q"] < SIGNIFICANT].nunique()
+    share = f"{count:,} of {counted(len(modules.sizes), 'module')}"
+    return [f"{share} {is_or_are(count)} {finding} (false discovery rate q < {SIGNIFICANT})."]
 
 
-def _shortfall(evidence: Evidence, candidates: int) -> str:
+def _meaning_of_score(folds: Folds) -> str:
+    if folds.folds:
+        return "The score is the share of the variation in expression that the modules predict in held-out samples."
+    return "The score is the share of the variation in expression that the modules explain beyond chance."
+
+
+def _why_no_structure(evidence: Evidence, candidate_count: int, folds: Folds) -> str:
+    tried = f"No candidate (algorithm and setting) of the {candidate_count} tried gives modules better than chance."
     if evidence.score <= 0:
-        return f"None of the {candidates} candidates scores above 0, which is the score of having no modules at all."
+        best = "None scores above 0, which is the score of having no modules at all."
+    else:
+        best = (
+            f"The best, {evidence.best}, scores {evidence.score:.2g}, and would need over {evidence.needed:.2g} to "
+            f"stand out from its score of {evidence.shuffled:.2g} on shuffled data."
+        )
+    return f"{tried} {best} {_meaning_of_score(folds)}"
+
+
+def _describe_score(chosen: Mapping[str, Any], folds: Folds) -> str:
+    trials = f"in {FOLDS}-fold cross-validation" if folds.folds else f"against {FOLDS} shuffled copies of the data"
+    spread = f"from {chosen['score_low']:.3f} to {chosen['score_high']:.3f} {trials}"
+    return f"These modules score {chosen['score']:.3f} ({spread}). {_meaning_of_score(folds)}"
+
+
+def _why_chosen(answer: Answer) -> str:
+    if answer.constraints.take:
+        return f"You asked for this candidate. The best score of any is {answer.candidates['score'].max():.3f}."
+    allowed = within_limits(answer.candidates, answer.constraints)
+    if len(allowed) == 1:
+        return "This is the only candidate (algorithm and setting) that could be chosen."
+    tried, near = f"{len(allowed)} candidates (algorithms and settings)", len(near_best(allowed))
+    if near == 1:
+        return f"This is the best of {tried}, and no other scores within {TOLERANCE:.0%} of it."
     return (
-        f"The best of {candidates} candidates, {evidence.best}, scores {evidence.score:.2g}. It scores "
-        f"{evidence.shuffled:.2g} on shuffled data, and would need over {evidence.needed:.2g} to be more than chance."
+        f"Of {tried}, {near} score within {TOLERANCE:.0%} of the best, {allowed['score'].max():.3f}. This one was "
+        "chosen because it has the fewest modules among them."
     )
 
 
-def _score(chosen: Mapping[str, Any], folds: Folds) -> str:
-    score = f"{chosen['score']:.3f} ({chosen['score_low']:.3f} to {chosen['score_high']:.3f})"
-    if not folds.folds:
-        return f"Its score is {score}: the share of variation that its modules explain, beyond chance."
-    return f"Its score is {score}: the share of variation that its modules predict in samples that were held out."
+def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:
+    if flags := _limit_flags(answer.constraints):
+        yield "Limits", f"The choice was limited by {listed(flags)}."
 
+    allowed = within_limits(answer.candidates, answer.constraints)
+    others = allowed[allowed["level"] != "chosen"].drop_duplicates("algorithm").head(RUNNERS_UP).to_dict("records")
+    if others:
+        described = listed(map(_describe_candidate, others))
+        yield "Runners-up", f"The best of the other candidates (one per algorithm): {described}."
 
-def _rule(answer: Answer) -> str:
-    if answer.constraints.take:
-        return f"It was asked for. The best score of all is {answer.candidates['score'].max():.3f}."
-    pool = allowed(answer.candidates, answer.constraints)
-    if (near := len(near_best(pool))) == 1:
-        return f"That is the best of {len(pool)} candidates, and no other comes within {TOLERANCE:.0%}."
-    best = f"within {TOLERANCE:.0%} of the best, {pool['score'].max():.3f}"
-    return f"Of {len(pool)} candidates, {near} are {best}, and it has the fewest modules of those."
-
-
-def _of_choice(answer: Answer) -> Iterator[tuple[str, str]]:
-    usual = asdict(Constraints(answer.constraints.take))
-    if limits := [f"{name} {value}" for name, value in asdict(answer.constraints).items() if value != usual[name]]:
-        yield "Limits", ", ".join(limits).replace("_", " ") + "."
-    pool = allowed(answer.candidates, answer.constraints)
-    close = pool[pool["level"] != "chosen"].drop_duplicates("algorithm").head(CLOSE).to_dict("records")
-    if close:
-        yield "Close", "; ".join(map(_brief, close)) + "."
-    level = answer.levels["chosen"]
-    inside, usable = len(set(level.modules.items.tolist())), level.modules.item_count
-    aside = level.members.index[level.members["reason"].str.startswith("set aside")].size
-    more = f" Preparation set aside {aside:,} more." if aside else ""
-    yield "Genes", f"{inside:,} of the {usable:,} that were clustered ({inside / usable:.0%}) are in modules.{more}"
+    chosen = answer.levels["chosen"]
+    yield "Genes", _describe_genes(chosen)
     if answer.resamples:
-        counts = level.clusters["grade"].value_counts()
-        grades = ", ".join(f"{counts.get(word, 0)} {word}" for word in GRADES)
-        sure = level.members.index[level.members["confidence"] >= STABLE].nunique()
-        fewer = f" (not {RESAMPLES}, for speed above {MANY_GENES:,} genes)" * (usable > MANY_GENES)
-        yield (
-            "Modules",
-            f"{grades}, over {answer.resamples} resamples of the samples{fewer}. {sure:,} genes have a "
-            f"confidence of {STABLE} or more.",
-        )
+        yield "Modules", _describe_stability(chosen, answer.resamples)
+        yield "Confidence", _describe_confidence(chosen)
     else:
-        yield "Modules", "There are too few samples to resample, so stability and confidence are blank."
-    for name in ("coarser", "finer"):
-        yield name.capitalize(), f"{_brief(row)}." if (row := answer.row(name)) else f"No useful candidate is {name}."
+        yield "Modules", "There are too few samples to leave any out, so stability and confidence were not measured."
+
+    for level, comparison in OTHER_LEVELS.items():
+        if row := answer.row(level):
+            yield level.capitalize(), f"For {comparison} modules, see {_describe_candidate(row)}."
+        else:
+            yield level.capitalize(), f"No useful candidate has {comparison} modules."
 
 
-def _brief(row: Mapping[Any, Any]) -> str:
-    return f"{row['candidate']} ({_modules(row)}, score {row['score']:.3f})"
+def _limit_flags(constraints: Constraints) -> list[str]:
+    """The limits that differ from their defaults, as they are given on the command line."""
+    defaults = asdict(Constraints(constraints.take))
+    changed = {name: value for name, value in asdict(constraints).items() if value != defaults[name]}
+    return [f"--{name.replace('_', '-')} {value}" for name, value in changed.items()]
 
 
-def _modules(row: Mapping[Any, Any]) -> str:
-    return f"{row['clusters']} module{'s' * (row['clusters'] != 1)}"
+def _describe_candidate(row: Mapping[Any, Any]) -> str:
+    return f"{row['candidate']} ({counted(row['clusters'], 'module')}, score {row['score']:.3f})"
+
+
+def _describe_genes(level: Level) -> str:
+    inside, clustered = len(set(level.modules.items.tolist())), level.modules.item_count
+    text = f"{inside:,} of the {clustered:,} genes that were clustered ({inside / clustered:.0%}) are in a module."
+    if filtered := int(level.members["reason"].str.startswith("set aside").sum()):
+        text += f" Another {counted(filtered, 'gene')} {was_or_were(filtered)} filtered out before clustering."
+    return text
+
+
+def _describe_stability(level: Level, resamples: int) -> str:
+    left_out = f"about {1 - RESAMPLED_SHARE:.0%} of the samples"
+    text = describe_grades(level.clusters["grade"].tolist(), "module", left_out, resamples)
+    if level.modules.item_count > MANY_GENES:
+        text += f" To save time, fewer than the usual {RESAMPLES} resamples are used above {MANY_GENES:,} genes."
+    return text
+
+
+def _describe_confidence(level: Level) -> str:
+    confident = level.members.index[level.members["confidence"] >= STABLE].nunique()
+    return (
+        f"{counted(confident, 'gene')} {has_or_have(confident)} a confidence of {STABLE} or more. Confidence is the "
+        "share of resamples in which a gene stays in its module, and also follows it in the samples that were left out."
+    )
