@@ -4,6 +4,7 @@ import numpy as np
 
 from clustrobust._utils.arrays import Floats
 from clustrobust.data.missing import usable_rows
+from clustrobust.data.prepare import minimum_samples
 
 NOISE = 0.25  # of a row's standard deviation; two copies of a row then correlate at about 0.94
 
@@ -24,4 +25,4 @@ def resample(matrix: Floats, rows: int, samples: int, seed: int) -> Floats:
 
 def default_min_samples(samples: int) -> int:
     """As the workflow sets it."""
-    return max(3, (samples + 1) // 2)
+    return minimum_samples("the resample", samples, None)

@@ -15,7 +15,7 @@ from clustrobust.study.worker import Metadata, serve
 def main(
     matrix: Path,
     prepared: Path,
-    known: Path | None,
+    annotation_file: Path | None,
     levels: Path,
     labels: list[str],
     batch: list[str],
@@ -23,8 +23,8 @@ def main(
     folder: Path,
 ) -> Metadata:
     record, clusters = Status.load(prepared).metadata, dict(np.load(levels))
-    if known:  # single cells, whose annotations have a file
-        annotations, items = Annotations.load(known), Expression.load(matrix).items
+    if annotation_file:  # single cells, whose annotations have a file
+        annotations, items = Annotations.load(annotation_file), Expression.load(matrix).items
     else:
         annotations, items = Annotations(record["sample_groups"], record["depths"]), record["sample_names"]
     gathered = gather_labels(items, annotations.traits, [*record["sample_groups"], *labels], batch)

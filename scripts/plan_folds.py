@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from clustrobust.io.sample_table import conditions_of, read_sample_table
-from clustrobust.selection.constraints import refuse_cells
+from clustrobust.selection.constraints import require_cells_as_items
 from clustrobust.selection.genes.folds import plan_folds
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, serve
@@ -13,7 +13,7 @@ from clustrobust.study.worker import Metadata, serve
 def main(prepared: Path, table: Path | None, condition: list[str], seed: int) -> Metadata:
     metadata = Status.load(prepared).metadata
     if "cells" in metadata:
-        refuse_cells("genes")
+        require_cells_as_items("genes")
     sample_table = read_sample_table(table) if table else None
     conditions, source = conditions_of(metadata["sample_names"], metadata["sample_groups"], sample_table, condition)
     return asdict(plan_folds(conditions, seed, source))

@@ -9,10 +9,10 @@ from clustrobust.io.single_cell.files import files_behind
 from clustrobust.study.worker import Metadata, serve
 
 
-def main(source: Path, options: dict[str, Any], matrix: Path, known: Path) -> Metadata:
+def main(source: Path, options: dict[str, Any], matrix: Path, annotation_file: Path) -> Metadata:
     prepared = prepare_cells(source, options)
     prepared.data.save(matrix)
-    prepared.known.save(known)
+    prepared.annotations.save(annotation_file)
     return prepared.record | {"sha256": sha256(files_behind(source)[0])}
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from clustrobust.algorithms.plan import Plan
 from clustrobust.data.expression import Expression
 from clustrobust.selection.clusters import save_clusterings
-from clustrobust.selection.constraints import refuse_cells
+from clustrobust.selection.constraints import require_cells_as_items
 from clustrobust.selection.resampling import SubsetClusterer
 from clustrobust.selection.steps import STEPS_BY_ITEMS
 from clustrobust.store.status import Status
@@ -26,7 +26,7 @@ def main(
 ) -> None:
     record, steps = Status.load(prepared).metadata, STEPS_BY_ITEMS[items]
     if "cells" in record:
-        refuse_cells(items)
+        require_cells_as_items(items)
     data, _ = steps.points(Expression.load(matrix), record)
     clusterer = SubsetClusterer(algorithm, Plan(**plan), seed, threads, plugin_folder, progress)
     save_clusterings(clusterings, steps.clusterings(clusterer, data.matrix))

@@ -15,18 +15,18 @@ def main(
     results: Path,
     steps: dict[str, list[str]],
     items: str,
-    idle: list[str],
+    inapplicable: list[str],
     run: dict[str, Any],
     table: Path,
     provenance: Path,
 ) -> Metadata:
     layout = Layout(results)
-    outcomes = [Outcome.load(layout, dataset, names, idle) for dataset, names in steps.items()]
+    outcomes = [Outcome.load(layout, dataset, names, inapplicable) for dataset, names in steps.items()]
     write_frame(table, choice_table(outcomes, items))
     write_provenance(provenance, jobs_behind(layout.listing("choice")).values(), **run)
     return {
         "steps": steps,
-        "idle": idle,
+        "idle": inapplicable,
         "summaries": {outcome.dataset: outcome.summary() for outcome in outcomes},
         "failed": any(outcome.has_failures for outcome in outcomes),
         "also_wrote": [str(write_summary(layout, outcome)) for outcome in outcomes],

@@ -53,7 +53,7 @@ def ages(folder, pattern):
 
 
 def write_matrix(path, seed=0, size=20):
-    matrix, _ = planted(seed, groups=4, size=size, samples=12, noise=0.4, loose=20, gaps=0.01)
+    matrix, _ = planted(seed, groups=4, size=size, samples=12, noise=0.4, loose=20, missing=0.01)
     lines = ["\t".join(["id", *(f"s{column}" for column in range(matrix.shape[1]))])]
     lines += ("\t".join([f"g{at}", *(f"{value:.4f}" for value in row)]) for at, row in enumerate(matrix))
     path.write_text("\n".join(lines) + "\n")

@@ -28,12 +28,12 @@ def cluster_sets(run):
     return {frozenset(run.items[run.clusters == number].tolist()) for number in range(len(run.sizes))}
 
 
-def planted(seed, groups=5, size=40, samples=30, noise=0.5, loose=0, gaps=0.0):
+def planted(seed, groups=5, size=40, samples=30, noise=0.5, loose=0, missing=0.0):
     """Noisy copies of orthogonal unit-variance patterns, then `loose` rows of noise; and the true labels."""
     rng = np.random.default_rng(seed)
     basis = np.linalg.qr(np.column_stack([np.ones(samples), rng.normal(size=(samples, groups))]))[0]
     labels = np.repeat(np.arange(groups), size)
     grouped = np.sqrt(samples) * basis[:, 1:].T[labels] + noise * rng.normal(size=(len(labels), samples))
     matrix = np.vstack([grouped, rng.normal(size=(loose, samples))])
-    matrix[rng.random(matrix.shape) < gaps] = np.nan
+    matrix[rng.random(matrix.shape) < missing] = np.nan
     return matrix, np.concatenate([labels, np.full(loose, -1)])

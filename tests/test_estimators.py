@@ -15,7 +15,7 @@ from support import planted
 pytestmark = pytest.mark.filterwarnings("ignore:X has two columns", "ignore:No row is clustered")
 
 CLASSES = [QT, WGCNA, Paraclique, NNN, CLICK, SOM]
-MATRIX, TRUTH = planted(0, groups=4, size=25, samples=20, noise=0.3, gaps=0.02)
+MATRIX, TRUTH = planted(0, groups=4, size=25, samples=20, noise=0.3, missing=0.02)
 SUITED = [QT(0.4), WGCNA(), Paraclique(threshold=0.7), NNN(), CLICK(), SOM("2x2-rect")]
 
 
@@ -62,7 +62,7 @@ def test_planted_clusters_with_missing_values_are_found_at_the_end_of_a_pipeline
     ],
 )
 def test_alone_and_as_a_plug_in_it_gives_the_built_ins_clusters(made, values, options):
-    matrix, _ = planted(1, size=25, samples=15, noise=1, gaps=0.05)
+    matrix, _ = planted(1, size=25, samples=15, noise=1, missing=0.05)
     matrix[3] = 1
     name = made.__name__.lower()
     expected = clustrobust.sweep(matrix, name, values, **options).labels

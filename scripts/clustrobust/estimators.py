@@ -20,7 +20,7 @@ from clustrobust.algorithms.running import Swept
 from clustrobust.api._arguments import plain
 from clustrobust.api._clustering import built_in, make_runs
 from clustrobust.data.dataframe import as_expression
-from clustrobust.data.prepare import FEWEST
+from clustrobust.data.prepare import MIN_SIZE
 from clustrobust.errors import NotApplicableError
 from clustrobust.runs import Run
 
@@ -41,10 +41,10 @@ class _Clusterer(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of X, an array or DataFrame of genes x samples. `y` is ignored."""
-        checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": FEWEST, "ensure_min_features": 2}
+        checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": MIN_SIZE, "ensure_min_features": 2}
         frame = pd.DataFrame(validate_data(self, X, dtype=np.float64, **checks))
         frame.attrs = X.attrs if isinstance(X, pd.DataFrame) else {}
-        if self._correlates and frame.shape[1] < FEWEST:
+        if self._correlates and frame.shape[1] < MIN_SIZE:
             warnings.warn("X has two columns, so every correlation between its rows is 1 or -1.", stacklevel=2)
         swept = self._sweep(frame)
         (run,) = swept.runs

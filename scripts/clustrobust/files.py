@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+LIST_SEPARATOR = " | "  # between the notes, warnings or cautions that share one cell of a table
 FORMULA = re.compile(r"\s*[-=+@]")
 
 

@@ -176,7 +176,7 @@ def test_adoption_and_merging_use_mean_correlations():
 
 
 def test_threads_change_nothing_and_the_model_is_noted():
-    matrix = planted(1, size=130, samples=10, noise=1, gaps=0.03)[0]
+    matrix = planted(1, size=130, samples=10, noise=1, missing=0.03)[0]
     task = make_task("click", matrix, threads=3)
     for one, several in zip(sweep("click", matrix), click.sweep(task), strict=True):
         assert np.array_equal(one.labels, several.labels)

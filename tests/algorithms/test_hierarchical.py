@@ -63,7 +63,7 @@ def test_correlation_distances():
 
 
 def test_dropped_rows_are_unclustered_and_noted():
-    matrix, _ = planted(0, gaps=0.01)
+    matrix, _ = planted(0, missing=0.01)
     task = make_task("average", matrix, [5], {"gaps": "drop"})
     (run,) = average(task)
     incomplete = np.isnan(matrix).any(axis=1)

@@ -54,7 +54,7 @@ def test_shared_starts_are_nested_and_independent_ones_are_not():
 
 
 def test_the_seed_and_the_starts_matter_but_threads_do_not():
-    matrix, _ = planted(0, gaps=0.05)
+    matrix, _ = planted(0, missing=0.05)
     runs = sweep("kmeans", matrix, [10, 20, 30])
     assert [run.name for run in runs] == ["k=10", "k=20", "k=30"]
     for changes, same in [

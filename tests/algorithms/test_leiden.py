@@ -56,7 +56,7 @@ def test_modularity_is_within_one_percent_of_igraphs(resolution):
 
 
 def test_it_finds_planted_groups_despite_missing_values():
-    matrix, truth = planted(1, gaps=0.02)
+    matrix, truth = planted(1, missing=0.02)
     (run,) = sweep("leiden", matrix, [0.5])
     assert cluster_sets(run) == {frozenset(np.flatnonzero(truth == group)) for group in range(5)}
 

@@ -65,7 +65,7 @@ def test_levels_keep_the_order_of_distances():
 
 
 def test_threads_change_nothing():
-    matrix = planted(0, size=100, samples=8, loose=200, gaps=0.02)[0]
+    matrix = planted(0, size=100, samples=8, loose=200, missing=0.02)[0]
     for one, several in zip(sweep("qt", matrix), sweep("qt", matrix, threads=3), strict=True):
         assert one.name == several.name
         assert np.array_equal(one.labels, several.labels)

@@ -50,7 +50,7 @@ def test_training_is_plain_online_training(grid, samples):
 
 
 def test_neither_threads_nor_the_seed_matter():
-    matrix, _ = planted(0, gaps=0.05)
+    matrix, _ = planted(0, missing=0.05)
     grids = ["3x4-hex", "5x2-rect", "4x4-hex"]
     runs = sweep("som", matrix, grids)
     assert [run.name for run in runs] == [f"grid={grid}" for grid in grids]

@@ -17,7 +17,7 @@ def frame(matrix):
 
 @pytest.fixture(scope="module")
 def case():
-    matrix, truth = planted(0, groups=5, size=30, samples=30, noise=0.7, loose=150, gaps=0.01)
+    matrix, truth = planted(0, groups=5, size=30, samples=30, noise=0.7, loose=150, missing=0.01)
     matrix[-1] = 1
     return frame(matrix), truth, clustrobust.choose(frame(matrix), algorithms=QUICK)
 
@@ -106,7 +106,7 @@ def test_a_plugins_error_leaves_the_choice_to_the_others_as_in_the_workflow(case
 
 @pytest.mark.parametrize("items", ["genes", "samples", "cells"])
 def test_the_workflows_limit_on_items_applies(case, items):
-    with pytest.raises(TooLargeError, match="usable items, over the limit of 200,000"):
+    with pytest.raises(TooLargeError, match=r"usable (genes|cells), over the limit of 200,000"):
         clustrobust.choose(np.random.default_rng(0).normal(size=(200_001, 10)), items)
     with pytest.raises(TooLargeError, match="over the limit of 100"):
         clustrobust.choose(case[0].fillna(0), items, limits={"items": 100})

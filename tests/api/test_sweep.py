@@ -169,7 +169,7 @@ def test_ids_are_kept_and_unusable_rows_stay_in_place(index):
     ],
 )
 def test_every_form_of_matrix_and_missing_value(form):
-    matrix, _ = planted(1, size=10, noise=2, gaps=0.1)
+    matrix, _ = planted(1, size=10, noise=2, missing=0.1)
     assert clustrobust.sweep(form(matrix), "ward", [9]).labels.equals(clustrobust.sweep(matrix, "ward", [9]).labels)
 
 
@@ -309,7 +309,7 @@ def test_a_run_of_one_cluster_leaves_adjusted_blank_and_says_why():
     result = clustrobust.sweep(MATRIX, "ward", [1, 4, 5])
     assert np.isnan(result.adjusted)
     assert result.chance == pytest.approx(result.robustness)
-    assert "A run puts all items in one cluster" in repr(result)
+    assert "one run puts everything in one cluster" in repr(result)
 
 
 @pytest.mark.parametrize(("algorithm", "options"), [("ward", {}), (AgglomerativeClustering, {"vary": "n_clusters"})])

@@ -8,7 +8,7 @@ from support import planted
 
 @pytest.mark.parametrize(("rows", "samples"), [(50, 3), (700, 30), (700, 75)])
 def test_any_shape_has_distinct_usable_rows(rows, samples):
-    matrix, _ = planted(0, gaps=0.2)
+    matrix, _ = planted(0, missing=0.2)
     drawn = resample(matrix, rows, samples, seed=1)
     assert drawn.shape == (rows, samples)
     assert usable_rows(drawn, max(3, samples // 2)).all()

@@ -29,9 +29,10 @@ def inspect(*arguments):
 def test_the_summary_says_how_the_file_is_read_and_nothing_is_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = [" ".join(line.split()) for line in inspect(CASES / "htseq_merged.tsv").stdout.splitlines()]
-    assert lines[0].endswith("htseq_merged.tsv: 120 items x 8 samples")
+    assert lines[0].endswith("htseq_merged.tsv: 120 genes x 8 samples")
     starts = ["First ids 'ENSG00000000001'", "Samples 'S1'", "Left out rows as totals: '__no_feature'"]
-    starts += ["Transform logcpm (non-negative whole", "Usable 113 items; 7 are under 1 CPM", "Gaps 0", "Warning: Rows"]
+    starts += ["Transform logcpm (non-negative whole", "Usable 113 genes; 7 are under 1 count per million"]
+    starts += ["Missing 0 values", "Warning: Rows"]
     assert [start for start in starts if not any(line.startswith(start) for line in lines)] == []
     assert not any(tmp_path.iterdir())
 

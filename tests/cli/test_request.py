@@ -64,10 +64,10 @@ def test_two_different_files_that_could_each_be_the_input_are_not_guessed_betwee
         ("--take ward:k=9 --items samples", "ward:k=7, ward:k=8."),
         ("--min-modules 9 --max-modules 3", "--min-modules (9) is above --max-modules (3)"),
         ("--min-size 30 --max-size 20", "--min-size (30) is above --max-size (20)"),
-        ("--labels kind", "--labels is for samples and cells, and not for genes. Leave it out, or use --sample-table."),
-        ("--items samples --gene-sets sets.gmt", "--gene-sets is for genes"),
-        ("--items samples --threshold 0.8", "--threshold is for genes"),
-        ("--items cells --max-size 50", "--max-size is for genes"),
+        ("--labels kind", "--labels applies to samples and cells. For genes, use --sample-table."),
+        ("--items samples --gene-sets sets.gmt", "--gene-sets applies to genes"),
+        ("--items samples --threshold 0.8", "--threshold applies to genes"),
+        ("--items cells --max-size 50", "--max-size applies to genes"),
     ],
 )
 def test_a_mistake_in_the_options_of_choose_is_refused_with_nothing_written(project, options, message):

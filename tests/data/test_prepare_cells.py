@@ -86,7 +86,7 @@ def test_cells_with_no_counts_are_filtered_out_and_the_object_is_left_alone():
     counts[[3, 7]] = 0
     cells = cells_with(csr_matrix(counts))
     data = prepare_cells(cells, {}).data
-    assert (len(data.items), data.set_aside) == (190, {"it has no counts": [3, 7]})
+    assert (len(data.items), data.filtered_out) == (190, {"it has no counts": [3, 7]})
     assert data.matrix == pytest.approx(prepare_cells(cells[data.rows], {}).data.matrix, abs=1e-6)
     assert np.array_equal(cells.X.toarray(), counts)
     assert not cells.obsm and not cells.layers and list(cells.obs) == ["cell_type", "batch"]

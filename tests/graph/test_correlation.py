@@ -42,7 +42,7 @@ def test_a_pair_needs_min_samples():
 
 @pytest.mark.parametrize("missing", [0, 0.01, 0.4])
 def test_bitwise_symmetric_however_blocks_are_cut(missing):
-    correlations = Correlations(planted(1, loose=101, samples=19, gaps=missing)[0], 3)
+    correlations = Correlations(planted(1, loose=101, samples=19, missing=missing)[0], 3)
     whole = correlations.block(ALL, ALL)
     np.testing.assert_array_equal(whole, whole.T)
     rng = np.random.default_rng(0)

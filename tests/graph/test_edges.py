@@ -5,7 +5,7 @@ from clustrobust.graph.correlation import Correlations
 from clustrobust.graph.edges import build_graded_graph, build_graph, count_edges, densest_graph
 from support import planted
 
-MATRIX = planted(0, groups=3, samples=8, noise=0.7, loose=61, gaps=0.15)[0]
+MATRIX = planted(0, groups=3, samples=8, noise=0.7, loose=61, missing=0.15)[0]
 
 
 def strengths(matrix, signed):

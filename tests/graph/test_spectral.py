@@ -94,7 +94,10 @@ def test_three_cliques_that_come_apart(monkeypatch):
 
 
 def test_scan_matches_networkx_on_any_number_of_threads():
-    matrix, grid = planted(2, groups=4, size=60, samples=9, noise=0.8, loose=150, gaps=0.03)[0], [0.8, 0.85, 0.9, 0.95]
+    matrix, grid = (
+        planted(2, groups=4, size=60, samples=9, noise=0.8, loose=150, missing=0.03)[0],
+        [0.8, 0.85, 0.9, 0.95],
+    )
     rows = list(scan(matrix, 7, grid))
     assert rows == list(scan(matrix, 7, grid[::-1], threads=2))
     assert [row.flag for row in rows] == [None, None, None, spectral.TOO_SMALL]

@@ -17,7 +17,7 @@ def measure(matrix, labels):
 @pytest.mark.parametrize("seed", range(12))
 def test_matches_scikit_learn_and_brute_force(seed):
     rng = np.random.default_rng(seed)
-    matrix, labels = planted(seed, size=25, noise=1 + seed % 3, loose=15, gaps=0.05)
+    matrix, labels = planted(seed, size=25, noise=1 + seed % 3, loose=15, missing=0.05)
     matrix *= rng.choice([1, -1 if seed % 2 else 1], size=(len(matrix), 1))
     matrix += labels[:, None] * rng.random() + rng.normal(size=(len(matrix), 1))
     labels[:2] = 20, 21

@@ -110,9 +110,9 @@ def test_ids_under_another_name_are_a_run_with_a_warning():
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        ([1, 1, 2], "one row per item"),
-        ([[1, 2], [1]], "one row per item"),
-        (np.empty((3, 0)), "one row per item"),
+        ([1, 1, 2], "a column for each run"),
+        ([[1, 2], [1]], "a column for each run"),
+        (np.empty((3, 0)), "a column for each run"),
         ([[0.25], [1.5], [2.75]], "measurements"),
         ([["3,7"], ["3"]], r"3\|7"),
         ([[[3, 7]], [3]], r"3\|7"),

@@ -24,7 +24,7 @@ def tables(tmp_path_factory):
     tables["candidates"] = pd.DataFrame(
         {"algorithm": ["_a", "_a", "$\\b$"], "clusters": [0, 4, 9], "score": [0, 0.3, 0.2], "level": ["", "chosen", ""]}
     )
-    tables["one module"] = pd.DataFrame(planted(0, groups=1, gaps=0.02)[0]).rename(columns="$\\s{}$".format)
+    tables["one module"] = pd.DataFrame(planted(0, groups=1, missing=0.02)[0]).rename(columns="$\\s{}$".format)
     tables["sample candidates"] = tables["candidates"].assign(run=["k=2", "k=3", "width=1"], p=[0.01, 0.5, 0.02])
     tables["consensus"] = tables["one module"].corr().abs()
     tables["tree"] = pd.DataFrame(

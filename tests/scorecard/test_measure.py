@@ -25,7 +25,7 @@ def measured(matrix, run=None, recluster=by_peak, subset_items=60, seed=0):
 
 
 def test_trials_use_the_subset_and_geometry_uses_every_item():
-    matrix, seen = planted(0, gaps=0.05)[0], []
+    matrix, seen = planted(0, missing=0.05)[0], []
     result = measured(matrix, by_peak(matrix), lambda part: seen.append(part) or by_peak(part))
     assert json.loads(json.dumps(result, allow_nan=False)) == result
     items = {name: metric["items"] for name, metric in result["metrics"].items()}

@@ -8,7 +8,7 @@ from clustrobust.errors import InputError
 from clustrobust.store.freshness import changed_sources, has_same_sources, is_current
 from clustrobust.store.layout import Layout
 from clustrobust.store.protect import Record, reserved_paths
-from clustrobust.store.publish import CHANGED, OUTDATED, drop_replaced, flaw_of_copy, outdated_results, withdraw
+from clustrobust.store.publish import CHANGED, OUTDATED, drop_replaced, outdated_results, why_copy_is_stale, withdraw
 from clustrobust.store.status import Status, checksums, source_record
 
 
@@ -56,11 +56,11 @@ def study(tmp_path):
 
 
 def test_a_result_is_current_until_a_job_behind_it_starts_again(study):
-    assert is_current(study.tabulated) and flaw_of_copy(study.layout, study.copy) is None
+    assert is_current(study.tabulated) and why_copy_is_stale(study.layout, study.copy) is None
     assert not is_current(study.tabulated, to_run=[study.prepared])
     study.prepared.unlink()  # as when it is interrupted
     assert not is_current(study.tabulated, files=())
-    assert flaw_of_copy(study.layout, study.copy) == OUTDATED
+    assert why_copy_is_stale(study.layout, study.copy) == OUTDATED
     play(study.prepared, {study.layout.expression("a"): "another matrix"})
     assert not is_current(study.tabulated, files=())
 
@@ -88,7 +88,7 @@ def test_an_edit_is_backed_up_whatever_else_is_gone(study, lost):
     if lost:
         (study.layout.root / lost).rename(study.data.with_name("lost"))
     write(study.copy, "my edit")
-    assert flaw_of_copy(study.layout, study.copy) in (CHANGED, OUTDATED)
+    assert why_copy_is_stale(study.layout, study.copy) in (CHANGED, OUTDATED)
     study.start()
     assert study.backups() == ["my edit"]
 

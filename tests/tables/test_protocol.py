@@ -9,7 +9,7 @@ from clustrobust.store.status import Status
 from clustrobust.study.config import load_study
 from clustrobust.tables.comparison import range_verdict
 from clustrobust.tables.gather import gather
-from clustrobust.tables.listed import algorithm_row, changed_preparation
+from clustrobust.tables.planned import algorithm_row, changed_preparation
 from clustrobust.tables.published import published_value
 
 PREPARED = {
@@ -92,7 +92,7 @@ def tables(tmp_path):
                 "prepared": {
                     "transform": "none",
                     "transform_reason": "requested",
-                    "warnings": ["Left unlogged, although"],
+                    "warnings": ["The values were not log-transformed, although"],
                 }
             },
             [0, 1, 2, 3],

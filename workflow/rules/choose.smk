@@ -29,7 +29,7 @@ rule write_choice:
     params:
         steps=steps_of_choice,
         items=STUDY.items,
-        idle=STUDY.idle_options,
+        inapplicable=STUDY.inapplicable_options,
         run=untracked(described_run),
     shell:
         supervised("write_choice.py", essential=True)

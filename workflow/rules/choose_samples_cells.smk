@@ -63,7 +63,7 @@ rule compare_labels:
     """Compare the clusters with known labels, batches and sequencing depth."""
     input:
         matrix=WORK / "{dataset}/expression.npz",
-        known=known_if_cells,
+        annotation_file=annotations_if_cells,
         levels=WORK / "{dataset}/levels.npz",
         files=user_file(lambda wildcards: STUDY.label_files(wildcards.dataset)),
         prepared=required(WORK / "{dataset}/prepare.json"),

@@ -15,7 +15,7 @@ from clustrobust.store.status import Status
 from clustrobust.study.checks import annotations_of, replicates_hash
 from clustrobust.study.config import load_study
 from clustrobust.study.messages import choice_message, closing_message
-from clustrobust.tables.listed import algorithm_row, changed_preparation, table_names
+from clustrobust.tables.planned import algorithm_row, changed_preparation, table_names
 from clustrobust.tables.published import PUBLISHED
 
 try:
@@ -231,7 +231,7 @@ def in_work(folder):
     return untracked(lambda wildcards: WORK / wildcards.dataset / folder)
 
 
-def known_if_cells(wildcards):
+def annotations_if_cells(wildcards):
     return WORK / wildcards.dataset / "known.txt" if STUDY.is_of_cells(wildcards.dataset) else []
 
 

@@ -70,7 +70,7 @@ rule prepare_cells:
         fetched=required(download_if_needed),
     output:
         matrix=WORK / "{dataset}/expression.npz",
-        known=WORK / "{dataset}/known.txt",
+        annotation_file=WORK / "{dataset}/known.txt",
         status=WORK / "{dataset}/prepare.json",
     wildcard_constraints:
         dataset=one_of(CELL_DATASETS),

@@ -17,3 +17,15 @@ def listed(words: Iterable[str]) -> str:
     """Such as "a, b and c"."""
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def is_or_are(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
+def was_or_were(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def has_or_have(count: int) -> str:
+    return "has" if count == 1 else "have"

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust._utils.arrays import Floats
+from clustrobust.data.expression import FEWEST_SHARED_SAMPLES
 from clustrobust.graph.adjacency import Graph
-
-FEWEST_SHARED_SAMPLES = 3  # for a correlation to mean anything
 
 
 @dataclass(frozen=True, eq=False)

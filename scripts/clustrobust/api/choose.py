@@ -26,7 +26,7 @@ from clustrobust.api._clustering import load_and_check_memory, one_thread, spect
 from clustrobust.api.clusters import PreparedInput
 from clustrobust.api.gene_modules import ScoredCandidates
 from clustrobust.data.dataframe import as_expression, as_frame
-from clustrobust.data.normalize import Evidence
+from clustrobust.data.normalize import ValueSummary
 from clustrobust.data.prepare_cells import prepare_cells
 from clustrobust.errors import InputError, TooLargeError, outcome_of
 from clustrobust.io.limits import too_many_items
@@ -35,7 +35,7 @@ from clustrobust.io.single_cell.contents import Cells
 from clustrobust.io.single_cell.files import holds_cells
 from clustrobust.io.single_cell.h5ad import is_anndata
 from clustrobust.selection.clusters import Clustering
-from clustrobust.selection.constraints import refuse_cells, refuse_idle
+from clustrobust.selection.constraints import refuse_inapplicable, require_cells_as_items
 from clustrobust.selection.genes.candidates import Clusterer
 from clustrobust.selection.genes.folds import plan_folds
 from clustrobust.selection.genes.steps import Scored, Scores, score_algorithm
@@ -134,10 +134,12 @@ def choose(
     cell_options = checked("choose", layer=layer, embedding=embedding)
     if _are_cells(data):
         items = items or "cells"
-        refuse_cells(items)
+        require_cells_as_items(items)
     items = items or "genes"
     optional = {"condition": condition, "threshold": threshold, "labels": labels, "batch": batch}
-    refuse_idle(items, (name for name, value in (optional | cell_options | constraints).items() if value is not None))
+    refuse_inapplicable(
+        items, (name for name, value in (optional | cell_options | constraints).items() if value is not None)
+    )
     settings = {name: _with_lists(options) for name, options in given.get("settings", {}).items()}
     to_try = candidate_algorithms(settings, given.get("algorithms"), items)
     limit = item_limit(limits)
@@ -230,7 +232,7 @@ def _are_cells(data: Any) -> bool:
 def _prepare_samples(data: Any) -> PreparedInput:
     frame = as_frame(data)
     genes, record = as_expression(frame), frame.attrs.get("preparation", {})
-    if not record and Evidence.of(genes.matrix).looks_linear:
+    if not record and ValueSummary.of(genes.matrix).looks_linear:
         warnings.warn(
             "The values do not look log-transformed, but they are clustered as they are. To transform them, load the "
             "file with clustrobust.read.",

@@ -20,7 +20,7 @@ from clustrobust.store.columns import COLUMNS
 from clustrobust.store.dataframes import read_frame
 from clustrobust.store.freshness import changed_sources
 from clustrobust.store.layout import LEVELS, STEPS, Layout, key, steps_for
-from clustrobust.store.publish import flaw_of_copy, flaw_of_result, writers
+from clustrobust.store.publish import why_copy_is_stale, why_stale, writers
 from clustrobust.store.status import Status, located
 
 RUN_AGAIN = "Run the study again. Only the steps that need it will be repeated."
@@ -84,7 +84,7 @@ class Tables(dict[str, pd.DataFrame]):
         for name in sorted(name for name in COLUMNS if layout.table(name).exists()):
             path = layout.table(name)
             try:
-                if path in jobs and (flaw := flaw_of_result(jobs[path], path)):
+                if path in jobs and (flaw := why_stale(jobs[path], path)):
                     self.flaws[name] = f"{path} {flaw}. {RUN_AGAIN}"
                 else:
                     self[name] = read_frame(path)
@@ -123,7 +123,9 @@ class Results:
         self.tables = Tables(layout)
         stored = layout.published_sweeps()
         recorded = [names for names in stored if self._has_records(*names)]
-        self._flaws = {names: flaw for names in recorded if (flaw := flaw_of_copy(layout, layout.memberships(*names)))}
+        self._flaws = {
+            names: flaw for names in recorded if (flaw := why_copy_is_stale(layout, layout.memberships(*names)))
+        }
         # Without records, only the tables can tell what belongs to the study.
         self.unlisted = set(stored) - set(recorded) - self._listed() if "robustness" in self.tables else set()
         self.sweeps = [names for names in stored if names not in self._flaws and names not in self.unlisted]
@@ -193,7 +195,7 @@ class Results:
             tables = [file for file in tables if file in recorded]
             if self._has_records(dataset):
                 for file in tables:
-                    if flaw := flaw_of_copy(self._layout, file, items):
+                    if flaw := why_copy_is_stale(self._layout, file, items):
                         raise InputError(f"{file} {flaw}. {RUN_AGAIN}")
         return {file.stem: read_frame(file) for file in tables if file.exists()}
 
@@ -201,7 +203,7 @@ class Results:
         """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""
         self._check(dataset, algorithm)
         stored = self._layout.status("sweep", key(dataset), key(algorithm)).with_suffix(".npz")
-        if not stored.exists() or flaw_of_result(stored.with_suffix(".json"), stored):
+        if not stored.exists() or why_stale(stored.with_suffix(".json"), stored):
             raise InputError(
                 f"{stored} is missing or damaged. Run the study again, or read the settings from the runs' names."
             )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from clustrobust.errors import InputError
+from clustrobust.files import LIST_SEPARATOR
 from clustrobust.io.labels.columns import FEW_LABELS, names_items
 from clustrobust.io.labels.values import cell_labels, is_word, parse_numbers, parse_run
 from clustrobust.metrics.robustness import Score, check_usable, score_runs, why_unadjusted
@@ -106,7 +107,7 @@ def summarise(item_count: int, tables: Mapping[str, list[dict[str, Any]]]) -> di
     return {
         **tables["robustness"][0],
         "items": item_count,
-        "cautions": recommendation["cautions"].split(" | ") if recommendation["cautions"] else [],
+        "cautions": recommendation["cautions"].split(LIST_SEPARATOR) if recommendation["cautions"] else [],
         "recommended": recommendation["run"],
         **{key: recommendation[key] for key in _RECOMMENDATION_KEYS},
         "by_run": [{key: row[key] for key in RUN_COLUMNS} for row in tables["runs"]],

@@ -14,7 +14,7 @@ from clustrobust.api._display import Display, label_frame, membership_frame, set
 from clustrobust.api.read import read
 from clustrobust.api.robustness import headline, summarise
 from clustrobust.data.dataframe import as_expression, as_frame
-from clustrobust.data.prepare import FEWEST
+from clustrobust.data.prepare import MIN_SIZE
 from clustrobust.errors import InputError
 from clustrobust.io.single_cell.h5ad import is_anndata
 from clustrobust.metrics.assess import Assessment, assess
@@ -110,7 +110,7 @@ def sweep(
     else:
         raise InputError(f"sweep: the algorithm is a {type(algorithm).__name__}. Give one name or one estimator.")
     swept = make_runs(defined, expression, **execution, **dataset_settings)
-    for_quality = expression if frame.shape[1] >= FEWEST else None  # quality is measured by correlation
+    for_quality = expression if frame.shape[1] >= MIN_SIZE else None  # quality is measured by correlation
     with one_thread():
         assessment = assess(
             swept.runs,

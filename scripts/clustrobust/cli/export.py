@@ -11,7 +11,7 @@ import click
 from clustrobust.cli.overwriting import has_header, refuse_unless_ours, rows_of
 from clustrobust.errors import InputError
 from clustrobust.store.layout import Layout, key
-from clustrobust.store.publish import flaw_of_result
+from clustrobust.store.publish import why_stale
 
 if TYPE_CHECKING:
     from clustrobust.api.load import Results
@@ -75,9 +75,9 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
 
 def _refuse_to_overwrite(prefix: str) -> None:
     """The lists have no header. They are an earlier export's if they stand beside its table, and have its form."""
-    from clustrobust.metrics.gene_lists import MEMBER_COLUMNS, paths_of
+    from clustrobust.metrics.gene_lists import MEMBER_COLUMNS, gene_list_paths
 
-    table, sets, background = paths_of(prefix)
+    table, sets, background = gene_list_paths(prefix)
     refuse_unless_ours(table, has_header(table, MEMBER_COLUMNS), "--out")
     rows = rows_of(sets) or [[]]
     are_ours = table.exists() and all(row[:1] == [f"cluster_{number}"] for number, row in enumerate(rows, 1))
@@ -92,7 +92,7 @@ def _expression(layout: Layout, dataset: str, items: list[str]) -> "Expression":
 
     stored = layout.expression(dataset)
     with suppress(OSError, EOFError, ValueError, BadZipFile):
-        if not flaw_of_result(layout.status("prepare", key(dataset)), stored):
+        if not why_stale(layout.status("prepare", key(dataset)), stored):
             expression = Expression.load(stored)
             if list(expression.items) == items:
                 return expression

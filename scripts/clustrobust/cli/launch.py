@@ -17,7 +17,7 @@ from clustrobust.cli.request import read_request
 from clustrobust.errors import ClustrobustError
 from clustrobust.installation import ONE_THREAD, ROOT
 from clustrobust.jobs.watchdog import COMMAND, SAFE_PATH
-from clustrobust.selection.constraints import refuse_idle
+from clustrobust.selection.constraints import refuse_inapplicable
 from clustrobust.store.layout import Layout
 from clustrobust.store.lock import recorded_write_fault, write_fault
 from clustrobust.study.checks import check_files, check_options
@@ -43,7 +43,7 @@ def finished(
     request = read_request(layout, review=target == "review", **asked)
     if target == "choose":
         given = [*asked["choose"], *(name for name in ("threshold", "layer", "embedding") if asked[name] is not None)]
-        refuse_idle(request.study.items, given, as_flag)
+        refuse_inapplicable(request.study.items, given, as_flag)
         check_options(request.study)
         check_files(request.study)
     with occupied(request.study, request.inputs, also=[*request.files, layout.workflow_log]) as lock:

@@ -7,7 +7,7 @@ import click
 
 from clustrobust._utils.text import aligned
 from clustrobust.cli.options import REPLICATES, STUDY_OPTIONS, with_options
-from clustrobust.files import read_tsv
+from clustrobust.files import LIST_SEPARATOR, read_tsv
 from clustrobust.store.layout import Layout
 
 HEADER = (
@@ -102,7 +102,7 @@ def closing_table(layout: Layout, scorecard: bool) -> str:
             "recommended": advice.get("run", ""),
             "R over seeds": "-".join(_rounded(row[end]) for end in ("low", "high") if row[end]),
             "scorecard": totals.get(names, {}).get("total", ""),
-            "caution": advice.get("cautions", "").replace(" | ", "; "),
+            "caution": advice.get("cautions", "").replace(LIST_SEPARATOR, "; "),
         }
         rows.append([cells[column] or "-" for column in header])
     return "\n".join(["", *aligned(rows), "", FOOTNOTE])

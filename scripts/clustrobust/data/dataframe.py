@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 
 from clustrobust.data.expression import Expression
 from clustrobust.data.missing import usable_rows
-from clustrobust.data.prepare import FEWEST, LARGEST_VALUE, minimum_samples
+from clustrobust.data.prepare import LARGEST_VALUE, MIN_SIZE, minimum_samples
 from clustrobust.errors import InputError
 
 _NUMERIC_KINDS = "biuf"  # numpy's codes for booleans, integers and floats
@@ -58,7 +58,7 @@ def _is_numeric(column: pd.Series) -> bool:
     return column.dropna().infer_objects().dtype.kind in _NUMERIC_KINDS or column.count() == 0
 
 
-def as_expression(frame: pd.DataFrame, min_samples: int | None = None, *, fewest_samples: int = FEWEST) -> Expression:
+def as_expression(frame: pd.DataFrame, min_samples: int | None = None, *, fewest_samples: int = MIN_SIZE) -> Expression:
     """A copy of the rows that can be clustered, with their values unchanged.
 
     A frame from `read` remembers its `min_samples` and how many genes were filtered out, unless its shape has changed.
@@ -77,15 +77,15 @@ def as_expression(frame: pd.DataFrame, min_samples: int | None = None, *, fewest
     filtered_out = record["items"] - item_count if same_samples and record["usable"] == item_count else 0
     if min_samples is None and same_samples:
         min_samples = record["min_samples"]
-    if fewest_samples <= sample_count < FEWEST:
+    if fewest_samples <= sample_count < MIN_SIZE:
         min_samples = sample_count
     else:
         min_samples = minimum_samples("data", sample_count, min_samples)
     rows = np.flatnonzero(usable_rows(matrix, min_samples))
-    if len(rows) < FEWEST:
+    if len(rows) < MIN_SIZE:
         raise InputError(
             f"data: only {len(rows)} of {item_count:,} rows vary and have {min_samples} values or more, and at least "
-            f"{FEWEST} are needed. Genes belong in rows, and samples in columns."
+            f"{MIN_SIZE} are needed. Genes belong in rows, and samples in columns."
         )
     items = list(map(str, frame.index)) + [""] * filtered_out
     samples = list(map(str, frame.columns))

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.files import atomic
 
+FEWEST_SHARED_SAMPLES = 3  # for a correlation to mean anything
+
 
 @dataclass(frozen=True, eq=False)
 class Expression:
@@ -21,17 +23,17 @@ class Expression:
     rows: Ints  # ascending positions in `items` of the rows of `matrix`
     matrix: Floats  # float64, C order, NaN for a missing value
     min_samples: int
-    set_aside: dict[str, list[int]] = field(default_factory=dict)  # positions of the filtered-out items, by reason
+    filtered_out: dict[str, list[int]] = field(default_factory=dict)  # positions of the filtered-out items, by reason
 
     def filter_reasons(self) -> NDArray[np.object_]:
         """Why each item was filtered out, as the `reason` column of members.tsv has it. Blank for a usable item."""
         reasons = np.full(len(self.items), "", object)
-        for reason, items in self.set_aside.items():
+        for reason, items in self.filtered_out.items():
             reasons[items] = f"set aside: {reason}"
         return reasons
 
     def save(self, path: Path) -> None:
-        text = json.dumps([self.items, self.symbols, self.samples, self.min_samples, self.set_aside])
+        text = json.dumps([self.items, self.symbols, self.samples, self.min_samples, self.filtered_out])
         with atomic(path) as scratch:
             np.savez(scratch, text=np.frombuffer(text.encode(), np.uint8), rows=self.rows, matrix=self.matrix)
 

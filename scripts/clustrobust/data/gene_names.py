@@ -34,7 +34,7 @@ class Naming(NamedTuple):
 def naming_for(data: Expression, others: Collection[str]) -> Naming:
     """The simplest naming that matches nearly as many of the other file's genes as any naming does."""
     candidates = list(namings(data))
-    return candidates[plainest([naming.count_matches(others) for naming in candidates])]
+    return candidates[first_near_best([naming.count_matches(others) for naming in candidates])]
 
 
 def namings(data: Expression) -> Iterator[Naming]:
@@ -45,6 +45,6 @@ def namings(data: Expression) -> Iterator[Naming]:
             yield Naming(label + suffix, names, spell)
 
 
-def plainest(matches: Sequence[int]) -> int:
+def first_near_best(matches: Sequence[int]) -> int:
     """The position of the first count that is nearly the highest."""
     return next(at for at, count in enumerate(matches) if count >= _NEARLY_BEST * max(matches))

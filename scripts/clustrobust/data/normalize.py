@@ -136,7 +136,7 @@ class TransformChoice(NamedTuple):
     warning: str = ""  # blank unless the choice is uncertain
 
 
-class Evidence(NamedTuple):
+class ValueSummary(NamedTuple):
     """The summary statistics of a matrix from which its kind of data is inferred."""
 
     minimum: float
@@ -150,7 +150,7 @@ class Evidence(NamedTuple):
     column_sums: Floats
 
     @classmethod
-    def of(cls, matrix: Floats) -> "Evidence":
+    def of(cls, matrix: Floats) -> "ValueSummary":
         """In a large matrix, all but the extremes and the column sums come from evenly spaced rows."""
         subset = matrix if matrix.size <= _LARGE_MATRIX else matrix[:: matrix.size // _SUBSET_VALUES]
         if np.isnan(subset).all():
@@ -193,120 +193,120 @@ class Evidence(NamedTuple):
 
 def choose_transform(source: Source, requested: str) -> TransformChoice:
     """The requested transform, or the one that `auto` picks. Any warning about it is added to `source.notes`."""
-    evidence = Evidence.of(source.matrix)
+    summary = ValueSummary.of(source.matrix)
     choice = TransformChoice(requested, "requested")
     if requested == "auto":
-        choice = _choose_automatically(source, evidence)
-    if warning := choice.warning or _contradiction_warning(choice.transform, evidence):
+        choice = _choose_automatically(source, summary)
+    if warning := choice.warning or _contradiction_warning(choice.transform, summary):
         source.notes.warn(warning)
     return choice
 
 
-def _choose_automatically(source: Source, evidence: Evidence) -> TransformChoice:
+def _choose_automatically(source: Source, summary: ValueSummary) -> TransformChoice:
     """Go by a GEO DataSet's declared value type, or else by the kind of assay, or else by the range of the values."""
     if source.value_type:
         transform = "log2" if source.value_type == "count" else "none"  # GEO's "count" is an unlogged array signal
         return TransformChoice(transform, f"the DataSet declares value type '{source.value_type}'")
-    if source.is_table and evidence.minimum >= 0:
-        choice = _choose_by_headings(source.samples, evidence) or _choose_by_values(evidence)
+    if source.is_table and summary.minimum >= 0:
+        choice = _choose_by_headings(source.samples, summary) or _choose_by_values(summary)
         if choice is not None:
             return choice
-    return _choose_by_range(source, evidence)
+    return _choose_by_range(source, summary)
 
 
-def _choose_by_headings(samples: list[str], evidence: Evidence) -> TransformChoice | None:
+def _choose_by_headings(samples: list[str], summary: ValueSummary) -> TransformChoice | None:
     """Recognise the assay from a unit, such as TPM or LFQ intensity, in the headings of most samples."""
     units, count = Counter(map(measure, samples)).most_common(1)[0]
-    if 2 * count <= len(samples) or evidence.maximum <= LOG_CEILING:  # log values often keep their old headings
+    if 2 * count <= len(samples) or summary.maximum <= LOG_CEILING:  # log values often keep their old headings
         return None
     if sequencing_units := units & _SEQUENCING_UNITS:
         return TransformChoice("log2p1", f"the column headings say {min(sequencing_units).upper()}")
-    if units & _MASS_SPECTROMETRY_UNITS and evidence.minimum == 0:
+    if units & _MASS_SPECTROMETRY_UNITS and summary.minimum == 0:
         return TransformChoice("log2", "the column headings say intensity or peak size, so zero means 'not measured'")
     return None
 
 
-def _choose_by_values(evidence: Evidence) -> TransformChoice | None:
+def _choose_by_values(summary: ValueSummary) -> TransformChoice | None:
     """Recognise counts, estimated counts, TPM and FPKM from values that are not negative."""
-    if evidence.all_whole and evidence.minimum == 0:
-        return _choose_for_whole_numbers_with_zeros(evidence)
-    if evidence.all_whole or evidence.maximum <= LOG_CEILING:
+    if summary.all_whole and summary.minimum == 0:
+        return _choose_for_whole_numbers_with_zeros(summary)
+    if summary.all_whole or summary.maximum <= LOG_CEILING:
         return None
-    if np.allclose(evidence.column_sums, 1e6, rtol=0.01):
+    if np.allclose(summary.column_sums, 1e6, rtol=0.01):
         return TransformChoice("log2p1", "each sample adds up to a million, as TPM and CPM do")
-    has_large_values = evidence.maximum > _LINEAR_LEVEL
-    if evidence.many_whole and has_large_values:
+    has_large_values = summary.maximum > _LINEAR_LEVEL
+    if summary.many_whole and has_large_values:
         return TransformChoice("logcpm", "many whole numbers among non-negative fractions, like estimated counts")
-    starts_at_zero = evidence.zero_share >= _MANY_ZEROS and evidence.smallest_positive < 1
-    if starts_at_zero and (evidence.looks_linear or has_large_values):
-        reason = f"the values look like TPM or FPKM, with many at or just above zero: {evidence}"
+    starts_at_zero = summary.zero_share >= _MANY_ZEROS and summary.smallest_positive < 1
+    if starts_at_zero and (summary.looks_linear or has_large_values):
+        reason = f"the values look like TPM or FPKM, with many at or just above zero: {summary}"
         warning = (
-            f"{evidence.zero_share:.0%} of the values are zeros, which were taken to mean 'not expressed'. Confirm it "
+            f"{summary.zero_share:.0%} of the values are zeros, which were taken to mean 'not expressed'. Confirm it "
             f"with --transform log2p1. {_SUGGEST_LOG2}"
         )
         return TransformChoice("log2p1", reason, warning)
     return None
 
 
-def _choose_for_whole_numbers_with_zeros(evidence: Evidence) -> TransformChoice:
+def _choose_for_whole_numbers_with_zeros(summary: ValueSummary) -> TransformChoice:
     """These are read counts, unless the other values lie so far above zero that they must be intensities."""
-    no_small_values = f"no value lies between 0 and {evidence.smallest_positive:,.0f}"
-    if _DETECTION_LIMIT <= evidence.smallest_positive < np.inf:
+    no_small_values = f"no value lies between 0 and {summary.smallest_positive:,.0f}"
+    if _DETECTION_LIMIT <= summary.smallest_positive < np.inf:
         warning = (
             f"The zeros were treated as missing values, because {no_small_values}. Confirm it with --transform log2. "
             f"{_SUGGEST_LOG2P1}"
         )
         return TransformChoice("log2", f"the values look unlogged, and {no_small_values}", warning)
     warning = ""
-    if LOG_CEILING < evidence.smallest_positive < np.inf:
+    if LOG_CEILING < summary.smallest_positive < np.inf:
         warning = f"The zeros were kept as counts, although {no_small_values}. {_SUGGEST_LOG2}"
     return TransformChoice("logcpm", "non-negative whole numbers with zeros, like RNA-seq counts", warning)
 
 
-def _choose_by_range(source: Source, evidence: Evidence) -> TransformChoice:
+def _choose_by_range(source: Source, summary: ValueSummary) -> TransformChoice:
     """The assay is unknown, so take the logarithm if the values look linear, and otherwise leave them alone."""
-    if evidence.looks_linear:
-        warning = _log2_warning(source.matrix, evidence) if source.is_table else ""
-        return TransformChoice("log2", f"the values look unlogged: {evidence}", warning)
+    if summary.looks_linear:
+        warning = _log2_warning(source.matrix, summary) if source.is_table else ""
+        return TransformChoice("log2", f"the values look unlogged: {summary}", warning)
     warning = ""
-    if evidence.zeros_look_missing and evidence.zero_share:
-        warning = _kept_zeros_warning(evidence)
-    elif evidence.minimum >= 0:
+    if summary.zeros_look_missing and summary.zero_share:
+        warning = _kept_zeros_warning(summary)
+    elif summary.minimum >= 0:
         warning = (
-            f"{_NOT_LOGGED} no value is negative: they range from {evidence.minimum:.4g} to {evidence.maximum:.4g}. "
-            f"If they are on a linear scale, give --transform {_suitable_log(evidence)}. If they are already log "
+            f"{_NOT_LOGGED} no value is negative: they range from {summary.minimum:.4g} to {summary.maximum:.4g}. "
+            f"If they are on a linear scale, give --transform {_suitable_log(summary)}. If they are already log "
             "values, give --transform none."
         )
-    return TransformChoice("none", f"the values could already be on a log scale: {evidence}", warning)
+    return TransformChoice("none", f"the values could already be on a log scale: {summary}", warning)
 
 
 # Warnings about the choice. Each is blank if there is nothing to warn of.
 
 
-def _contradiction_warning(transform: str, evidence: Evidence) -> str:
+def _contradiction_warning(transform: str, summary: ValueSummary) -> str:
     """For values that do not fit the transform, however it was chosen."""
     if transform == "none":
-        if evidence.looks_linear:
+        if summary.looks_linear:
             return (
-                f"{_NOT_LOGGED} they look linear: {evidence}. If they are on a linear scale, give --transform "
-                f"{_suitable_log(evidence)}."
+                f"{_NOT_LOGGED} they look linear: {summary}. If they are on a linear scale, give --transform "
+                f"{_suitable_log(summary)}."
             )
-        if evidence.zeros_look_missing:
-            return _kept_zeros_warning(evidence)
-    elif not evidence.looks_linear and evidence.maximum < LOG_CEILING:
-        return f"{_LOGGED} they look small enough to be log values already: {evidence}. If so, give --transform none."
+        if summary.zeros_look_missing:
+            return _kept_zeros_warning(summary)
+    elif not summary.looks_linear and summary.maximum < LOG_CEILING:
+        return f"{_LOGGED} they look small enough to be log values already: {summary}. If so, give --transform none."
     return ""
 
 
-def _log2_warning(matrix: Floats, evidence: Evidence) -> str:
+def _log2_warning(matrix: Floats, summary: ValueSummary) -> str:
     """For a table that gets log2, but could be sequencing data."""
-    if evidence.minimum == 0:
+    if summary.minimum == 0:
         return (
             f"log2 turned the zeros into missing values, {np.count_nonzero(matrix == 0):,} in all. Confirm it with "
             f"--transform log2. {_SUGGEST_LOG2P1}"
         )
-    if evidence.all_whole and evidence.minimum > 0:
-        sums = evidence.column_sums[evidence.column_sums > 0]
+    if summary.all_whole and summary.minimum > 0:
+        sums = summary.column_sums[summary.column_sums > 0]
         fold = sums.max() / sums.min()
         if fold >= _UNEVEN_DEPTHS:
             return (
@@ -316,12 +316,12 @@ def _log2_warning(matrix: Floats, evidence: Evidence) -> str:
     return ""
 
 
-def _kept_zeros_warning(evidence: Evidence) -> str:
+def _kept_zeros_warning(summary: ValueSummary) -> str:
     return (
-        f"The zeros were kept as values, although all other values lie between {evidence.smallest_positive:.4g} and "
-        f"{evidence.maximum:.4g}. If the zeros mean 'not measured', give --missing 0."
+        f"The zeros were kept as values, although all other values lie between {summary.smallest_positive:.4g} and "
+        f"{summary.maximum:.4g}. If the zeros mean 'not measured', give --missing 0."
     )
 
 
-def _suitable_log(evidence: Evidence) -> str:
-    return "log2p1" if evidence.minimum == 0 else "log2"
+def _suitable_log(summary: ValueSummary) -> str:
+    return "log2p1" if summary.minimum == 0 else "log2"

@@ -9,7 +9,7 @@ import numpy as np
 
 from clustrobust._utils.arrays import Bools, Floats, Ints, keep_rows
 from clustrobust._utils.text import counted
-from clustrobust.data.expression import Expression
+from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.data.missing import usable_rows
 from clustrobust.data.normalize import TRANSFORMS, apply_transform, choose_transform, column_sums
 from clustrobust.errors import InputError
@@ -20,7 +20,7 @@ from clustrobust.io.source import ReadOptions, Source
 from clustrobust.io.symbols import with_symbols
 
 _SCALES = ("none", "rows")
-FEWEST = 3  # samples for a correlation to mean anything, and genes for there to be a choice of clusters
+MIN_SIZE = FEWEST_SHARED_SAMPLES  # a dataset needs this many samples, and as many genes
 LARGEST_VALUE = 1e100  # sums of squares must stay finite
 FIRST_IDS = 5  # how many the record shows
 _BLOCK_ROWS = 4096
@@ -102,11 +102,13 @@ def prepare(
 
 def minimum_samples(path: Path | str, samples: int, requested: int | None) -> int:
     """How many values a gene needs to be usable: the requested number, or else half the samples."""
-    if samples < FEWEST:
-        raise InputError(f"{path}: it has only {counted(samples, 'sample')}, and correlations need at least {FEWEST}.")
+    if samples < MIN_SIZE:
+        raise InputError(
+            f"{path}: it has only {counted(samples, 'sample')}, and correlations need at least {MIN_SIZE}."
+        )
     if requested is not None and requested > samples:
         raise InputError(f"{path}: min_samples is {requested}, but there are only {samples} samples. Lower it.")
-    return max(FEWEST, (samples + 1) // 2) if requested is None else requested
+    return max(MIN_SIZE, (samples + 1) // 2) if requested is None else requested
 
 
 def _source_metadata(source: Source) -> dict[str, Any]:
@@ -127,7 +129,7 @@ def _check_options(path: Path, transform: str, min_samples: int | None, scale: s
     for name, word, allowed in (("transform", transform, TRANSFORMS), ("scale", scale, _SCALES)):
         if word not in allowed:
             raise InputError(f"{path}: {name} is {word!r}. Choose from {', '.join(allowed)}.")
-    for name, count, least in (("min_samples", min_samples, 2), ("top", top, FEWEST)):
+    for name, count, least in (("min_samples", min_samples, 2), ("top", top, MIN_SIZE)):
         if count is not None and count < least:
             raise InputError(f"{path}: {name} is {count}. It must be at least {least}.")
 
@@ -161,9 +163,9 @@ def _classify_rows(
     has_enough = np.count_nonzero(np.isnan(matrix), axis=1) <= matrix.shape[1] - min_samples
     usable = expressed & usable_rows(matrix, min_samples)
     too_sparse, constant = np.flatnonzero(expressed & ~has_enough), np.flatnonzero(expressed & has_enough & ~usable)
-    if usable.sum() < FEWEST:
+    if usable.sum() < MIN_SIZE:
         raise InputError(
-            f"{path}: only {usable.sum()} of {len(matrix):,} genes can be clustered, and at least {FEWEST} are "
+            f"{path}: only {usable.sum()} of {len(matrix):,} genes can be clustered, and at least {MIN_SIZE} are "
             f"needed. With transform {transform}, {len(too_sparse):,} have fewer than {min_samples} values, "
             f"{len(constant):,} are constant and {np.sum(~expressed):,} are under 1 CPM. Check --transform, "
             "--min-samples and --transpose."

@@ -31,7 +31,7 @@ from clustrobust.data.normalize_cells import (
     log_blocks,
     summarize_layer,
 )
-from clustrobust.data.prepare import FEWEST, FIRST_IDS, LARGEST_VALUE
+from clustrobust.data.prepare import FIRST_IDS, LARGEST_VALUE, MIN_SIZE
 from clustrobust.errors import InputError, TooLargeError
 from clustrobust.io.limits import MAX_CELLS
 from clustrobust.io.notes import listing
@@ -72,7 +72,7 @@ _STEPS_BY_SCALE = {
 class PreparedCells(NamedTuple):
     data: Expression  # its items are the cells, and its samples the dimensions
     record: dict[str, Any]
-    known: Annotations
+    annotations: Annotations
 
 
 class _Start(NamedTuple):
@@ -101,7 +101,7 @@ def prepare_cells(source: Any, options: Mapping[str, Any]) -> PreparedCells:
             found = _from_layer(cells, layer, options)
     empty = np.setdiff1d(np.arange(len(cells.barcodes)), found.rows).tolist()
     symbols = [""] * len(cells.barcodes)
-    min_samples = min(FEWEST, len(found.names))
+    min_samples = min(MIN_SIZE, len(found.names))
     filtered_out = {"it has no counts": empty}
     data = Expression(cells.barcodes, symbols, found.names, found.rows, found.matrix, min_samples, filtered_out)
     record = {

@@ -13,7 +13,7 @@ import numpy as np
 
 from clustrobust._utils.arrays import Floats
 from clustrobust.data.expression import Expression
-from clustrobust.files import write_tsv
+from clustrobust.files import LIST_SEPARATOR, write_tsv
 from clustrobust.metrics.cores import find_cores, mean_profile
 from clustrobust.metrics.quality import Quality, measure_quality
 from clustrobust.metrics.recommendation import Recommendation, recommend, run_cautions, sweep_cautions
@@ -67,7 +67,7 @@ class Assessment:
                 "pairs": self.agreement.shared[index, index],
                 **asdict(self.qualities[index]),
                 "mean_agreement": mean_agreement,
-                "cautions": " | ".join(self.cautions[index]),
+                "cautions": LIST_SEPARATOR.join(self.cautions[index]),
             }
 
     def _agreement_rows(self) -> Iterator[Row]:
@@ -90,7 +90,7 @@ class Assessment:
             "within_correlation": quality.within_correlation,
             "silhouette": quality.silhouette,
             "cores": len(self.cores.sizes),
-            "cautions": " | ".join(sweep_cautions(self.cautions)),
+            "cautions": LIST_SEPARATOR.join(sweep_cautions(self.cautions)),
             "fallback_run": name(self.recommendation.fallback),
         }
 

@@ -15,7 +15,7 @@ from clustrobust.runs import Run
 MEMBER_COLUMNS = ("item", "symbol", "cluster", "sign", "robustness")
 
 
-def paths_of(prefix: str) -> list[Path]:
+def gene_list_paths(prefix: str) -> list[Path]:
     return [Path(prefix + ending) for ending in (".tsv", ".gmt", ".background.txt")]
 
 
@@ -23,7 +23,7 @@ def write_gene_lists(
     prefix: str, run: Run, expression: Expression, item_robustness: Floats, description: str
 ) -> list[Path]:
     """Write the members of one or more clusters as TSV and as GMT, and the background list; return the paths."""
-    table, sets, background = paths_of(prefix)
+    table, sets, background = gene_list_paths(prefix)
     clusters = np.split(run.items[np.argsort(run.clusters, kind="stable")], np.cumsum(run.sizes)[:-1])
     write_tsv(table, MEMBER_COLUMNS, _member_rows(clusters, expression, item_robustness))
     write_gmt(sets, clusters, expression, description)

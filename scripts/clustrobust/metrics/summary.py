@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
 from clustrobust.parallel import generator
 
 Scores = Mapping[str, Mapping[str, float | None]]  # algorithm -> dataset -> R, or None if there is none
@@ -19,11 +19,11 @@ def with_hierarchical(scores: Scores) -> dict[str, dict[str, float | None]]:
     """Add `hierarchical` when all four linkages are there: their mean on each dataset where all four have an R."""
     extended = {algorithm: dict(by_dataset) for algorithm, by_dataset in scores.items()}
     if all(linkage in scores for linkage in LINKAGES):
-        extended["hierarchical"] = {}
+        extended[HIERARCHICAL] = {}
         for dataset in scores[LINKAGES[0]]:
             found = [scores[linkage].get(dataset) for linkage in LINKAGES]
             values = [value for value in found if value is not None]
-            extended["hierarchical"][dataset] = fmean(values) if len(values) == len(LINKAGES) else None
+            extended[HIERARCHICAL][dataset] = fmean(values) if len(values) == len(LINKAGES) else None
     return extended
 
 

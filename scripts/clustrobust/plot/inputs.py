@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from clustrobust._utils.arrays import Floats
+from clustrobust.algorithms.hierarchical import HIERARCHICAL
 from clustrobust.errors import InputError
 from clustrobust.store.columns import TEXT_COLUMNS
-from clustrobust.tables.published import HIERARCHICAL
 
 Labels: TypeAlias = pd.DataFrame | Mapping[str, str] | None
 _TEXT_COLUMNS = {*TEXT_COLUMNS, "single_run", "run_1"}

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
 from clustrobust.errors import InputError
 from clustrobust.plot.colours import RULE
 from clustrobust.plot.inputs import Labels, checked, labeller
 from clustrobust.plot.style import QUARTERS, averaged, axes_for, bar_text, draw_bars, out_of, ticks_for
 from clustrobust.plot.text import STATUS, decimal, failures, fields_of
-from clustrobust.tables.published import HIERARCHICAL, PAPER_ALGORITHMS, published_column
+from clustrobust.tables.published import PAPER_ALGORITHMS, published_column
 
 PUBLISHED_R = "published_digitised"  # the column for the paper's R
 # The columns that compare a statistic over the datasets on which both the study and the paper have an R.

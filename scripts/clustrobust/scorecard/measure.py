@@ -11,8 +11,8 @@ import numpy as np
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.plan import Plan, cluster_count, rescale
 from clustrobust.algorithms.running import run_plan, task_for
-from clustrobust.algorithms.task import FEWEST_SHARED_SAMPLES, Task
-from clustrobust.data.expression import Expression
+from clustrobust.algorithms.task import Task
+from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.data.missing import fill_missing, usable_rows
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.edges import densest_graph

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from clustrobust._utils.arrays import Floats, Ints
-from clustrobust._utils.text import counted, listed
+from clustrobust._utils.text import counted, has_or_have, listed, was_or_were
 from clustrobust.data.expression import Expression
 from clustrobust.errors import InputError
 from clustrobust.files import atomic
@@ -29,8 +29,6 @@ from clustrobust.selection.verdicts import (
     STABLE,
     describe_grades,
     grade,
-    has_or_have,
-    was_or_were,
 )
 
 OBS_PREFIX = "clustrobust_"  # so that the columns of obs.tsv do not collide with the user's
@@ -239,7 +237,7 @@ def explanation(answer: Answer, features: str) -> Iterator[tuple[str, str]]:
         yield "Caution", "The data came close to passing the test, so more data may show clusters."
     if answer.picked and answer.picked["chosen"] != verdict.candidates.index[0]:
         yield "Taken", f"The results are those of {levels['chosen'].name}, the best candidate that your options allow."
-    yield "Start", _describe_input(answer, features)
+    yield "Input", _describe_input(answer, features)
     if not answer.picked:
         return
 
@@ -256,7 +254,7 @@ def explanation(answer: Answer, features: str) -> Iterator[tuple[str, str]]:
 def _describe_input(answer: Answer, features: str) -> str:
     noun = answer.items.removesuffix("s")
     text = f"{counted(len(answer.data.rows), noun)} were clustered on {features}."
-    for reason, filtered in answer.data.set_aside.items():
+    for reason, filtered in answer.data.filtered_out.items():
         if len(filtered) == 1:
             text += f" Another {noun} was filtered out, because {reason}."
         elif filtered:

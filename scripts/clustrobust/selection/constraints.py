@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from clustrobust._utils.schema import unknown
+from clustrobust._utils.schema import load_schema, unknown
 from clustrobust._utils.text import listed
 from clustrobust.errors import InputError
 
 if TYPE_CHECKING:  # the workflow checks the constraints before it plans, and has no pandas then
     import pandas as pd
 
-MIN_MODULE_SIZE = 5  # genes
+MIN_MODULE_SIZE = load_schema("config")["properties"]["choose"]["properties"]["min_size"]["minimum"]  # genes
 
 APPLIES_TO = {
     **dict.fromkeys(("gene_sets", "condition", "threshold", "min_size", "max_size"), ("genes",)),
@@ -57,14 +57,14 @@ def eligible(candidates: "pd.DataFrame", constraints: Constraints) -> "pd.DataFr
     return within_limits(named, constraints)
 
 
-def idle_options(items: str, options: Iterable[str]) -> list[str]:
+def inapplicable_options(items: str, options: Iterable[str]) -> list[str]:
     """Those of the options that do not apply when `items` are clustered."""
     return [name for name in options if name in APPLIES_TO and items not in APPLIES_TO[name]]
 
 
-def refuse_idle(items: str, options: Iterable[str], spelt: Callable[[str], str] = str) -> None:
+def refuse_inapplicable(items: str, options: Iterable[str], spelt: Callable[[str], str] = str) -> None:
     """Raise if an option does not apply to `items`. `spelt` gives an option's name as the user wrote it."""
-    inapplicable = idle_options(items, options)
+    inapplicable = inapplicable_options(items, options)
     if not inapplicable:
         return
     name = inapplicable[0]
@@ -74,7 +74,7 @@ def refuse_idle(items: str, options: Iterable[str], spelt: Callable[[str], str] 
     raise InputError(f"{problem}, but {items} are being clustered. Leave it out.")
 
 
-def refuse_cells(items: str) -> None:
+def require_cells_as_items(items: str) -> None:
     """Raise unless `items` is "cells". Call it for data that are single cells."""
     if items != "cells":
         raise InputError(

@@ -12,12 +12,11 @@ import numpy as np
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.plan import Plan, fit_values
 from clustrobust.algorithms.running import run_plan
-from clustrobust.data.expression import Expression
+from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.parallel import generator
 from clustrobust.runs import UNCLUSTERED
 from clustrobust.selection.verdicts import RESAMPLED_SHARE
 
-FEWEST_VALUES = 3  # for a correlation to mean anything
 ABSENT = -2  # the label of an item that was not drawn
 
 Progress = Callable[[str], None]
@@ -57,7 +56,7 @@ class SubsetClusterer:
 
     def cluster(self, matrix: Floats, seed: int) -> dict[str, Ints]:
         """Each run's labels."""
-        min_values = min(FEWEST_VALUES, matrix.shape[1])
+        min_values = min(FEWEST_SHARED_SAMPLES, matrix.shape[1])
         data = Expression([""] * len(matrix), [], [], np.arange(len(matrix)), matrix, min_values)
         swept = run_plan(self.plan, data, seed=seed, plugin_folder=self.plugin_folder)
         return {run.name: run.labels for run in swept.runs}

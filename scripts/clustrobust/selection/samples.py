@@ -18,7 +18,7 @@ from scipy.spatial.distance import squareform
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust._utils.text import counted
 from clustrobust.algorithms.hierarchical.sweep import distances_to_merge
-from clustrobust.data.expression import Expression
+from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.data.missing import fill_missing
 from clustrobust.errors import InputError, TooLargeError
 from clustrobust.graph.linkage import agglomerate, cut, row_offsets
@@ -26,14 +26,7 @@ from clustrobust.io.notes import listing
 from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import UNCLUSTERED, largest_first
 from clustrobust.selection.clusters import Clustering, Verdict, rank_candidates
-from clustrobust.selection.resampling import (
-    ABSENT,
-    FEWEST_VALUES,
-    SubsetClusterer,
-    cluster_stability,
-    draws_of,
-    over_all_items,
-)
+from clustrobust.selection.resampling import ABSENT, SubsetClusterer, cluster_stability, draws_of, over_all_items
 from clustrobust.selection.verdicts import SIGNIFICANT
 
 VARIABLE_GENES = 2000
@@ -78,7 +71,7 @@ def sample_points(genes: Expression, keep_all: bool) -> tuple[Expression, str]:
     filtered_out = {"most of its values are missing": np.flatnonzero(~is_measured).tolist()}
     blank = [""] * len(genes.samples)
     rows = np.flatnonzero(is_measured)
-    return Expression(genes.samples, blank, [], rows, points, FEWEST_VALUES, filtered_out), features
+    return Expression(genes.samples, blank, [], rows, points, FEWEST_SHARED_SAMPLES, filtered_out), features
 
 
 def _check_count(usable: int, total: int) -> None:

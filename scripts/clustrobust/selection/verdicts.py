@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from clustrobust._utils.text import counted, listed
+from clustrobust._utils.text import counted, is_or_are, listed
 
 CLUSTERS, NO_STRUCTURE = "clusters", "no structure"
 NO_STRUCTURE_REASON = "the data show no structure"  # in members.tsv
@@ -51,15 +51,3 @@ def _count_grades(grades: Sequence[str], noun: str) -> str:
     if len(grades) == 2:
         return f"Both {noun}s are {grades[0]}."
     return f"All {counted(len(grades), noun)} are {grades[0]}."
-
-
-def is_or_are(count: int) -> str:
-    return "is" if count == 1 else "are"
-
-
-def was_or_were(count: int) -> str:
-    return "was" if count == 1 else "were"
-
-
-def has_or_have(count: int) -> str:
-    return "has" if count == 1 else "have"

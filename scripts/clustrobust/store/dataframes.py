@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust.files import FORMULA, write_tsv
+from clustrobust.files import FORMULA, LIST_SEPARATOR, write_tsv
 from clustrobust.store.columns import COLUMNS, TEXT_COLUMNS
 
 
@@ -14,7 +14,10 @@ def frame_of(table: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """One of the tables in `COLUMNS`. A column that a row lacks is blank, and a list of sentences shares one cell."""
     columns = COLUMNS[table].split()
     cells = ({key: row[key] for key in columns if key in row} for row in rows)
-    joined = [{key: " | ".join(cell) if isinstance(cell, list) else cell for key, cell in row.items()} for row in cells]
+    joined = [
+        {key: LIST_SEPARATOR.join(cell) if isinstance(cell, list) else cell for key, cell in row.items()}
+        for row in cells
+    ]
     # As objects, since a blank would turn a column of counts into floats.
     return pd.DataFrame(joined, columns=columns, dtype=object)
 

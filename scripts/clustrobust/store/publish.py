@@ -33,14 +33,14 @@ def origin_of(layout: Layout, copy: Path, items: str = "genes") -> tuple[Path, P
     return layout.work.joinpath(key(dataset), STEPS[step].folder, *name), layout.status(step, key(dataset))
 
 
-def flaw_of_result(status: Path, file: Path) -> str | None:
+def why_stale(status: Path, file: Path) -> str | None:
     """Why a file that a job wrote is not its present result. Without a status there is nothing to tell by."""
     if Status.find(status) is None or is_current(status, [file]):
         return None
     return CHANGED if is_current(status, files=()) else OUTDATED
 
 
-def flaw_of_copy(layout: Layout, copy: Path, items: str = "genes") -> str | None:
+def why_copy_is_stale(layout: Layout, copy: Path, items: str = "genes") -> str | None:
     """Why a published file is not the study's present result."""
     source, status = origin_of(layout, copy, items)
     if not is_current(status, files=()):
@@ -62,7 +62,7 @@ def outdated_results(
         job = jobs.get(file, layout.listing("choice") if kind == "choice" else None)
         if kind in MADE_BY:
             has_left = sweeps is not None and (names[0], file.name.removesuffix(".tsv.gz")) not in sweeps
-            job = None if has_left or flaw_of_copy(layout, file) else origin_of(layout, file)[1]
+            job = None if has_left or why_copy_is_stale(layout, file) else origin_of(layout, file)[1]
         if job is None or not is_current(job, files=(), to_run=to_run):
             outdated.append(file)
     return outdated

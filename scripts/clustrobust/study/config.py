@@ -12,13 +12,14 @@ import yaml
 from clustrobust._utils.schema import load_schema, unknown, validated
 from clustrobust.algorithms.candidates import candidate_algorithms, define_all
 from clustrobust.algorithms.definition import Algorithm, define
+from clustrobust.algorithms.hierarchical import HIERARCHICAL
 from clustrobust.algorithms.plan import Plan
 from clustrobust.algorithms.registry import FOR_CELLS, MODULES, built_ins
 from clustrobust.errors import InputError
 from clustrobust.installation import ROOT
 from clustrobust.io.geo.accessions import cached_file
 from clustrobust.io.sample_table import label_file
-from clustrobust.selection.constraints import idle_options
+from clustrobust.selection.constraints import inapplicable_options
 from clustrobust.store.layout import REPLICATE, SHUFFLED, Layout, has_braces, key, replicate_key
 from clustrobust.study.datasets import ANNOTATIONS, Dataset, claim_name, read_datasets
 
@@ -116,10 +117,10 @@ class Study:
         return self.config["choose"]["items"]
 
     @property
-    def idle_options(self) -> list[str]:
+    def inapplicable_options(self) -> list[str]:
         """The options of `choose` that do not apply to what is clustered. A folder remembers them from earlier runs."""
         unfit = [name for name in self.config.get("algorithms", []) if key(name) not in self.candidates]
-        return [*map(as_flag, idle_options(self.items, self.config["choose"])), *unfit]
+        return [*map(as_flag, inapplicable_options(self.items, self.config["choose"])), *unfit]
 
     @property
     def constraints(self) -> dict[str, Any]:
@@ -182,7 +183,7 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
 
 def _define_algorithms(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
     """The built-in algorithms and those that `settings` adds, by name."""
-    taken = {"hierarchical": "hierarchical"}  # the linkages' mean
+    taken = {HIERARCHICAL: HIERARCHICAL}  # the linkages' mean
     known = define_all(settings)
     for name in known:
         claim_name(name, taken, "settings")

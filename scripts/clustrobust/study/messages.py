@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from clustrobust._utils.text import aligned
 from clustrobust.algorithms.plan import FITTED
-from clustrobust.files import read_tsv
+from clustrobust.files import LIST_SEPARATOR, read_tsv
 from clustrobust.io.geo.accessions import is_platform
 from clustrobust.io.notes import LeftOut, listing
 from clustrobust.store.columns import CELL_TRANSFORMS
@@ -52,7 +52,7 @@ def _shape_of_cells(prepared: Metadata) -> str:
 
 def _details_of_cells(prepared: Metadata) -> Iterator[tuple[str, str]]:
     yield "First ids", listing(prepared["first_ids"])
-    yield "Start", prepared["transform_reason"]
+    yield "Input", prepared["transform_reason"]
     for heading, field in (("Embeddings", "other_embeddings"), ("Columns", "columns")):
         if names := prepared["cells"][field]:
             yield heading, listing(names, MOST_NAMES)
@@ -143,10 +143,10 @@ def closing_message(layout: Layout, scorecard: bool, *, warned: bool = False) ->
             of_table = f"{shape}; transform {row['transform']} ({row['transform_reason']})"
             of_cells = f"{row['usable']} cells, clustered on {row['transform_reason']}"
             lines.append(f"{row['dataset']}: {of_cells if row['transform'] in CELL_TRANSFORMS else of_table}")
-            warnings = [f"  Warning: {warning}" for warning in row["warnings"].split(" | ") if warning]
+            warnings = [f"  Warning: {warning}" for warning in row["warnings"].split(LIST_SEPARATOR) if warning]
             lines += [f"  Warnings: {len(warnings)}, shown above."] if warned and warnings else warnings
     for row in read_tsv(layout.table("robustness")):
-        fitted = (note for note in row["notes"].split(" | ") if note.startswith(FITTED))
+        fitted = (note for note in row["notes"].split(LIST_SEPARATOR) if note.startswith(FITTED))
         lines += (f"{row['dataset']}: {row['algorithm']}: {note}" for note in fitted)
     missing = unfinished(layout, scorecard)
     if missing:

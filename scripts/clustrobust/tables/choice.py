@@ -24,12 +24,12 @@ class Outcome:
     dataset: str
     prepared: Status
     steps: dict[str, Status]  # the first is the step that picks the clustering
-    idle: Sequence[str]  # options that do not apply to what was clustered
+    inapplicable: Sequence[str]  # options that do not apply to what was clustered
 
     @classmethod
-    def load(cls, layout: Layout, dataset: str, steps: Sequence[str], idle: Sequence[str]) -> "Outcome":
+    def load(cls, layout: Layout, dataset: str, steps: Sequence[str], inapplicable: Sequence[str]) -> "Outcome":
         prepared, *others = (Status.load(layout.status(step, key(dataset))) for step in ["prepare", *steps])
-        return cls(dataset, prepared, dict(zip(steps, others, strict=True)), idle)
+        return cls(dataset, prepared, dict(zip(steps, others, strict=True)), inapplicable)
 
     @property
     def picked(self) -> Status:
@@ -52,8 +52,10 @@ class Outcome:
         lines = []
         for metadata in (status.metadata for status in self.steps.values()):
             lines += metadata["public_lines"] if public and "public_lines" in metadata else metadata.get("lines", [])
-        if self.idle:
-            lines.append(("Not used", f"{listed(self.idle)} cannot be used for this kind of clustering (see --items)."))
+        if self.inapplicable:
+            lines.append(
+                ("Not used", f"{listed(self.inapplicable)} cannot be used for this kind of clustering (see --items).")
+            )
         return lines
 
     def summary(self) -> str:

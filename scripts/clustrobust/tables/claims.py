@@ -8,9 +8,9 @@ import statistics
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
 from clustrobust.tables.protocol import GRAPH, SCAN, Protocol, Row, Scores
-from clustrobust.tables.published import HIERARCHICAL, OTHER_ALGORITHMS, published_rows, published_value
+from clustrobust.tables.published import OTHER_ALGORITHMS, published_rows, published_value
 
 Verdict = tuple[bool | None, int, str]  # None if not testable; how many datasets it rests on; the detail
 Values = Mapping[str, Sequence[float]]

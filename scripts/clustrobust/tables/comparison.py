@@ -8,16 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean, pstdev
 from typing import Any
 
-from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
 from clustrobust.tables.nouns import nouns_for
 from clustrobust.tables.protocol import GRAPH, SCAN, Protocol, Row, Scores
-from clustrobust.tables.published import (
-    DIGITISING_ERROR,
-    HIERARCHICAL,
-    PAPER_ALGORITHMS,
-    published_rows,
-    published_value,
-)
+from clustrobust.tables.published import DIGITISING_ERROR, PAPER_ALGORITHMS, published_rows, published_value
 
 SEED_RANGE, VARIANT_RANGE = ("low", "high"), ("readings_low", "readings_high")  # columns
 RANGE_COLUMNS = (*SEED_RANGE, *VARIANT_RANGE)

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from clustrobust._utils.schema import load_schema
-from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
 from clustrobust.algorithms.plan import FITTED
 from clustrobust.data.normalize import CONTRADICTED
 from clustrobust.store.columns import CELL_TRANSFORMS
 from clustrobust.tables.nouns import nouns_for
-from clustrobust.tables.published import HIERARCHICAL, PAPER_ALGORITHMS, published_rows, published_value
+from clustrobust.tables.published import PAPER_ALGORITHMS, published_rows, published_value
 
 Row = Mapping[str, Any]
 Scores = Mapping[str, Mapping[str, float | None]]  # algorithm -> dataset -> R

@@ -2,7 +2,7 @@
 
 import functools
 
-from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
 from clustrobust.files import read_tsv
 from clustrobust.installation import ROOT
 
@@ -10,7 +10,7 @@ PUBLISHED = ROOT / "resources" / "published.tsv"
 PAPER_DATASETS = 24
 DIGITISING_ERROR = 0.005  # how far a value read off the paper's figures may be from the true one
 
-HIERARCHICAL = "hierarchical"  # the mean of the four linkages
+
 OTHER_ALGORITHMS = ("click", "som", "kmeans", "nnn", "qt", "wgcna")
 PAPER_ALGORITHMS = (*LINKAGES, HIERARCHICAL, "paraclique", *OTHER_ALGORITHMS)
 

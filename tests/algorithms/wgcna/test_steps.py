@@ -57,7 +57,7 @@ def test_screening_needs_over_half_of_the_values_and_repeats():
 
 @pytest.mark.parametrize("rows", [6, 200])
 def test_imputation_averages_the_nearest_rows(rows):
-    matrix = 1000 + planted(0, groups=2, size=rows // 2, samples=12, gaps=0.1)[0]
+    matrix = 1000 + planted(0, groups=2, size=rows // 2, samples=12, missing=0.1)[0]
     expected = matrix.copy()
     for row, column in np.argwhere(np.isnan(matrix)):
         others = np.delete(matrix, row, axis=0)

@@ -26,7 +26,7 @@ def test_modules_are_those_of_r(name):
 
 @pytest.mark.parametrize("options", [{}, {"max_block_size": 100}, {"eigengene_steps": False}])
 def test_planted_groups_are_found_whatever_their_sign(options):
-    matrix, truth = planted(1, gaps=0.03)
+    matrix, truth = planted(1, missing=0.03)
     matrix[::4] *= -1
     (run,) = sweep("wgcna", matrix, [6], options)
     assert run.name == "power=6"
@@ -52,7 +52,7 @@ def test_eigengene_steps_merge_a_group_that_blocks_divided():
 
 
 def test_threads_and_other_powers_change_nothing():
-    matrix, _ = planted(4, noise=1.0, loose=200, gaps=0.02)
+    matrix, _ = planted(4, noise=1.0, loose=200, missing=0.02)
     options = {"max_block_size": 150}
     together = label_table(sweep("wgcna", matrix, [2, 4, 8], options, threads=3))
     apart = label_table(sweep("wgcna", matrix, [power], options)[0] for power in (2, 4, 8))

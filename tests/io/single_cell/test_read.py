@@ -61,7 +61,7 @@ def test_every_format_gives_the_same_coordinates_and_stays_unchanged(name, tmp_p
     found = prepare_cells(source, {})
     assert found.data.items == CELLS.obs_names.tolist()
     assert found.data.matrix == pytest.approx(expected.data.matrix, abs=1e-6)
-    assert (found.known.depths, found.record["warnings"]) == (CELLS.X.toarray().sum(axis=1).tolist(), [])
+    assert (found.annotations.depths, found.record["warnings"]) == (CELLS.X.toarray().sum(axis=1).tolist(), [])
     assert {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in tmp_path.rglob("*.*")} == before
 
 

@@ -186,8 +186,9 @@ def test_cells_are_coloured_by_cluster_confidence_or_label(reader, made):
 def test_a_study_opens_on_its_troubles_and_findings_and_can_be_searched(reader, made):
     reader.open(page_of(made.study))
     troubles = reader.find("#troubles").text
-    for words in ("limits.minutes_by_algorithm", "logs/yeast/sweep/slow.log", "--retry-failed", "1 infinite values"):
+    for words in ("limits.minutes_by_algorithm", "logs/yeast/sweep/slow.log", "--retry-failed", "Infinite values"):
         assert words in troubles
+    assert "missing values, 1 in all" in troubles
     assert all(map(reader.is_in_view, ["#troubles", "#findings", "#findings .command"]))
     assert "the 90 most variable were kept" in reader.find("blockquote").text
     assert "standardised by gene" in reader.find("blockquote").text  # by `scale: rows` in the config

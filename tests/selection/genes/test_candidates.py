@@ -25,7 +25,7 @@ def plain_score(matrix, modules, train, test):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_score_is_as_defined_with_missing_values_overlaps_and_opposite_genes(seed):
     rng = np.random.default_rng(seed)
-    matrix, _ = planted(seed, groups=3, size=12, samples=15, loose=10, gaps=0.04 * (seed % 2))
+    matrix, _ = planted(seed, groups=3, size=12, samples=15, loose=10, missing=0.04 * (seed % 2))
     matrix *= rng.choice([-1, 1], (len(matrix), 1))
     modules = [np.arange(12), np.arange(12, 19), *(np.sort(rng.choice(40, size, replace=False)) for size in (5, 20))]
     train, test = np.split(rng.permutation(15), [10])

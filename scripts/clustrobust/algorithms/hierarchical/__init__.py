@@ -4,7 +4,8 @@ from typing import Any
 
 from clustrobust.algorithms.method import CLUSTER_COUNTS, DEFAULT_CLUSTER_COUNT, PAPER_CLUSTER_COUNTS, Method
 
-LINKAGES = ("average", "complete", "mcquitty", "ward")  # their mean is reported as "hierarchical"
+LINKAGES = ("average", "complete", "mcquitty", "ward")
+HIERARCHICAL = "hierarchical"  # the name under which the linkages' mean is reported
 
 
 def _linkage(label: str, citation: str, **options: dict[str, Any]) -> Method:

@@ -11,7 +11,8 @@ import numpy as np
 from clustrobust._numba.cache import kernel
 from clustrobust._numba.simd import VECTOR_WIDTH, add, larger, load, multiply, store, subtract, zeros
 from clustrobust._utils.arrays import Floats, Ints
-from clustrobust.algorithms.task import FEWEST_SHARED_SAMPLES, Task
+from clustrobust.algorithms.task import Task
+from clustrobust.data.expression import FEWEST_SHARED_SAMPLES
 from clustrobust.data.missing import fill_missing
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.correlation import Correlations

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clustrobust._utils.arrays import Floats, Ints
-from clustrobust.algorithms.task import FEWEST_SHARED_SAMPLES, Task
+from clustrobust.algorithms.task import Task
 from clustrobust.algorithms.wgcna import METHOD
 from clustrobust.algorithms.wgcna.eigengenes import (
     FEWEST_VALUES,
@@ -18,6 +18,7 @@ from clustrobust.algorithms.wgcna.eigengenes import (
     trim_and_reassign,
 )
 from clustrobust.algorithms.wgcna.network import Workspace, detect_modules
+from clustrobust.data.expression import FEWEST_SHARED_SAMPLES
 from clustrobust.data.missing import unit_rows
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.correlation import Correlations

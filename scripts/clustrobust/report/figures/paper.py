@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib import style
 
 from clustrobust._utils.text import counted
-from clustrobust.algorithms.hierarchical import LINKAGES
+from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
+from clustrobust.files import LIST_SEPARATOR
 from clustrobust.metrics.robustness import score_runs
 from clustrobust.plot.scores import (
     PUBLISHED_R,
@@ -35,7 +36,7 @@ from clustrobust.report.figures import SENSITIVITY_TITLE, TITLES
 from clustrobust.report.figures.layout import MOST_PANELS, STYLE, Sheet
 from clustrobust.report.tables import ReportTables
 from clustrobust.runs import Run
-from clustrobust.tables.published import HIERARCHICAL, PAPER_DATASETS
+from clustrobust.tables.published import PAPER_DATASETS
 
 SCORE_COLUMNS = ["dataset", "algorithm", "status", "single_run", "robustness", PUBLISHED_R, "low", "high"]
 
@@ -224,7 +225,7 @@ def _draw_graphs(results: ReportTables) -> None:
         rows = beside_published(rows, published)
     flagged = comparison[comparison.quantity.isin(GRAPH_QUANTITIES) & (comparison.flag != "")]
     rows["flag"] = rows.dataset.map(
-        {name: " | ".join(flags.unique()) for name, flags in flagged.groupby("dataset").flag}
+        {name: LIST_SEPARATOR.join(flags.unique()) for name, flags in flagged.groupby("dataset").flag}
     )
     noun = results.nouns.row
     meaning = (

@@ -18,9 +18,9 @@ from clustrobust.tables.choice import Outcome
 
 FIGURES = {"genes": "candidates.png", "samples": "evidence.png", "cells": "tree.png"}
 # Headings of the summary's lines, as `selection` writes them.
-EVIDENCE = ("Why", "Caution", "Taken", "Limits")  # shown beside the verdict
+EVIDENCE = ("Why", "Evidence", "Caution", "Taken", "Limits")  # shown beside the verdict
 WARNING = "Warning"  # shown at the top of the page
-START = "Start"  # repeated in the methods paragraph
+INPUT = "Input"  # repeated in the methods paragraph
 
 
 @dataclass(frozen=True, eq=False)

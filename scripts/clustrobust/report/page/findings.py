@@ -6,6 +6,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from clustrobust._utils.text import counted, listed
+from clustrobust.files import LIST_SEPARATOR
 from clustrobust.metrics.recommendation import FOLLOWS_LEVEL
 from clustrobust.plot.text import STATUS, decimal, share
 from clustrobust.report.page.answers import WARNING, Answer
@@ -32,7 +33,7 @@ RANGE_VERDICTS = {
 
 def parts(cell: str | None) -> list[str]:
     """The warnings, notes or cautions that share one cell of a table."""
-    return cell.split(" | ") if cell else []
+    return cell.split(LIST_SEPARATOR) if cell else []
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

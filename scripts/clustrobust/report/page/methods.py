@@ -6,7 +6,7 @@ from typing import Any
 
 from clustrobust._utils.text import counted, listed
 from clustrobust.plot.text import STATUS, fields_of, span
-from clustrobust.report.page.answers import START, Answer
+from clustrobust.report.page.answers import INPUT, Answer
 from clustrobust.report.page.findings import failed_rows
 from clustrobust.report.tables import ReportTables, Row
 from clustrobust.store.columns import CELL_TRANSFORMS
@@ -100,7 +100,7 @@ def choice_paragraph(answers: Sequence[Answer], provenance: dict[str, Any]) -> s
             continue
         if items != "cells":
             sentences += _preparation([answer.outcome.prepared.metadata | {"dataset": answer.dataset}])
-        sentences += (text for heading, text in answer.lines if heading == START)
+        sentences += (text for heading, text in answer.lines if heading == INPUT)
         tried = listed(dict.fromkeys(row["algorithm"] for row in answer.candidates))
         count = counted(len(answer.candidates), "candidate")
         result = f"The result was {answer.verdict}"

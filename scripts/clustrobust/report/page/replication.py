@@ -5,9 +5,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from clustrobust._utils.text import counted
+from clustrobust.algorithms.hierarchical import HIERARCHICAL
 from clustrobust.plot.text import decimal
 from clustrobust.report.tables import ReportTables, Row
-from clustrobust.tables.published import HIERARCHICAL
 
 NOTABLE_DIFFERENCE = 0.05  # a mean that is this far from the paper's gets a sentence
 FEWEST_RANKED = 4  # algorithms, for a rank correlation

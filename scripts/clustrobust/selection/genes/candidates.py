@@ -14,7 +14,7 @@ import numpy as np
 from clustrobust._utils.arrays import Bools, Floats, Ints
 from clustrobust.algorithms.plan import Plan, cluster_count, rescale
 from clustrobust.algorithms.running import Swept, run_plan
-from clustrobust.data.expression import Expression
+from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.data.missing import usable_rows
 from clustrobust.errors import NotApplicableError
 from clustrobust.graph.edges import build_graph
@@ -23,7 +23,7 @@ from clustrobust.runs import Run
 from clustrobust.selection.constraints import MIN_MODULE_SIZE
 from clustrobust.selection.genes.folds import FOLDS, Folds
 from clustrobust.selection.genes.modules import loadings, members_of, modules_of, standardised
-from clustrobust.selection.resampling import FEWEST_VALUES, Progress
+from clustrobust.selection.resampling import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ class Clusterer:
     def cluster(self, samples: Ints) -> Swept:
         """Genes are standardised within these samples, so that the algorithm learns nothing of the others."""
         whole = self.data.matrix
-        min_samples = max(FEWEST_VALUES, math.ceil(self.data.min_samples * len(samples) / whole.shape[1]))
+        min_samples = max(FEWEST_SHARED_SAMPLES, math.ceil(self.data.min_samples * len(samples) / whole.shape[1]))
         rows = np.flatnonzero(usable_rows(whole[:, samples], min_samples))
         matrix = standardised(whole[np.ix_(rows, samples)])
         graph = build_graph(matrix, min_samples, self.threshold, self.signed, self.threads) if self.threshold else None

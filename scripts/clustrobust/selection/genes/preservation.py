@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.expression import Expression
-from clustrobust.data.gene_names import Naming, namings, plainest
+from clustrobust.data.gene_names import Naming, first_near_best, namings
 from clustrobust.data.missing import unit_rows
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
@@ -61,7 +61,7 @@ def _shared_genes(data: Expression, other: Expression) -> tuple[Ints, Ints]:
         if spell is other_spell
     ]
     match_counts = [len(rows.keys() & other_rows.keys()) for rows, other_rows in pairs]
-    rows, other_rows = pairs[plainest(match_counts)]
+    rows, other_rows = pairs[first_near_best(match_counts)]
     shared = [name for name in rows if name in other_rows]
     return np.array([rows[name] for name in shared], int), np.array([other_rows[name] for name in shared], int)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust._utils.text import counted, listed
+from clustrobust._utils.text import counted, has_or_have, is_or_are, listed, was_or_were
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import Constraints, within_limits
 from clustrobust.selection.genes.answer import Answer, Level
@@ -20,9 +20,6 @@ from clustrobust.selection.verdicts import (
     SIGNIFICANT,
     STABLE,
     describe_grades,
-    has_or_have,
-    is_or_are,
-    was_or_were,
 )
 
 RUNNERS_UP = 3  # candidates to name beside the chosen one
