@@ -130,7 +130,7 @@ def test_a_busy_folder_is_left_alone_and_the_workflow_ends_with_its_command(tmp_
 
 def errors(done):
     """What the command says besides its progress and its summary of the data."""
-    said = re.sub(r"my: [\d,]+ items x .*(\n  .*)*", "", done.stderr)
+    said = re.sub(r"my: [\d,]+ genes x .*(\n  .*)*", "", done.stderr)
     return [line for line in said.splitlines() if line.strip() and " jobs, " not in line]
 
 

@@ -35,7 +35,7 @@ def test_the_summary_comes_before_the_first_sweep_and_again_when_nothing_is_to_b
     for _ in range(2):
         output = run(tmp_path, CASES / "htseq_merged.tsv", "--config", "study.yaml")
         assert output.count("Rows left out as totals") == 1
-        places = [output.index(text) for text in ("120 items x 8 samples", "Warning: Rows", "licence server is down")]
+        places = [output.index(text) for text in ("120 genes x 8 samples", "Warning: Rows", "licence server is down")]
         assert places == sorted(places)
 
 

@@ -38,7 +38,7 @@ def export(results: Path, dataset: str, algorithm: str, run_name: str | None, co
     PREFIX.background.txt  every gene that took part in clustering
     """
     from clustrobust.api.load import open_results
-    from clustrobust.metrics.cores import find_cores
+    from clustrobust.metrics.cluster_cores import find_cores
     from clustrobust.metrics.gene_lists import write_gene_lists
     from clustrobust.metrics.robustness import count_pairs
 

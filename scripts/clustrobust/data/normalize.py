@@ -186,8 +186,8 @@ class ValueSummary(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"they range from {self.minimum:.4g} to {self.maximum:.4g}, with lower quartile {self.lower_quartile:.4g} "
-            f"and 99th percentile {self.percentile_99:.4g}"
+            f"values run from {self.minimum:.4g} to {self.maximum:.4g}, "
+            f"with lower quartile {self.lower_quartile:.4g} and 99th percentile {self.percentile_99:.4g}"
         )
 
 
@@ -220,9 +220,11 @@ def _choose_by_headings(samples: list[str], summary: ValueSummary) -> TransformC
     if 2 * count <= len(samples) or summary.maximum <= LOG_CEILING:  # log values often keep their old headings
         return None
     if sequencing_units := units & _SEQUENCING_UNITS:
-        return TransformChoice("log2p1", f"the column headings say {min(sequencing_units).upper()}")
+        return TransformChoice("log2p1", f"the samples are headed as {min(sequencing_units).upper()}")
     if units & _MASS_SPECTROMETRY_UNITS and summary.minimum == 0:
-        return TransformChoice("log2", "the column headings say intensity or peak size, so zero means 'not measured'")
+        return TransformChoice(
+            "log2", "the samples are headed as intensities or peaks, in which a zero is 'not measured'"
+        )
     return None
 
 
@@ -236,10 +238,10 @@ def _choose_by_values(summary: ValueSummary) -> TransformChoice | None:
         return TransformChoice("log2p1", "each sample adds up to a million, as TPM and CPM do")
     has_large_values = summary.maximum > _LINEAR_LEVEL
     if summary.many_whole and has_large_values:
-        return TransformChoice("logcpm", "many whole numbers among non-negative fractions, like estimated counts")
+        return TransformChoice("logcpm", "non-negative, and whole numbers among fractions, as estimated counts are")
     starts_at_zero = summary.zero_share >= _MANY_ZEROS and summary.smallest_positive < 1
     if starts_at_zero and (summary.looks_linear or has_large_values):
-        reason = f"the values look like TPM or FPKM, with many at or just above zero: {summary}"
+        reason = f"linear, with many zeros and values just above them, as TPM and FPKM are: {summary}"
         warning = (
             f"{summary.zero_share:.0%} of the values are zeros, which were taken to mean 'not expressed'. Confirm it "
             f"with --transform log2p1. {_SUGGEST_LOG2}"
@@ -250,24 +252,24 @@ def _choose_by_values(summary: ValueSummary) -> TransformChoice | None:
 
 def _choose_for_whole_numbers_with_zeros(summary: ValueSummary) -> TransformChoice:
     """These are read counts, unless the other values lie so far above zero that they must be intensities."""
-    no_small_values = f"no value lies between 0 and {summary.smallest_positive:,.0f}"
+    no_small_values = f"no value lies between the zeros and {summary.smallest_positive:,.0f}"
     if _DETECTION_LIMIT <= summary.smallest_positive < np.inf:
         warning = (
             f"The zeros were treated as missing values, because {no_small_values}. Confirm it with --transform log2. "
             f"{_SUGGEST_LOG2P1}"
         )
-        return TransformChoice("log2", f"the values look unlogged, and {no_small_values}", warning)
+        return TransformChoice("log2", f"linear, and {no_small_values}", warning)
     warning = ""
     if LOG_CEILING < summary.smallest_positive < np.inf:
         warning = f"The zeros were kept as counts, although {no_small_values}. {_SUGGEST_LOG2}"
-    return TransformChoice("logcpm", "non-negative whole numbers with zeros, like RNA-seq counts", warning)
+    return TransformChoice("logcpm", "non-negative whole numbers with zeros, as RNA-seq counts are", warning)
 
 
 def _choose_by_range(source: Source, summary: ValueSummary) -> TransformChoice:
     """The assay is unknown, so take the logarithm if the values look linear, and otherwise leave them alone."""
     if summary.looks_linear:
         warning = _log2_warning(source.matrix, summary) if source.is_table else ""
-        return TransformChoice("log2", f"the values look unlogged: {summary}", warning)
+        return TransformChoice("log2", f"linear: {summary}", warning)
     warning = ""
     if summary.zeros_look_missing and summary.zero_share:
         warning = _kept_zeros_warning(summary)
@@ -277,7 +279,7 @@ def _choose_by_range(source: Source, summary: ValueSummary) -> TransformChoice:
             f"If they are on a linear scale, give --transform {_suitable_log(summary)}. If they are already log "
             "values, give --transform none."
         )
-    return TransformChoice("none", f"the values could already be on a log scale: {summary}", warning)
+    return TransformChoice("none", f"not evidently linear: {summary}", warning)
 
 
 # Warnings about the choice. Each is blank if there is nothing to warn of.

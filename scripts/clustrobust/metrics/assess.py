@@ -14,7 +14,7 @@ import numpy as np
 from clustrobust._utils.arrays import Floats
 from clustrobust.data.expression import Expression
 from clustrobust.files import LIST_SEPARATOR, write_tsv
-from clustrobust.metrics.cores import find_cores, mean_profile
+from clustrobust.metrics.cluster_cores import find_cores, mean_profile
 from clustrobust.metrics.quality import Quality, measure_quality
 from clustrobust.metrics.recommendation import Recommendation, recommend, run_cautions, sweep_cautions
 from clustrobust.metrics.robustness import Agreement, Score, compare_runs, count_pairs

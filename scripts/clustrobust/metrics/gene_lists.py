@@ -9,7 +9,7 @@ import numpy as np
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
-from clustrobust.metrics.cores import leading_pattern
+from clustrobust.metrics.cluster_cores import leading_pattern
 from clustrobust.runs import Run
 
 MEMBER_COLUMNS = ("item", "symbol", "cluster", "sign", "robustness")

@@ -11,7 +11,7 @@ from clustrobust.plot.colours import BACKGROUND, BLUE, RULE
 from clustrobust.plot.inputs import Labels, checked, labeller
 from clustrobust.plot.style import averaged, axes_for, draw_bars, literal, ticks_for
 from clustrobust.plot.text import STATUS, span, whole
-from clustrobust.tables.nouns import GENES
+from clustrobust.tables.item_nouns import GENES
 
 
 def scorecard(frame: pd.DataFrame, *, metric: str = "total", labels: Labels = None, ax: Axes | None = None) -> Axes:

@@ -19,7 +19,7 @@ from clustrobust.store.columns import COLUMNS, OPTIONAL_TABLES, TEXT_COLUMNS
 from clustrobust.store.dataframes import frame_of, read_frame
 from clustrobust.store.layout import Layout, key
 from clustrobust.store.status import Status
-from clustrobust.tables.nouns import Nouns, nouns_for
+from clustrobust.tables.item_nouns import Nouns, nouns_for
 
 COLUMNS_WITH_PATHS = ("source", "reason", "warnings", "notes", "detail", "options", "implementation", "values")
 _FOLDERS = re.compile(r"(?<![\w:/.~<)\]}-])/(?:[^\s/'\"]+/)+")

@@ -301,5 +301,5 @@ def _evidence(row: Mapping[Any, Any], lowest_p: float, example: SampleClustering
         "in the random data."
     )
     if lowest_p < row["p"]:
-        text += f" The lowest p of any candidate is {lowest_p:.2f}."
+        text += f" Another candidate has a lower p ({lowest_p:.2f}), but was not chosen."
     return text

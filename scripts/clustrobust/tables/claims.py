@@ -119,7 +119,7 @@ def _thresholds(graphs: Sequence[Row], scanned: tuple[float, float]) -> Verdict:
         return None, 0, "No scan gave a threshold."
     detail = f"Ours run from {min(picks):.2f} to {max(picks):.2f}."
     if scanned[0] >= LOWEST_THRESHOLD and scanned[1] <= HIGHEST_THRESHOLD:
-        remedy = "The scan tried no threshold outside the claimed range; widen graph.scan_from and graph.scan_to."
+        remedy = "The scan tried none outside; widen graph.scan_from and graph.scan_to."
         return None, len(picks), f"{detail} {remedy}"
     return min(picks) >= LOWEST_THRESHOLD and max(picks) <= HIGHEST_THRESHOLD, len(picks), detail
 

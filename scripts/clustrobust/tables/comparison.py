@@ -9,7 +9,7 @@ from statistics import fmean, pstdev
 from typing import Any
 
 from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
-from clustrobust.tables.nouns import nouns_for
+from clustrobust.tables.item_nouns import nouns_for
 from clustrobust.tables.protocol import GRAPH, SCAN, Protocol, Row, Scores
 from clustrobust.tables.published import DIGITISING_ERROR, PAPER_ALGORITHMS, published_rows, published_value
 

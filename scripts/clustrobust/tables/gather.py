@@ -16,7 +16,7 @@ from clustrobust.store.layout import SHUFFLED, Layout, key, replicate_key
 from clustrobust.store.status import Status
 from clustrobust.tables.claims import judge_claims
 from clustrobust.tables.comparison import compare, range_of, ranges_by_algorithm, replication_rows, with_ranges
-from clustrobust.tables.nouns import nouns_for
+from clustrobust.tables.item_nouns import nouns_for
 from clustrobust.tables.protocol import Protocol, Row, Scores
 from clustrobust.tables.published import published_rows
 

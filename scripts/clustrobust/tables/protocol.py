@@ -8,7 +8,7 @@ from clustrobust.algorithms.hierarchical import HIERARCHICAL, LINKAGES
 from clustrobust.algorithms.plan import FITTED
 from clustrobust.data.normalize import CONTRADICTED
 from clustrobust.store.columns import CELL_TRANSFORMS
-from clustrobust.tables.nouns import nouns_for
+from clustrobust.tables.item_nouns import nouns_for
 from clustrobust.tables.published import PAPER_ALGORITHMS, published_rows, published_value
 
 Row = Mapping[str, Any]

@@ -65,7 +65,7 @@ def test_sparse_genes_are_unclustered_and_noted():
     task = make_task("wgcna", matrix, [6])
     (run,) = wgcna.sweep(task)
     assert np.flatnonzero(run.labels < 0).tolist() == [0]
-    assert "genes (1) and samples (1)" in task.notes[0]
+    assert "1 items and 1 samples" in task.notes[0]
 
 
 @pytest.mark.parametrize("seed", range(24))

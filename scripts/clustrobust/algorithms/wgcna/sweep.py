@@ -38,9 +38,7 @@ def sweep(task: Task, signed: bool = False) -> Iterator[Run]:
         )
     dropped_genes, dropped_samples = len(task.matrix) - len(genes), task.matrix.shape[1] - len(samples)
     if dropped_genes or dropped_samples:
-        task.notes.append(
-            f"WGCNA filtered out genes ({dropped_genes}) and samples ({dropped_samples}) with too many missing values."
-        )
+        task.notes.append(f"WGCNA left out {dropped_genes} items and {dropped_samples} samples with too many gaps.")
     matrix = task.matrix[np.ix_(genes, samples)]
     blocks = divide(matrix, int(task.options["max_block_size"]), generator(task.seed, "wgcna blocks"), signed)
     # Dropped samples would otherwise raise the share of the rest that a pair must have.

@@ -25,7 +25,7 @@ from clustrobust.selection.verdicts import DISSOLVED, SIGNIFICANT, STABLE
 from clustrobust.store.columns import CELL_TRANSFORMS, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
 from clustrobust.store.dataframes import read_frame
 from clustrobust.store.layout import Layout
-from clustrobust.tables.nouns import MIXED
+from clustrobust.tables.item_nouns import MIXED
 from clustrobust.tables.published import DIGITISING_ERROR, PAPER_DATASETS
 
 HERE = Path(__file__).parent

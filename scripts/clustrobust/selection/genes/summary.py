@@ -103,7 +103,7 @@ def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:
     others = allowed[allowed["level"] != "chosen"].drop_duplicates("algorithm").head(RUNNERS_UP).to_dict("records")
     if others:
         described = listed(map(_describe_candidate, others))
-        yield "Runners-up", f"The best of the other candidates (one per algorithm): {described}."
+        yield "Runners-up", f"The best alternatives, at most one from each algorithm: {described}."
 
     chosen = answer.levels["chosen"]
     yield "Genes", _describe_genes(chosen)
@@ -151,5 +151,5 @@ def _describe_confidence(level: Level) -> str:
     confident = level.members.index[level.members["confidence"] >= STABLE].nunique()
     return (
         f"{counted(confident, 'gene')} {has_or_have(confident)} a confidence of {STABLE} or more. Confidence is the "
-        "share of resamples in which a gene stays in its module, and also follows it in the samples that were left out."
+        "share of resamples in which a gene stays in its module, and is predicted by it in the left-out samples."
     )
