@@ -2,17 +2,17 @@
 # Each lists a method again with other options, so any entry can be copied into a study's own `settings`.
 settings:
   average-correlation: { method: average, distance: correlation, label: distance 1 - r }
-  average-gaps-filled: { method: average, gaps: fill, label: missing values filled }
-  average-gaps-dropped: { method: average, gaps: drop, label: incomplete genes dropped }
+  average-gaps-filled: { method: average, gaps: fill, label: gaps filled }
+  average-gaps-dropped: { method: average, gaps: drop, label: rows with gaps dropped }
   complete-correlation: { method: complete, distance: correlation, label: distance 1 - r }
-  complete-gaps-filled: { method: complete, gaps: fill, label: missing values filled }
-  complete-gaps-dropped: { method: complete, gaps: drop, label: incomplete genes dropped }
+  complete-gaps-filled: { method: complete, gaps: fill, label: gaps filled }
+  complete-gaps-dropped: { method: complete, gaps: drop, label: rows with gaps dropped }
   mcquitty-correlation: { method: mcquitty, distance: correlation, label: distance 1 - r }
-  mcquitty-gaps-filled: { method: mcquitty, gaps: fill, label: missing values filled }
-  mcquitty-gaps-dropped: { method: mcquitty, gaps: drop, label: incomplete genes dropped }
+  mcquitty-gaps-filled: { method: mcquitty, gaps: fill, label: gaps filled }
+  mcquitty-gaps-dropped: { method: mcquitty, gaps: drop, label: rows with gaps dropped }
   ward-correlation: { method: ward, distance: correlation, label: distance 1 - r }
-  ward-gaps-filled: { method: ward, gaps: fill, label: missing values filled }
-  ward-gaps-dropped: { method: ward, gaps: drop, label: incomplete genes dropped }
+  ward-gaps-filled: { method: ward, gaps: fill, label: gaps filled }
+  ward-gaps-dropped: { method: ward, gaps: drop, label: rows with gaps dropped }
   ward-D: { method: ward, variant: ward.D, label: ward.D }
   kmeans-independent: { method: kmeans, starts: independent, label: independent starts }
   som-small-grids:

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from clustrobust._utils.schema import load_schema
+from clustrobust.data.normalize import TRANSFORMS
 from clustrobust.data.prepare import prepare
 from clustrobust.data.synthetic import shuffle_within_rows
 from clustrobust.errors import InputError
@@ -128,3 +130,7 @@ def test_shuffle_keeps_each_rows_values_and_loses_correlation():
     before, after = (np.nanmean(np.corrcoef(matrix[:300]) ** 2) for matrix in (expression.matrix, shuffled))
     assert after == pytest.approx(1 / 16, abs=0.01)
     assert before > 0.1
+
+
+def test_the_sheet_offers_just_the_transforms_that_exist():
+    assert load_schema("sheet")["properties"]["transform"]["enum"] == list(TRANSFORMS)

@@ -122,7 +122,7 @@ def test_a_run_that_clusters_under_a_tenth_of_the_items_is_not_scored(metric):
         metric(data(), Recorder(lambda matrix, count=count: [0] * count + [-1] * (len(matrix) - count)), plan())
         for count in (9, 10)
     )
-    assert (few.value, few.reason) == (None, "only 9.0% of the genes are clustered in the trials, and 10% are needed")
+    assert (few.value, few.reason) == (None, "only 9.0% of the trials' items are clustered, and 10% are needed")
     assert enough.value is not None
 
 

@@ -76,7 +76,7 @@ def stability(matrix: Floats, recluster: Recluster, trials: Trials) -> Measureme
         _require_clustered(float(np.mean(clustered)))
     except ClustrobustError as error:
         return Measurement(items, reason=str(error))
-    detail = "; ".join([f"samples {used} of {samples}", f"genes clustered {np.mean(clustered):.1%}", *notes])
+    detail = "; ".join([f"samples {used} of {samples}", f"items clustered {np.mean(clustered):.1%}", *notes])
     return Measurement(items, *mean_with_interval(staying), trials=len(staying), detail=detail)
 
 
@@ -171,7 +171,7 @@ def _require_clustered(share: float) -> None:
     """Items that are never clustered cannot be disturbed, so a run of little else would earn full points."""
     if round(share, 9) < LEAST_CLUSTERED:
         raise NotApplicableError(
-            f"only {share:.1%} of the genes are clustered in the trials, and {LEAST_CLUSTERED:.0%} are needed"
+            f"only {share:.1%} of the trials' items are clustered, and {LEAST_CLUSTERED:.0%} are needed"
         )
 
 
