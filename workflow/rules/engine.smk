@@ -24,6 +24,7 @@ sys.path.insert(0, os.path.normpath(LIBRARY.get_path_or_uri(secret_free=True)))
 
 from clustrobust._utils.hashing import digest
 from clustrobust._utils.machine import usable_memory_mb
+from clustrobust._utils.text import as_flag
 from clustrobust.installation import ONE_THREAD, SCRIPTS, library_alone
 from clustrobust.io.single_cell.files import files_behind
 from clustrobust.jobs import slurm
@@ -34,7 +35,6 @@ from clustrobust.jobs.watchdog import WORKFLOW, end_with_parent, is_started_by_c
 from clustrobust.store.freshness import has_same_sources, is_current
 from clustrobust.store.status import FAILURES
 from clustrobust.study import estimates, startup
-from clustrobust.study.config import as_flag
 from clustrobust.study.estimates import estimate_algorithms
 from clustrobust.study.messages import preview
 

@@ -29,3 +29,8 @@ def was_or_were(count: int) -> str:
 
 def has_or_have(count: int) -> str:
     return "has" if count == 1 else "have"
+
+
+def as_flag(option: str) -> str:
+    """Such as "--min-size", for "min_size"."""
+    return f"--{option.replace('_', '-')}"

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from clustrobust._utils.text import as_flag
 from clustrobust.cli.options import CONFIG_KEYS, STUDY_OPTIONS, Option, type_of, with_options
 
 KEYS = CONFIG_KEYS["choose"]["properties"]
@@ -51,7 +52,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "max_size": {"type": type_of(KEYS["max_size"]), "metavar": "N", "help": "Drop modules with more genes."},
 }
-FLAGS: list[Option] = [click.option(f"--{key.replace('_', '-')}", **settings) for key, settings in OPTIONS.items()]
+FLAGS: list[Option] = [click.option(as_flag(key), **settings) for key, settings in OPTIONS.items()]
 
 
 @click.command()

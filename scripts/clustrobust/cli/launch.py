@@ -13,6 +13,7 @@ import click
 import yaml
 
 from clustrobust._utils.machine import usable_cores
+from clustrobust._utils.text import as_flag
 from clustrobust.cli.request import read_request
 from clustrobust.errors import ClustrobustError
 from clustrobust.installation import ONE_THREAD, ROOT
@@ -21,7 +22,6 @@ from clustrobust.selection.constraints import refuse_inapplicable
 from clustrobust.store.layout import Layout
 from clustrobust.store.lock import recorded_write_fault, write_fault
 from clustrobust.study.checks import check_files, check_options
-from clustrobust.study.config import as_flag
 from clustrobust.study.startup import REFUSED, occupied
 
 # Searching its imports for garbage would take a fifth of the time that Snakemake needs to start.

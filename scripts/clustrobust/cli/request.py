@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from clustrobust._utils.text import as_flag
 from clustrobust.errors import InputError
 from clustrobust.files import atomic, checksum, read_json, write_json, write_tsv
 from clustrobust.io.geo.accessions import is_accession, is_platform
@@ -21,7 +22,7 @@ from clustrobust.io.single_cell.files import files_behind, only_triplet, triplet
 from clustrobust.store.freshness import is_current
 from clustrobust.store.layout import Layout
 from clustrobust.store.status import Status, checksums
-from clustrobust.study.config import PAPER_SHEET, Study, as_flag, load_study, results_folder
+from clustrobust.study.config import PAPER_SHEET, Study, load_study, results_folder
 from clustrobust.study.datasets import ANNOTATIONS, GENERATED, claim_name
 
 NO_TAKE = ("take", "best")  # undoes an earlier --take

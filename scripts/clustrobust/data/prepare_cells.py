@@ -17,6 +17,7 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust._utils.schema import unknown
+from clustrobust._utils.text import as_flag
 from clustrobust.data.expression import Expression
 from clustrobust.data.normalize_cells import (
     COUNTS,
@@ -141,7 +142,7 @@ def opened(source: Any, options: Mapping[str, Any]) -> Iterator[Cells]:
     applicable = (*_CELL_OPTIONS, *ReadOptions.__annotations__) if is_table else _CELL_OPTIONS
     given = [name for name, value in options.items() if value and value != "none"]
     if inapplicable := [name for name in given if name not in applicable]:
-        raise InputError(f"--{inapplicable[0].replace('_', '-')} does not apply to these single cells. Leave it out.")
+        raise InputError(f"{as_flag(inapplicable[0])} does not apply to these single cells. Leave it out.")
     if options.get("transform") not in (None, "auto", "none", "logcpm"):
         raise InputError("For single cells, --transform must be logcpm for counts, or none for log values.")
     read_options = ReadOptions.of(**{name: options.get(name) for name in ReadOptions.__annotations__})

@@ -21,6 +21,7 @@ from typing import Any, NoReturn, get_args, get_origin
 
 import psutil
 
+from clustrobust._utils.text import as_flag
 from clustrobust.files import checksum
 from clustrobust.installation import CACHE, ONE_THREAD, SCRIPTS
 from clustrobust.jobs.slurm import RECORDING_ATTEMPT
@@ -72,7 +73,7 @@ def main(arguments: Sequence[str]) -> int:
     for option in fields(Job)[2:]:
         kind, is_list = (*get_args(option.type), option.type)[0], get_origin(option.type) is Sequence
         how: Any = {"action": "store_true"} if kind is bool else {"type": kind, "action": "append" if is_list else None}
-        parser.add_argument(f"--{option.name.replace('_', '-')}", **how)
+        parser.add_argument(as_flag(option.name), **how)
     parser.add_argument("script")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, default=[])
     return supervise(Job(**vars(parser.parse_args(arguments))))

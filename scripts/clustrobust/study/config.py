@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from clustrobust._utils.schema import load_schema, unknown, validated
+from clustrobust._utils.text import as_flag
 from clustrobust.algorithms.candidates import candidate_algorithms, define_all
 from clustrobust.algorithms.definition import Algorithm, define
 from clustrobust.algorithms.hierarchical import HIERARCHICAL
@@ -138,10 +139,6 @@ class Study:
     def scanned_thresholds(self) -> list[float]:
         first, last = (round(100 * self.config["graph"][end]) for end in ("scan_from", "scan_to"))
         return [hundredths / 100 for hundredths in range(first, last + 1)]
-
-
-def as_flag(option: str) -> str:
-    return f"--{option.replace('_', '-')}"
 
 
 def results_folder(config: Mapping[str, Any]) -> Path:

@@ -14,6 +14,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from clustrobust._utils.text import as_flag
 from clustrobust.errors import ClustrobustError, outcome_of
 from clustrobust.jobs.supervisor import ANSWER, NOTICE, UNWRITABLE
 from clustrobust.jobs.watchdog import end_with_parent
@@ -64,6 +65,6 @@ def _parse(step: Callable[..., Any]) -> dict[str, Any]:
     parser = argparse.ArgumentParser(description=sys.modules[step.__module__].__doc__, allow_abbrev=False)
     readers: dict[str, Callable[[str], Any]] = {}
     for name, parameter in inspect.signature(step).parameters.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", required=True)
+        parser.add_argument(as_flag(name), required=True)
         readers[name] = Path if parameter.annotation in (Path, Path | None) else json.loads
     return {name: readers[name](text) if text else None for name, text in vars(parser.parse_known_args()[0]).items()}

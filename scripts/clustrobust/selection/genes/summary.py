@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust._utils.text import counted, has_or_have, is_or_are, listed, was_or_were
+from clustrobust._utils.text import as_flag, counted, has_or_have, is_or_are, listed, was_or_were
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import Constraints, within_limits
 from clustrobust.selection.genes.answer import Answer, Level
@@ -124,7 +124,7 @@ def _limit_flags(constraints: Constraints) -> list[str]:
     """The limits that differ from their defaults, as they are given on the command line."""
     defaults = asdict(Constraints(constraints.take))
     changed = {name: value for name, value in asdict(constraints).items() if value != defaults[name]}
-    return [f"--{name.replace('_', '-')} {value}" for name, value in changed.items()]
+    return [f"{as_flag(name)} {value}" for name, value in changed.items()]
 
 
 def _describe_candidate(row: Mapping[Any, Any]) -> str:
