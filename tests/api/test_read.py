@@ -60,7 +60,7 @@ def test_a_sweep_of_the_frame_counts_what_was_filtered_out_as_a_job_does(tmp_pat
     ("arguments", "message"),
     [
         ({"path": "no-such-file.tsv"}, "no-such-file.tsv"),
-        ({"path": FRAME}, "straight to sweep"),
+        ({"path": FRAME.to_numpy()}, "not a ndarray"),
         ({"transform": "log"}, "Choose from"),
         ({"top": "5"}, "not of type 'integer'"),
     ],
@@ -68,3 +68,15 @@ def test_a_sweep_of_the_frame_counts_what_was_filtered_out_as_a_job_does(tmp_pat
 def test_bad_arguments(arguments, message, tmp_path):
     with pytest.raises(clustrobust.InputError, match=message):
         clustrobust.read(**{"path": saved(FRAME, tmp_path)} | arguments)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("ids_in_index", [True, False])
+def test_a_dataframe_is_read_as_its_file_is(tmp_path, ids_in_index):
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(np.geomspace(1, 5000, 200)[:, None], (200, 6)))
+    counts = counts.add_prefix("s").add_prefix("g", axis=0).rename(index={"g199": "__no_feature"}).rename_axis("id")
+    counts.insert(0, "Length", 1000 + np.arange(200))
+    counts.to_csv(tmp_path / "counts.csv")
+    found = clustrobust.read(counts if ids_in_index else counts.reset_index(), top=50)
+    pd.testing.assert_frame_equal(found, clustrobust.read(tmp_path / "counts.csv", top=50))
+    assert found.shape == (50, 6)

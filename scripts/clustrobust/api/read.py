@@ -1,4 +1,4 @@
-"""`clustrobust.read`: from a file to the matrix that the workflow would cluster."""
+"""`clustrobust.read`: from a file or a DataFrame to the matrix that the workflow would cluster."""
 
 import os
 import warnings
@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from clustrobust.api._arguments import as_strings, checked
-from clustrobust.data.dataframe import prepared_frame
+from clustrobust.data.dataframe import prepare_frame, prepared_frame
 from clustrobust.data.prepare import prepare
 from clustrobust.errors import InputError
 from clustrobust.io.geo.accessions import is_platform
@@ -44,9 +44,10 @@ def read(
 
     Parameters
     ----------
-    path : str, path or AnnData
-        A table (TSV, CSV, xlsx, GCT, PCL or CDT), or a SOFT file or series matrix from GEO, gzipped or not. Or single
-        cells: an h5ad file, Cell Ranger's folder or h5 file, or an AnnData object, which is left unchanged.
+    path : str, path, DataFrame or AnnData
+        A table (TSV, CSV, xlsx, GCT, PCL or CDT), or a SOFT file or series matrix from GEO, gzipped or not. Or a
+        DataFrame, which is read as the same table in a file would be. Or single cells: an h5ad file, Cell Ranger's
+        folder or h5 file, or an AnnData object. An object is left unchanged.
     transform : {"auto", "log2", "log2p1", "logcpm", "none"}
         How to put the values on a log scale. "auto" goes by what the file declares, or else by its values.
     scale : {"none", "rows"}
@@ -96,8 +97,9 @@ def read(
     missing values or are not among the `top`, and the rest are scaled. Time and memory grow with genes x samples.
     docs/how-to/data.md gives each rule.
     """
-    if not isinstance(path, str | os.PathLike) and not is_anndata(path):
-        raise InputError(f"read takes a file's name, not a {type(path).__name__}. A matrix can go straight to sweep.")
+    is_file, is_frame = isinstance(path, str | os.PathLike), isinstance(path, pd.DataFrame)
+    if not (is_file or is_frame or is_anndata(path)):
+        raise InputError(f"read takes a file's name, a DataFrame or an AnnData object, not a {type(path).__name__}.")
     options = checked(
         "read",
         top=top,
@@ -113,17 +115,18 @@ def read(
     )
     options |= {"transform": transform, "scale": scale, "symbols": _symbols_file(symbols)}
     cell_options = checked("read", layer=layer, embedding=embedding)
-    source = path if is_anndata(path) else Path(path).expanduser()
-    if not isinstance(source, Path) or holds_cells(source):
+    source = Path(path).expanduser() if is_file else path
+    if holds_cells(source) if is_file else not is_frame:
         from clustrobust.data.prepare_cells import prepare_cells  # slow to import, and no table needs it
 
         expression, record, _ = prepare_cells(source, options | cell_options)
     elif cell_options:
-        raise InputError(f"{path} is not an h5ad file, so it has no {next(iter(cell_options))}. Leave that out.")
+        name = path if is_file else "A DataFrame"
+        raise InputError(f"{name} is not an h5ad file, so it has no {next(iter(cell_options))}. Leave that out.")
     else:
-        expression, record = prepare(source, **options)
+        expression, record = prepare(source, **options) if is_file else prepare_frame(source, **options)
     for warning in record["warnings"]:
-        warnings.warn(f"{path}: {warning}" if isinstance(source, Path) else warning, stacklevel=2)
+        warnings.warn(f"{path}: {warning}" if is_file else warning, stacklevel=2)
     return prepared_frame(expression, record)
 
 

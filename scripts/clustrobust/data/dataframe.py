@@ -1,6 +1,8 @@
 """Converting between the DataFrames of the Python interface and the `Expression` that is clustered."""
 
 import os
+import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,10 @@ from scipy.sparse import issparse
 
 from clustrobust.data.expression import Expression
 from clustrobust.data.missing import usable_rows
-from clustrobust.data.prepare import LARGEST_VALUE, MIN_SIZE, minimum_samples
+from clustrobust.data.prepare import LARGEST_VALUE, MIN_SIZE, minimum_samples, prepare
+from clustrobust.data.value_summary import ValueSummary
 from clustrobust.errors import InputError
+from clustrobust.io.text import Text
 
 _NUMERIC_KINDS = "biuf"  # numpy's codes for booleans, integers and floats
 
@@ -30,6 +34,53 @@ def prepared_frame(expression: Expression, record: dict[str, Any]) -> pd.DataFra
     named = ((expression.items[row], expression.symbols[row]) for row in expression.rows)
     frame.attrs["symbols"] = _Uncopied((item, symbol) for item, symbol in named if symbol)
     return frame
+
+
+def prepare_frame(frame: pd.DataFrame, **options: Any) -> tuple[Expression, dict[str, Any]]:
+    """`prepare` for a DataFrame. It is read as the text of a table, so that all the rules for files apply.
+
+    The ids are the index, unless that only numbers the rows and a column has text.
+    """
+    has_text = not all(_is_numeric(column) for _, column in frame.items())
+    has_ids = not (has_text and isinstance(frame.index, pd.RangeIndex))
+    table = frame.set_axis(list(map(str, frame.index))).set_axis(list(map(str, frame.columns)), axis=1)
+    heading = str(frame.index.name or "gene")
+    text = table.to_csv(sep="\t", index=has_ids, index_label=heading, na_rep="NA", lineterminator="\n")
+    if has_ids:
+        options["id_column"] = options.get("id_column") or heading
+    return prepare(Path("data"), content=Text(text.split("\n"), "utf-8"), **options)
+
+
+def on_log_scale(frame: pd.DataFrame) -> tuple[Expression, dict[str, Any]]:
+    """The genes and the record of their preparation. Counts and other unlogged values are prepared as a file's are."""
+    genes, record = as_expression(frame), frame.attrs.get("preparation", {})
+    if record:
+        return genes, record
+    summary = ValueSummary.of(genes.matrix)
+    if summary.minimum < 0 or not (summary.looks_linear or summary.all_whole):
+        if summary.looks_linear:
+            warnings.warn(
+                "The values do not look log-transformed, but some are negative, so they are clustered as they are. To "
+                "transform them, pass clustrobust.read(data, transform='log2').",
+                stacklevel=3,
+            )
+        return genes, record
+    try:
+        genes, record = prepare_frame(frame)
+    except InputError as error:
+        raise InputError(f"{error} In Python, pass such an option as in clustrobust.read(data, transform=).") from None
+    prepared = (
+        f"The values are not on a log scale, so they were prepared as a file's are, with {record['transform']}. To "
+        "choose the transform yourself, or none, pass clustrobust.read(data, transform=)."
+    )
+    for warning in [prepared, *record["warnings"]]:
+        warnings.warn(warning, stacklevel=3)
+    return genes, record
+
+
+def labelled_as(names: list[str], given: pd.Index) -> pd.Index:
+    """The caller's own labels, which need not be text, unless `on_log_scale` left some of them out."""
+    return given if len(names) >= len(given) else pd.Index(names, name=given.name)
 
 
 def as_frame(data: Any) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from clustrobust._utils.text import counted
 from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.data.missing import usable_rows
 from clustrobust.data.normalize import TRANSFORMS, apply_transform, choose_transform
+from clustrobust.data.sample_effects import size_factors
 from clustrobust.data.value_summary import column_sums
 from clustrobust.errors import InputError
 from clustrobust.io.notes import listing
@@ -19,6 +20,7 @@ from clustrobust.io.patterns import Patterns, excepting, flags
 from clustrobust.io.read import read_source
 from clustrobust.io.source import ReadOptions, Source
 from clustrobust.io.symbols import with_symbols
+from clustrobust.io.text import Text
 
 _SCALES = ("none", "rows")
 MIN_SIZE = FEWEST_SHARED_SAMPLES  # a dataset needs this many samples, and as many genes
@@ -44,16 +46,18 @@ def prepare(
     missing: Sequence[str] | None = None,
     decimal: str | None = None,
     symbols: Path | None = None,
+    content: Text | None = None,
 ) -> tuple[Expression, dict[str, Any]]:
     """The matrix to cluster, and a record that has its row of the `datasets` table and all that `inspect` shows.
 
-    The record counts each gene once: as usable, filtered (by CPM or `top`), too sparse or constant.
+    The record counts each gene once: as usable, filtered (by CPM or `top`), too sparse or constant. If the values
+    are given as `content`, no file is read, and `path` only names them in messages.
     """
     _check_options(path, transform, min_samples, scale, top)
     options = ReadOptions(
         Patterns(samples), Patterns(drop_rows), id_column, worksheet, encoding, missing or (), transpose, decimal
     )
-    source = read_source(path, options)
+    source = read_source(path, options, content)
     if symbols:
         source = with_symbols(source, symbols)
     if not transpose:
@@ -63,6 +67,7 @@ def prepare(
     min_samples = minimum_samples(path, len(source.samples), min_samples)
     choice = choose_transform(path, source, transform)
     depths = column_sums(source.matrix).tolist() if choice.transform == "logcpm" else None
+    factors = _size_factors(source.matrix, choice.transform) if scale == "none" else None
     expressed, non_positive = apply_transform(path, source, choice.transform, smallest_group)
     usable, too_sparse, constant = _classify_rows(path, source.matrix, expressed, min_samples, choice.transform)
     rows = np.flatnonzero(usable)
@@ -97,6 +102,8 @@ def prepare(
         "non_positive": non_positive,
         "gaps": int(missing_by_sample.sum()),
         "depths": depths,
+        "size_factors": factors,
+        "sample_sums": column_sums(matrix).tolist() if factors else None,  # they show that the factors still apply
         **_source_metadata(source),
     }
     return Expression(source.items, source.symbols, source.samples, rows, matrix, min_samples, filtered_out), record
@@ -111,6 +118,17 @@ def minimum_samples(path: Path | str, samples: int, requested: int | None) -> in
     if requested is not None and requested > samples:
         raise InputError(f"{path}: min_samples is {requested}, but there are only {samples} samples. Lower it.")
     return max(MIN_SIZE, (samples + 1) // 2) if requested is None else requested
+
+
+def _size_factors(values: Floats, transform: str) -> list[float] | None:
+    """What `choose` divides each sample's CPM or TPM by, before it looks for gene modules. All genes count here."""
+    factors = size_factors(values) if transform in ("logcpm", "log2p1") else None
+    if factors is None:
+        return None
+    if transform == "logcpm":
+        depths = column_sums(values)
+        factors = np.divide(factors, depths, out=np.full(len(depths), np.nan), where=depths > 0)
+    return np.nan_to_num(factors / np.exp(np.nanmean(np.log(factors))), nan=1).tolist()
 
 
 def _source_metadata(source: Source) -> dict[str, Any]:

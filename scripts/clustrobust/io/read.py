@@ -14,10 +14,13 @@ from clustrobust.io.table.unsupported import refuse_matrix_market
 from clustrobust.io.text import Text, read_content
 
 
-def read_source(path: Path, options: ReadOptions | None = None) -> Source:
-    """Genes x samples, from a GEO file or a table. The format is detected from the content, not the name."""
+def read_source(path: Path, options: ReadOptions | None = None, content: Text | None = None) -> Source:
+    """Genes x samples, from a GEO file or a table. The format is detected from the content, not the name.
+
+    If the `content` is given, `path` only names it in messages.
+    """
     options = options or ReadOptions()
-    source = _read_untransposed(path, options)
+    source = _read_untransposed(path, content or read_content(path, options.encoding), options)
     if source.is_table:
         source = without_totals(source, options.drop_rows)
     if options.transpose:
@@ -29,8 +32,8 @@ def read_source(path: Path, options: ReadOptions | None = None) -> Source:
     return source
 
 
-def _read_untransposed(path: Path, options: ReadOptions) -> Source:
-    content, notes = read_content(path, options.encoding), Notes()
+def _read_untransposed(path: Path, content: Text | bytes, options: ReadOptions) -> Source:
+    notes = Notes()
     if isinstance(content, Text):
         if is_geo(content):
             return read_geo(path, content, options, notes)
