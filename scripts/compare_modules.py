@@ -10,7 +10,7 @@ from clustrobust.selection.genes.preservation import FEWEST_SHARED, preservation
 from clustrobust.selection.genes.steps import load_levels
 from clustrobust.selection.genes.summary import count_significant
 from clustrobust.selection.stored import write_by_level
-from clustrobust.store.layout import Layout, key
+from clustrobust.store.layout import GENE_LEVELS, Layout, key
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, progress, serve
 
@@ -34,7 +34,8 @@ def main(matrix: Path, modules: Path, results: Path, others: list[str], seed: in
             if level == "chosen":
                 sentences += count_significant(table, run, f"also co-expressed in {name}")
                 sentences += filter(None, [table.attrs["note"]])
-    write_by_level(folder, "preservation.tsv", {level: pd.concat(parts) for level, parts in tables.items()})
+    joined = {level: pd.concat(parts) for level, parts in tables.items()}
+    write_by_level(folder, "preservation.tsv", joined, GENE_LEVELS)
     if not_compared:
         sentences.append(
             f"The modules were not tested in {listing(not_compared)}, because fewer than {FEWEST_SHARED} genes are "

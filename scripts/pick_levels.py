@@ -1,4 +1,4 @@
-"""Picks a dataset's gene modules, measures their stability, and writes their tables."""
+"""Makes a dataset's gene modules, measures their stability, and writes their tables."""
 
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from clustrobust.study.worker import Metadata, progress, serve
 
 def main(
     matrix: Path,
+    adjusted: Path,
     planned: Path,
     weighed: Path,
     scored: Path,
@@ -25,15 +26,16 @@ def main(
     modules: Path,
     folder: Path,
 ) -> Metadata:
-    scores = load_scores(matrix, planned, scored, algorithms, threads, plugin_folder)
+    scores = load_scores(matrix, adjusted, planned, scored, algorithms, threads, plugin_folder)
     evidence = Evidence(**Status.load(weighed).metadata)
     answer = scores.answer(evidence, Constraints(**constraints), progress)
     save_levels(modules, answer.levels)
     write_answer(folder, answer, Expression.load(matrix), scores.folds)
     return {
-        "row": {"clusters": 0, **answer.row(), "verdict": evidence.verdict, "shuffled": evidence.shuffled},
+        "row": {"clusters": 0, **answer.row(), "verdict": answer.verdict, "shuffled": evidence.shuffled},
+        "levels": {name: level.row for name, level in answer.levels.items() if level.row},
         "headline": headline(answer),
-        "lines": list(explanation(answer, scores.folds)),
+        "lines": list(explanation(answer, scores.folds, scores.adjustment)),
         "unscored": scores.unscored,
         "notes": scores.notes,
     }

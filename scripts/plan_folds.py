@@ -3,21 +3,14 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from clustrobust.io.conditions import conditions_of
-from clustrobust.io.sample_table import read_sample_table
-from clustrobust.selection.constraints import require_cells_as_items
+from clustrobust.data.expression import Expression
+from clustrobust.selection.genes.adjustment import load_adjustment
 from clustrobust.selection.genes.folds import plan_folds
-from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, serve
 
 
-def main(prepared: Path, table: Path | None, condition: list[str], seed: int) -> Metadata:
-    metadata = Status.load(prepared).metadata
-    if "cells" in metadata:
-        require_cells_as_items("genes")
-    sample_table = read_sample_table(table) if table else None
-    conditions = conditions_of(metadata["sample_names"], metadata["sample_groups"], sample_table, condition)
-    return asdict(plan_folds(conditions, seed))
+def main(matrix: Path, adjusted: Path, seed: int) -> Metadata:
+    return asdict(plan_folds(Expression.load(matrix), load_adjustment(adjusted).conditions, seed))
 
 
 serve(main)

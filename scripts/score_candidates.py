@@ -5,6 +5,7 @@ from typing import Any
 
 from clustrobust.algorithms.plan import Plan
 from clustrobust.data.expression import Expression
+from clustrobust.selection.genes.adjustment import load_adjustment
 from clustrobust.selection.genes.candidates import Clusterer
 from clustrobust.selection.genes.steps import load_folds, save_candidates, score_algorithm
 from clustrobust.store.status import Status
@@ -13,6 +14,7 @@ from clustrobust.study.worker import Metadata, progress, serve
 
 def main(
     matrix: Path,
+    adjusted: Path,
     planned: Path,
     built: Path | None,
     signed: bool,
@@ -26,7 +28,8 @@ def main(
     gains: Path,
 ) -> Metadata:
     threshold = Status.load(built).metadata["threshold"] if built else None
-    clusterer = Clusterer(Plan(**plan), Expression.load(matrix), seed, threads, threshold, signed, plugin_folder)
+    options = seed, threads, threshold, signed, plugin_folder, load_adjustment(adjusted).removed_batches
+    clusterer = Clusterer(Plan(**plan), Expression.load(matrix), *options)
     _, candidates, notes = score_algorithm(algorithm, clusterer, load_folds(planned), most_work, progress)
     save_candidates(candidates, runs, gains)
     return {"plan": plan, "seed": seed, "threshold": threshold, "signed": signed, "notes": notes}

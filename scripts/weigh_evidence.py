@@ -7,10 +7,10 @@ from clustrobust.study.worker import Metadata, progress, serve
 
 
 def main(
-    matrix: Path, planned: Path, scored: Path, algorithms: list[str], threads: int, plugin_folder: Path
+    matrix: Path, adjusted: Path, planned: Path, scored: Path, algorithms: list[str], threads: int, plugin_folder: Path
 ) -> Metadata:
     progress("scoring the best candidate on shuffled data")
-    return load_scores(matrix, planned, scored, algorithms, threads, plugin_folder).evidence()._asdict()
+    return load_scores(matrix, adjusted, planned, scored, algorithms, threads, plugin_folder).evidence()._asdict()
 
 
 serve(main)

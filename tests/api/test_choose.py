@@ -6,7 +6,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import clustrobust
 from clustrobust.errors import TooLargeError
-from support import planted
+from support import ROOT, planted
+from traps import three_conditions
 
 QUICK = ["ward", "kmeans", "qt"]
 
@@ -33,7 +34,7 @@ def test_planted_modules_are_found_and_noise_is_left_out_or_has_low_confidence(c
 
 def test_every_gene_has_a_module_or_a_reason(case):
     data, _, choice = case
-    members = choice.take(max_size=25).members
+    members = choice.take(min_size=31).members
     assert members["item"].tolist() == data.index.tolist()
     assert (members["cluster"].isna() == (members["reason"] != "")).all()
     assert "constant" in members["reason"].iloc[-1]
@@ -73,12 +74,74 @@ def test_five_samples_still_get_an_answer_that_says_how():
 
 def test_replicates_of_noise_look_like_structure_unless_they_share_a_fold():
     rng = np.random.default_rng(0)
-    data = frame(np.repeat(rng.normal(size=(300, 12)), 3, axis=1) + 0.3 * rng.normal(size=(300, 36)))
-    table = pd.DataFrame({"condition": np.arange(36) // 3}, data.columns)
+    data = frame(np.repeat(rng.normal(size=(600, 9)), 4, axis=1) + 0.8 * rng.normal(size=(600, 36)))
+    table = pd.DataFrame({"condition": np.arange(36) // 4}, data.columns)
     assert clustrobust.choose(data, algorithms=["ward"]).verdict == "clusters"
     grouped = clustrobust.choose(data, algorithms=["ward"], sample_table=table)
     assert grouped.verdict == "no structure"
     assert grouped.folds.groupby(table["condition"]).nunique().max() == 1
+
+
+@pytest.mark.parametrize("algorithms", [["ward", "kmeans"], ["wgcna"]])
+def test_three_conditions_give_a_confident_module_for_each_response(algorithms):
+    data, samples = three_conditions()
+    choice = clustrobust.choose(data, sample_table=samples, algorithms=algorithms)
+    assert adjusted_rand_score(np.arange(200) // 50, choice.labels[:200]) == 1
+    assert (choice.members["confidence"][:200] >= 0.75).all()
+    assert set(choice.members["sign"].dropna()) == {1}
+    assert choice.clusters["grade"].tolist() == ["stable"] * 4
+
+
+@pytest.fixture(scope="module")
+def cho():
+    data = clustrobust.read(ROOT / "resources/demo/cho.tsv.gz", transform="none", top=600)
+    return data, clustrobust.choose(data, algorithms=["kmeans"])
+
+
+def test_real_modules_come_back_with_another_seed_as_a_single_run_does_not(cho):
+    data, first = cho
+    second = clustrobust.choose(data, algorithms=["kmeans"], seed=2)
+    both = (first.labels > 0) & (second.labels > 0)
+    assert both.mean() > 0.35
+    assert adjusted_rand_score(first.labels[both], second.labels[both]) > 0.85
+    single = [choice.take("kmeans:k=30") for choice in (first, second)]
+    assert adjusted_rand_score(single[0].labels, single[1].labels) < 0.6
+    assert (first.method, single[0].method) == ("consensus", "single run")
+    assert len(first.coarser.clusters) < len(first.clusters) < len(first.finer.clusters)
+    assert first.components is None
+
+
+def test_the_order_of_the_rows_changes_no_module(cho):
+    data, choice = cho
+    shuffled = clustrobust.choose(data.sample(frac=1, random_state=0), algorithms=["kmeans"])
+    assert shuffled.labels[data.index].equals(choice.labels)
+    pd.testing.assert_frame_equal(shuffled.clusters, choice.clusters)
+
+
+def test_a_single_run_is_that_of_the_algorithm_on_the_standardised_genes(cho):
+    data, choice = cho
+    swept = clustrobust.sweep(data.sub(data.mean(axis=1), axis=0).div(data.std(axis=1), axis=0), "kmeans", [10, 20])
+    assert adjusted_rand_score(swept.labels["k=10"], choice.take("kmeans:k=10").labels) == 1
+
+
+def test_a_single_run_stands_in_where_the_consensus_breaks_a_limit(cho):
+    limited = cho[1].take(min_modules=40)
+    assert (limited.method, len(limited.clusters) >= 40) == ("single run", True)
+    assert "the consensus is outside your limits" in " ".join(repr(limited).split())
+
+
+def test_a_compendium_has_overlapping_components_at_any_number_of_threads():
+    rng = np.random.default_rng(0)
+    regulons = [np.arange(start, start + 30) for start in range(0, 150, 25)]  # each shares five genes with the next
+    matrix = rng.normal(0, 0.3, (600, 60))
+    for genes in regulons:
+        matrix[genes] += rng.normal(size=60)
+    options = {"algorithms": ["ward"], "settings": {"ward": {"values": [5, 10]}}}
+    components, again = (clustrobust.choose(matrix, threads=count, **options).components for count in (1, 2))
+    found = components.members.groupby("cluster")["item"].apply(tuple)
+    assert set(found) == set(map(tuple, regulons))
+    assert set(components.clusters["grade"]) == {"stable"}
+    assert components.members.equals(again.members)
 
 
 @pytest.mark.parametrize(

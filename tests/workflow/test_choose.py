@@ -52,7 +52,7 @@ def test_the_tutorial_gives_enriched_modules_and_says_so(tutorial):
     assert tables["folds"]["fold"][::2].tolist() == tables["folds"]["fold"][1::2].tolist()
     assert {"ward", "signed_wgcna", "ica", "click"} < set(tables["candidates"]["algorithm"])
     for words in (
-        f"from {row['algorithm']}:{row['run']}",
+        f"from the consensus of {row['algorithm']}:{row['run']}",
         "Runners-up",
         "are in a module",
         "180 of the 299",
@@ -114,6 +114,28 @@ def test_a_mistake_is_refused_before_any_work(tutorial, tmp_path, options, messa
     assert not list(tmp_path.rglob("work"))
 
 
+def test_a_batch_is_removed_unless_that_is_turned_off_and_a_compendium_gets_components(tmp_path):
+    matrix, _ = planted(0, groups=4, size=25, samples=60, loose=400)
+    matrix[100:] *= 0.5
+    matrix[100:130] += 3 * (np.arange(60) % 2)
+    frame = pd.DataFrame(matrix).add_prefix("s").add_prefix("g", axis=0)
+    frame.to_csv(tmp_path / "logs.tsv", sep="\t", index_label="gene")
+    samples = pd.DataFrame({"plate": np.arange(60) % 2, "age": np.arange(60)}, frame.columns)
+    samples.to_csv(tmp_path / "samples.tsv", sep="\t", index_label="sample")
+    printed = command(tmp_path, "choose logs.tsv --algorithms ward --sample-table samples.tsv --batch plate --out out")
+    assert "The batch effect of 'plate' (2 batches) was removed" in printed
+    choice = clustrobust.choose(frame, algorithms=["ward"], sample_table=samples, batch="plate")
+    for level, expected in (("chosen", choice), ("components", choice.components)):
+        tables = clustrobust.load(tmp_path / "out").choice("logs", level)
+        assert tables["clusters"]["hubs"].tolist() == expected.clusters["hubs"].tolist()
+        assert len(tables["clusters"]) == 4
+        assert tables["traits"]["p"].tolist() == pytest.approx(expected.traits()["p"].tolist())
+    assert "Components: 4 modules" in (tmp_path / "out" / "report.html").read_text()
+
+    assert "neither a file nor a column" in command(tmp_path, "choose --out out --batch plaet", code=1)
+    assert "1 of 5 modules mainly follows the batch" in command(tmp_path, "choose --out out --no-adjust")
+
+
 def test_the_target_with_several_datasets_and_a_plugin_that_fails(tmp_path):
     project = Project(tmp_path, algorithms=["tree"], settings={"tree": ESTIMATOR | {"values": [3, 7]}})
     project.add_command("broken")
@@ -129,7 +151,7 @@ def test_the_target_with_several_datasets_and_a_plugin_that_fails(tmp_path):
     printed = " ".join(project.run("choose").split())
 
     found = {row["dataset"]: (row["verdict"], row["clusters"], row["status"]) for row in project.table("choice")}
-    with_modules = dict.fromkeys(["it's {a}", "b"], ("clusters", "7", "ok"))
+    with_modules = dict.fromkeys(["it's {a}", "b"], ("clusters", "6", "ok"))
     assert found == with_modules | {"noise": ("no structure", "0", "ok"), "gone": ("", "", "failed")}
     for words in ("broken [failed]", "licence server", "enrichment [failed]", "only 0 of its 2", "noise: no structure"):
         assert words in printed

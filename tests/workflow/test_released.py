@@ -30,6 +30,7 @@ FROZEN = json.loads((REFERENCE / "frozen.json").read_text())
 INEXACT = {"within_correlation", "silhouette", "level_share", "lambda2", "mean", "sd", "source"}
 ADDED = {"robustness": ["low", "high"], "ranking": QUALIFIERS.split()}
 ADDED["summary"] = ["shuffled_share", *QUALIFIERS.split()]
+ADDED["choice"] = ["method", "shuffled"]  # the genes are now shuffled in another order
 ADDED["comparison"] = ["low", "high", "readings_low", "readings_high", "verdict", "departure"]
 
 
@@ -132,8 +133,14 @@ def test_a_format_2_folder_knows_when_its_data_have_changed(format_2):
 
 @pytest.mark.slow
 def test_a_format_2_folder_is_resumed_from_its_request_to_the_same_results(format_2):
-    before, members = checksums(format_2), (format_2 / "choice" / "one" / "members.tsv").read_bytes()
-    for target in ("choose", "run"):
-        command(format_2, f"{target} --out .")
-    assert (checksums(format_2), (format_2 / "choice" / "one" / "members.tsv").read_bytes()) == (before, members)
+    def modules():
+        return [(row["item"], row["cluster"]) for row in read_rows(format_2 / "choice" / "one" / "members.tsv")]
+
+    before, (chosen,) = (checksums(format_2), modules()), read_rows(format_2 / "tables" / "choice.tsv")
+    command(format_2, "choose --out .")
+    command(
+        format_2, f"choose --out . --no-adjust --take {chosen['algorithm']}:{chosen['run']}"
+    )  # as CHANGELOG.md says
+    command(format_2, "run --out .")
+    assert (checksums(format_2), modules()) == before
     assert not (format_2 / "work" / "set.aside").exists()

@@ -1,28 +1,48 @@
 # The choose target for genes. Each candidate algorithm is a job of its own. No rule after pick_levels affects the choice.
 
 
-rule plan_folds:
-    """Divide the samples into folds, with the replicates of a condition together."""
+rule adjust_samples:
+    """Remove batch effects and other technical effects. All later rules for genes use this matrix."""
     input:
+        matrix=WORK / "{dataset}/expression.npz",
+        files=user_file(lambda wildcards: STUDY.batch_files),
         prepared=required(WORK / "{dataset}/prepare.json"),
         checked=required(WORK / "{dataset}/check_annotations.json"),
+    output:
+        adjusted=WORK / "{dataset}/adjusted.npz",
+        status=WORK / "{dataset}/adjust_samples.json",
+    priority: 1000
+    params:
+        table=untracked(annotation_of("sample_table")),
+        design=lambda wildcards: design_hash(STUDY, wildcards.dataset),
+        condition=STUDY.listed("condition"),
+        batch=STUDY.listed("batch"),
+        enabled=STUDY.config["choose"].get("adjust", True),
+    shell:
+        supervised("adjust_samples.py", estimates.adjust_samples)
+
+
+rule plan_folds:
+    """Divide the samples into folds, with replicates and near-duplicates together."""
+    input:
+        matrix=WORK / "{dataset}/adjusted.npz",
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        adjusted=required(WORK / "{dataset}/adjust_samples.json"),
     output:
         status=WORK / "{dataset}/plan_folds.json",
     priority: 1000
     params:
-        table=untracked(annotation_of("sample_table")),
-        replicates=lambda wildcards: replicates_hash(STUDY, wildcards.dataset),
-        condition=STUDY.listed("condition"),
         seed=SEED,
     shell:
-        supervised("plan_folds.py")
+        supervised("plan_folds.py", estimates.adjust_samples)
 
 
 rule score_candidates:
     """Run one algorithm at each of its settings, on all samples and in each fold, and score each on those held out."""
     input:
-        matrix=WORK / "{dataset}/expression.npz",
+        matrix=WORK / "{dataset}/adjusted.npz",
         prepared=required(WORK / "{dataset}/prepare.json"),
+        adjusted=required(WORK / "{dataset}/adjust_samples.json"),
         planned=required(WORK / "{dataset}/plan_folds.json"),
         built=required(if_graph_method("build_graph.json", candidate_of)),
     output:
@@ -44,8 +64,9 @@ rule weigh_evidence:
     """Give the verdict, by scoring the best candidate again on shuffled data."""
     input:
         of_each_candidate("score_candidates", "runs.npz", "gains.npz"),
-        matrix=WORK / "{dataset}/expression.npz",
+        matrix=WORK / "{dataset}/adjusted.npz",
         prepared=required(WORK / "{dataset}/prepare.json"),
+        adjusted=required(WORK / "{dataset}/adjust_samples.json"),
         planned=required(WORK / "{dataset}/plan_folds.json"),
         jobs=gathered(of_each_candidate("score_candidates", "json")),
     output:
@@ -58,11 +79,12 @@ rule weigh_evidence:
 
 
 rule pick_levels:
-    """Pick one clustering, a coarser and a finer one, and measure their modules' stability over resamples."""
+    """Make the best candidate's consensus at each level, and measure its modules' stability over resamples."""
     input:
         of_each_candidate("score_candidates", "runs.npz", "gains.npz"),
-        matrix=WORK / "{dataset}/expression.npz",
+        matrix=WORK / "{dataset}/adjusted.npz",
         prepared=required(WORK / "{dataset}/prepare.json"),
+        adjusted=required(WORK / "{dataset}/adjust_samples.json"),
         planned=required(WORK / "{dataset}/plan_folds.json"),
         weighed=required(WORK / "{dataset}/weigh_evidence.json"),
     output:
@@ -81,7 +103,7 @@ rule pick_levels:
 rule enrich_modules:
     """Test each module against each known gene set."""
     input:
-        matrix=WORK / "{dataset}/expression.npz",
+        matrix=WORK / "{dataset}/adjusted.npz",
         modules=WORK / "{dataset}/modules.npz",
         gene_sets=user_file(annotation_of("gene_sets")),
         prepared=required(WORK / "{dataset}/prepare.json"),
@@ -98,7 +120,7 @@ rule enrich_modules:
 rule associate_traits:
     """Test each eigengene against each column of the sample table, or else each of a DataSet's own factors."""
     input:
-        matrix=WORK / "{dataset}/expression.npz",
+        matrix=WORK / "{dataset}/adjusted.npz",
         modules=WORK / "{dataset}/modules.npz",
         table=user_file(annotation_of("sample_table")),
         prepared=required(WORK / "{dataset}/prepare.json"),
@@ -116,7 +138,7 @@ rule compare_modules:
     """Test whether each module holds together in the study's other datasets."""
     input:
         of_other_datasets("expression.npz"),
-        matrix=WORK / "{dataset}/expression.npz",
+        matrix=WORK / "{dataset}/adjusted.npz",
         modules=WORK / "{dataset}/modules.npz",
         prepared=required(WORK / "{dataset}/prepare.json"),
         picked=required(WORK / "{dataset}/pick_levels.json"),
@@ -135,7 +157,7 @@ rule compare_modules:
 rule draw_modules:
     """Draw the candidates' scores, and each chosen module's heat map and profile."""
     input:
-        matrix=WORK / "{dataset}/expression.npz",
+        matrix=WORK / "{dataset}/adjusted.npz",
         modules=WORK / "{dataset}/modules.npz",
         tables=[CHOICE / "candidates.tsv", CHOICE / "clusters.tsv"],
         prepared=required(WORK / "{dataset}/prepare.json"),

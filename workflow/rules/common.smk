@@ -12,7 +12,7 @@ from clustrobust.store.columns import PAPER_FIGURES, SCORECARD_FIGURES, SCORECAR
 from clustrobust.store.layout import REPLICATE, SHUFFLED, STEPS, has_braces, key, steps_for
 from clustrobust.store.publish import origin_of
 from clustrobust.store.status import Status
-from clustrobust.study.checks import annotations_of, replicates_hash
+from clustrobust.study.checks import annotations_of, design_hash
 from clustrobust.study.config import load_study
 from clustrobust.study.downloads import downloads
 from clustrobust.tables.planned import algorithm_row, changed_preparation, table_names

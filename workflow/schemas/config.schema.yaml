@@ -161,9 +161,12 @@ properties:
         type: [string, array]
         items: { type: string }
       batch:
-        description: The same, for labels that the clusters should not follow.
+        description: Files or columns of batches. Genes are adjusted for them, and other clusters compared with them.
         type: [string, array]
         items: { type: string }
+      adjust:
+        description: Unless this is false, batch effects and other technical effects are removed before clustering genes.
+        type: boolean
       gene_sets:
         description: A file of gene sets to test the modules against. It does not affect the choice.
         type: string
@@ -177,7 +180,7 @@ properties:
         type: [string, array]
         items: { type: string }
       take:
-        description: A candidate, as algorithm:run, or an algorithm, to take in place of the best.
+        description: A candidate, as algorithm:run, or an algorithm, whose single run replaces the default answer.
         type: string
         minLength: 1
       min_modules:

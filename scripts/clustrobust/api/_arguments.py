@@ -27,6 +27,7 @@ _SCHEMAS = {
     "top": {"type": "integer"},
     "min_samples": {"type": "integer", "minimum": 2},
     "threshold": {"type": "number", "exclusiveMinimum": 0, "maximum": 1},
+    "adjust": {"type": "boolean"},
     "signed": {"type": "boolean"},
     "transpose": {"type": "boolean"},
     "id_column": {"type": "string"},
@@ -122,13 +123,13 @@ def as_sample_table(given: Any) -> SampleTable:
     return sample_table_of("sample_table", list(map(str, cells)), [column.tolist() for _, column in cells.items()])
 
 
-def as_labels(given: Any, items: list[str]) -> list[Named]:
+def as_labels(given: Any, items: list[str], place: str = "labels") -> list[Named]:
     """Names of files or columns; a Series or DataFrame, matched by its index; or one label for each item, in order."""
     if isinstance(given, pd.DataFrame | pd.Series):
-        return [replace(as_sample_table(given), place="labels")]
+        return [replace(as_sample_table(given), place=place)]
     names = as_strings(given) or []
     if len(names) == len(items):
-        return [SampleTable("labels", {"item": items, "labels": names})]
+        return [SampleTable(place, {"item": items, place: names})]
     return list(names)
 
 

@@ -25,18 +25,19 @@ from clustrobust.api._arguments import (
 from clustrobust.api._clustering import load_and_check_memory, one_thread, spectral_threshold
 from clustrobust.api.clusters import PreparedInput
 from clustrobust.api.gene_modules import ScoredCandidates
-from clustrobust.data.dataframe import as_expression, as_frame
+from clustrobust.data.dataframe import as_frame, labelled_as, on_log_scale
+from clustrobust.data.expression import Expression
 from clustrobust.data.prepare_cells import prepare_cells
-from clustrobust.data.value_summary import ValueSummary
 from clustrobust.errors import InputError, TooLargeError, outcome_of
-from clustrobust.io.conditions import conditions_of
+from clustrobust.io.conditions import Conditions, conditions_of
 from clustrobust.io.limits import too_many_items
-from clustrobust.io.sample_table import Annotations, gather_labels
+from clustrobust.io.sample_table import Annotations, Traits, gather_labels
 from clustrobust.io.single_cell.contents import Cells
 from clustrobust.io.single_cell.files import holds_cells
 from clustrobust.io.single_cell.h5ad import is_anndata
 from clustrobust.selection.clusters import Clustering
 from clustrobust.selection.constraints import refuse_inapplicable, require_cells_as_items
+from clustrobust.selection.genes.adjustment import Adjustment, adjust_samples
 from clustrobust.selection.genes.candidates import Clusterer
 from clustrobust.selection.genes.folds import plan_folds
 from clustrobust.selection.genes.steps import Scored, Scores, score_algorithm
@@ -60,6 +61,7 @@ def choose(
     threshold: float | None = None,
     labels: Any = None,
     batch: Any = None,
+    adjust: bool = True,
     layer: str | None = None,
     embedding: str | None = None,
     limits: Mapping[str, int] | None = None,
@@ -72,9 +74,10 @@ def choose(
     Parameters
     ----------
     data : DataFrame, array, AnnData or path
-        For genes and samples, genes x samples on a log scale, with NaN for missing values, as `read` returns it. For
-        cells, an AnnData object, which is left unchanged; the path of an h5ad file or of Cell Ranger's output; or a
-        matrix of cells x dimensions, which is treated as an embedding.
+        For genes and samples, genes x samples with NaN for missing values, as `read` returns it. Counts and other
+        values that are not on a log scale go through `read` first. For cells, an AnnData object, which is left
+        unchanged; the path of an h5ad file or of Cell Ranger's output; or a matrix of cells x dimensions, which is
+        treated as an embedding.
     items : {"genes", "samples", "cells"}, optional
         What is clustered. By default genes, unless the data are single cells.
     algorithms : list of str, optional
@@ -91,9 +94,14 @@ def choose(
         "group", or else the columns that describe the design, such as treatment and time.
     threshold : float, optional
         The correlation threshold of paraclique's graph. By default, the spectral method picks it.
-    labels, batch : str, path, list of them, Series or DataFrame, optional
+    labels : str, path, list of them, Series or DataFrame, optional
         Known labels of the samples or cells: files, columns of `obs`, or values indexed by their names. They are
         compared with the clusters, and play no part in the choice.
+    batch : str, path, list of them, Series or DataFrame, optional
+        The batch of each sample or cell, given like `labels`. For genes, its effect is removed, and the default is the
+        sample table's column "batch". For samples and cells, it is compared with the clusters.
+    adjust : bool
+        For genes, whether to remove batch effects, size factors, offsets and the noise of outlying samples.
     layer, embedding : str, optional
         For cells, the matrix to start from, or the entry of `obsm` to cluster. By default the counts.
     limits : dict, optional
@@ -114,7 +122,8 @@ def choose(
     -----
     UserWarning
         If an algorithm fails, in which case the choice is made among the others; if a table's names were matched to
-        the data's in another spelling; and if clusters of samples or cells mainly follow a batch or sequencing depth.
+        the data's in another spelling; if the values had to be log-transformed; if a sample is an outlier, or a batch
+        cannot be removed; and if the clusters mainly follow a batch or sequencing depth.
 
     Notes
     -----
@@ -131,6 +140,7 @@ def choose(
         raise InputError("choose: seed is None. Give a whole number, so that the choice can be repeated.")
     given = checked("choose", items=items, algorithms=as_strings(algorithms), settings=settings, threshold=threshold)
     execution = checked("choose", seed=seed, threads=threads)
+    adjust = checked("choose", adjust=adjust).get("adjust", True)
     checked_constraints = as_constraints(constraints)
     cell_options = checked("choose", layer=layer, embedding=embedding)
     if _are_cells(data):
@@ -146,14 +156,21 @@ def choose(
     limit = item_limit(limits)
     check_take(checked_constraints.take, to_try, items)
 
+    if items != "cells":
+        frame = as_frame(data)
+        genes, record = on_log_scale(frame)
+        _refuse_too_many(len(genes.rows), limit, items)  # for samples too, the limit is on genes
     if items == "genes":
-        conditions = as_strings(condition) or []
-        scored = _score_genes(data, to_try, sample_table, conditions, given.get("threshold"), limit, **execution)
+        conditions, traits = _design(genes, record, sample_table, as_strings(condition) or [], batch)
+        with one_thread():
+            genes, adjustment = adjust_samples(genes, record, conditions, enabled=adjust)
+        scores = _score_genes(genes, adjustment, to_try, given.get("threshold"), **execution)
+        with one_thread():
+            scored = ScoredCandidates(labelled_as(genes.items, frame.index), genes, traits, scores, scores.evidence())
         return scored.choice(checked_constraints)
 
     if items == "samples":
-        prepared = _prepare_samples(data)
-        _refuse_too_many(len(as_expression(as_frame(data)).rows), limit, items)  # the limit is on genes
+        prepared = _prepare_samples(genes, record, labelled_as(genes.samples, frame.columns))
         default_labels = list(prepared.annotations.traits)
     else:
         prepared = _prepare_cells(data, cell_options)
@@ -190,26 +207,27 @@ def _try_each(
     return results, unscored
 
 
-def _score_genes(
-    data: Any,
-    algorithms: Sequence[Algorithm],
-    sample_table: Any,
-    condition: list[str],
-    threshold: float | None,
-    limit: int,
-    seed: int,
-    threads: int,
-) -> ScoredCandidates:
-    frame = as_frame(data)
-    genes = as_expression(frame)
-    _refuse_too_many(len(genes.rows), limit, "genes")
-    groups = geo_sample_groups(genes, frame.attrs.get("preparation", {}))
+def _design(
+    genes: Expression, record: Mapping[str, Any], sample_table: Any, condition: list[str], batch: Any
+) -> tuple[Conditions, Traits]:
+    groups = geo_sample_groups(genes, record)
     table = None if sample_table is None else as_sample_table(sample_table)
-    traits = table.rows_for(genes.samples).traits if table else groups
-    conditions = conditions_of(genes.samples, groups, table, condition)
+    batches = as_labels(batch, genes.samples, "batch")
+    conditions = conditions_of(genes.samples, groups, table, condition, batches)
     for warning in conditions.notes:
         warnings.warn(warning, stacklevel=3)
-    folds = plan_folds(conditions, seed)
+    return conditions, table.rows_for(genes.samples).traits if table else groups
+
+
+def _score_genes(
+    genes: Expression,
+    adjustment: Adjustment,
+    algorithms: Sequence[Algorithm],
+    threshold: float | None,
+    seed: int,
+    threads: int,
+) -> Scores:
+    folds = plan_folds(genes, adjustment.conditions, seed)
 
     def run(algorithm: Algorithm) -> Scored:
         method = algorithm.method
@@ -218,12 +236,12 @@ def _score_genes(
             graph_threshold = None
             if method.needs_graph:
                 graph_threshold = threshold or spectral_threshold(genes, signed=False, threads=threads)
-            clusterer = Clusterer(algorithm.plan, genes, seed, threads, graph_threshold)
+            clusterer = Clusterer(
+                algorithm.plan, genes, seed, threads, graph_threshold, removed_batches=adjustment.removed_batches
+            )
             return score_algorithm(algorithm.name, clusterer, folds, method.most_work)
 
-    scores = Scores(folds, *_try_each(algorithms, run))
-    with one_thread():
-        return ScoredCandidates(frame.index, genes, traits, scores, scores.evidence())
+    return Scores(adjustment, folds, *_try_each(algorithms, run))
 
 
 def _are_cells(data: Any) -> bool:
@@ -232,20 +250,12 @@ def _are_cells(data: Any) -> bool:
     return is_anndata(data) or (isinstance(data, pd.DataFrame) and "cells" in data.attrs.get("preparation", {}))
 
 
-def _prepare_samples(data: Any) -> PreparedInput:
-    frame = as_frame(data)
-    genes, record = as_expression(frame), frame.attrs.get("preparation", {})
-    if not record and ValueSummary.of(genes.matrix).looks_linear:
-        warnings.warn(
-            "The values do not look log-transformed, but they are clustered as they are. To transform them, load the "
-            "file with clustrobust.read.",
-            stacklevel=3,
-        )
+def _prepare_samples(genes: Expression, record: dict[str, Any], index: pd.Index) -> PreparedInput:
     depth_of = dict(zip(record.get("sample_names", []), record.get("depths") or [], strict=False))
     depths = [depth_of.get(name, np.nan) for name in genes.samples] if depth_of else None
     annotations = Annotations(geo_sample_groups(genes, record), depths)
     points, features = STEPS_BY_ITEMS["samples"].points(genes, record)
-    return PreparedInput("samples", frame.columns, points, features, annotations, partial(markers_of_samples, genes))
+    return PreparedInput("samples", index, points, features, annotations, partial(markers_of_samples, genes))
 
 
 def _prepare_cells(data: Any, options: Mapping[str, Any]) -> PreparedInput:

@@ -1,5 +1,6 @@
 """What `clustrobust.choose` returns for genes."""
 
+import warnings
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 from clustrobust.api._arguments import as_constraints, as_gene_sets, as_sample_table
 from clustrobust.api._clustering import one_thread
 from clustrobust.api._display import Display
-from clustrobust.data.dataframe import as_expression, as_frame
+from clustrobust.data.dataframe import as_frame, on_log_scale
 from clustrobust.data.expression import Expression
 from clustrobust.errors import InputError
 from clustrobust.io.sample_table import Traits
@@ -19,7 +20,7 @@ from clustrobust.selection.genes.answer import Answer, module_profiles
 from clustrobust.selection.genes.enrichment import Enrichment, count_matches
 from clustrobust.selection.genes.preservation import FEWEST_SHARED, preservation
 from clustrobust.selection.genes.steps import Scores
-from clustrobust.selection.genes.summary import explanation, headline
+from clustrobust.selection.genes.summary import explanation, headline, warnings_of
 from clustrobust.selection.genes.traits import associate
 from clustrobust.selection.genes.verdict import Evidence
 
@@ -36,7 +37,10 @@ class ScoredCandidates:
 
     def choice(self, constraints: Constraints) -> "Choice":
         with one_thread():
-            return Choice(self, self.scores.answer(self.evidence, constraints))
+            answer = self.scores.answer(self.evidence, constraints)
+        for warning in warnings_of(answer, self.scores.adjustment):
+            warnings.warn(warning, stacklevel=3)
+        return Choice(self, answer)
 
 
 class Choice:
@@ -46,13 +50,17 @@ class Choice:
     ----------
     verdict : {"clusters", "no structure"}
     algorithm, run : str or None
-        Where the modules come from; None if there are none.
+        The candidate that the modules come from; None if there are none.
+    method : {"consensus", "single run", "components"} or None
+        Whether the modules are that candidate's consensus over resamples, its run on all samples, or components.
     labels : Series
         Each gene's module, or -1 for none. A gene in several has the one whose eigengene it follows most closely.
     members, clusters, eigengenes, candidates : DataFrame
         The tables of those names in docs/reference/choose.md.
     coarser, finer : Choice or None
-        The best clusterings with fewer and with more modules.
+        The levels with fewer and with more modules.
+    components : Choice or None
+        Overlapping modules from independent components, for 60 samples or more.
     folds : Series
         Each sample's cross-validation fold, from 1; empty if none could be held out.
     notes : list of str
@@ -64,7 +72,8 @@ class Choice:
         tables, row, scores = answer.levels[level], answer.row(level), scored.scores
         self._modules = tables.modules
 
-        self.verdict, self.algorithm, self.run = answer.evidence.verdict, row.get("algorithm"), row.get("run")
+        self.verdict, self.algorithm, self.run = answer.verdict, row.get("algorithm"), row.get("run")
+        self.method = row.get("method")
         # The genes that `read` filtered out come last, and have no names here.
         members = tables.members[tables.members.index < len(scored.index)]
         labels = members["cluster"][~members.index.duplicated()].to_numpy(int, na_value=UNCLUSTERED)
@@ -75,12 +84,14 @@ class Choice:
         self.notes = [f"{name} has no result: {reason}" for name, _, reason in scores.unscored] + scores.notes
         self.folds = pd.Series(dict(zip(scored.data.samples, scores.folds.folds, strict=False)), dtype=int) + 1
         self.coarser, self.finer = self._other_level("coarser"), self._other_level("finer")
+        self.components = self._other_level("components")
 
     def take(self, candidate: str | None = None, **limits: int) -> "Choice":
         """Pick again among the same candidates. Nothing is scored again, but stability is measured for the new pick.
 
-        `candidate` is "algorithm:run", as in `candidates`, or an algorithm alone. `min_modules` and `max_modules`
-        rule candidates out. `min_size` and `max_size` drop modules, which then do not count towards any score.
+        `candidate` is "algorithm:run", as in `candidates`, or an algorithm alone. It gives that single run in place
+        of a consensus. `min_modules` and `max_modules` rule candidates out. `min_size` and `max_size` drop modules,
+        which then do not count towards any score.
         """
         return self._scored.choice(as_constraints({"take": candidate, **limits}))
 
@@ -111,8 +122,9 @@ class Choice:
         The table's `attrs["note"]` says how the genes were matched, unless their ids are equal.
         """
         data, seed = self._scored.data, next(iter(self._scored.scores.clusterers.values())).seed
+        other_genes, _ = on_log_scale(as_frame(other))
         with one_thread():
-            table = preservation(self._modules, data, as_expression(as_frame(other)), seed)
+            table = preservation(self._modules, data, other_genes, seed)
         if table is None:
             raise InputError(f"preservation: the two matrices share fewer than {FEWEST_SHARED} genes. Check their ids.")
         return table
@@ -140,6 +152,7 @@ class Choice:
         footer = "See .labels, .members, .clusters, .eigengenes and .candidates; and .enrichment(gene_sets)."
         table = self.clusters[["cluster", "size", "stability", "hubs"]]
         if self._level != "chosen":
-            return Display(f"The {self._level} clustering, from {self.algorithm}:{self.run}", [], table, footer)
-        lines = list(explanation(self._answer, self._scored.scores.folds))
+            title = f"The {self._level} level, from {self._answer.row(self._level)['source']}"
+            return Display(title, [], table, footer)
+        lines = list(explanation(self._answer, self._scored.scores.folds, self._scored.scores.adjustment))
         return Display(f"Choice: {headline(self._answer)}", lines, table, footer)

@@ -19,7 +19,7 @@ from clustrobust.runs import Run
 from clustrobust.store.columns import COLUMNS
 from clustrobust.store.dataframes import read_frame
 from clustrobust.store.freshness import changed_sources
-from clustrobust.store.layout import LEVELS, STEPS, Layout, key, steps_for
+from clustrobust.store.layout import GENE_LEVELS, LEVELS, STEPS, Layout, key, steps_for
 from clustrobust.store.publish import why_copy_is_stale, why_stale, writers
 from clustrobust.store.status import Status, located
 
@@ -174,20 +174,24 @@ class Results:
         return label_frame(*self.runs(dataset, algorithm))
 
     def choice(self, dataset: str, level: str = "chosen") -> dict[str, pd.DataFrame]:
-        """The tables that `choose` wrote for a dataset, such as "members". `level` may be "coarser" or "finer"."""
+        """The tables that `choose` wrote for a dataset, such as "members".
+
+        `level` may be "coarser" or "finer", and for genes "components".
+        """
         if not self._layout.table("choice").exists():
             raise InputError(f"{self.folder} has no results of choose. Run `clustrobust choose --out {self.folder}`.")
         rows = self.tables["choice"].set_index("dataset")
         _check_known("dataset", dataset, rows.index.tolist())
-        _check_known("level", level, LEVELS)
         items = rows.get("clustered", {}).get(dataset, "genes")
+        levels = GENE_LEVELS if items == "genes" else LEVELS
+        _check_known("level", level, levels)
         status = rows["status"][dataset]
         if status != "ok":
             kind = "modules" if items == "genes" else "clusters"
             raise InputError(f"{dataset} has no {kind} ({status}): {rows['reason'][dataset]}")
         folder = self._layout.choices / dataset
         files = [file for step in steps_for(items) for file in STEPS[step].files(folder)]
-        tables = [file for file in files if file.parent == folder / LEVELS[level] and file.suffix == ".tsv"]
+        tables = [file for file in files if file.parent == folder / levels[level] and file.suffix == ".tsv"]
         status_path = self._layout.study_status("write_choice")
         if job := Status.find(status_path):
             # Where this answer has no such table, a file of that name may be the user's.

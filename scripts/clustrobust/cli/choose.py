@@ -25,7 +25,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "batch": {
         "metavar": "FILE_OR_COLUMN",
         **REPEATED,
-        "help": "Like --labels, but warns if the clusters mainly follow it.",
+        "help": "Each sample's or cell's batch. For genes, its effect is removed. Otherwise it is compared like "
+        "--labels.  [default: the sample table's column `batch`]",
+    },
+    "adjust": {
+        "default": None,
+        "help": "Whether to remove batch effects and other technical effects before clustering genes.  [default: yes]",
     },
     "gene_sets": {"type": FILE, "help": "Gene sets to test the modules against. They do not affect the choice."},
     "sample_table": {"type": FILE, "help": "A row for each sample, with its condition and any other traits."},
@@ -37,7 +42,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "take": {
         "metavar": "CANDIDATE",
-        "help": "A candidate such as ward:k=30, or an algorithm, instead of the best. `--take best` undoes it.",
+        "help": "The single run of a candidate such as ward:k=30, or of an algorithm, instead of the default answer. "
+        "`--take best` undoes it.",
     },
     "min_modules": {
         "type": type_of(KEYS["min_modules"]),
@@ -52,7 +58,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "max_size": {"type": type_of(KEYS["max_size"]), "metavar": "N", "help": "Drop modules with more genes."},
 }
-FLAGS: list[Option] = [click.option(as_flag(key), **settings) for key, settings in OPTIONS.items()]
+SPELLINGS = {key: as_flag(key) for key in OPTIONS} | {"adjust": "--adjust/--no-adjust"}
+FLAGS: list[Option] = [click.option(SPELLINGS[key], **settings) for key, settings in OPTIONS.items()]
 
 
 @click.command()
@@ -61,9 +68,10 @@ def choose(**options: Any) -> None:
     """Find clusters of genes, samples or cells, and say how stable each one is.
 
     It tries many combinations of algorithm and setting on each INPUT (see `run`), and chooses the one with the best
-    evidence, or says that the data have no structure. Gene modules must predict samples that were left out. Clusters
-    of samples must be clearer than those of random data. Clusters of cells must be stable and well separated. A table
-    has genes in rows, whatever is clustered. The clusters are written to choice/ in the results folder.
+    evidence, or says that the data have no structure. Gene modules must predict samples that were left out, and stay
+    together when the samples are resampled. Clusters of samples must be clearer than those of random data. Clusters of
+    cells must be stable and well separated. A table has genes in rows, whatever is clustered. The clusters are written
+    to choice/ in the results folder.
 
     With no INPUT, it continues from the last command that wrote to --out, so `clustrobust choose --out DIR --take
     ward` scores nothing again. The exit code is 1 if anything failed.

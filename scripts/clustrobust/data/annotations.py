@@ -13,8 +13,8 @@ from clustrobust.store.status import Status
 def check_annotations(prepared: Path, annotations: Mapping[str, Any]) -> None:
     """Raise an InputError if they do not match, so that the mistake is found before the clustering starts.
 
-    `prepared` is the status file of the dataset's preparation. `annotations` has the keys `table` and `condition` when
-    genes are clustered, and `labels` and `batch` when samples or cells are.
+    `prepared` is the status file of the dataset's preparation. `annotations` has the key `batch`, with `table` and
+    `condition` when genes are clustered, and with `labels` when samples or cells are.
     """
     status = Status.load(prepared)
     if not status.ok or not any(annotations.values()):
@@ -22,7 +22,7 @@ def check_annotations(prepared: Path, annotations: Mapping[str, Any]) -> None:
     names, groups = status.metadata["sample_names"], status.metadata["sample_groups"]
     if "table" in annotations:
         table = read_sample_table(Path(annotations["table"])) if annotations["table"] else None
-        conditions_of(names, groups, table, annotations["condition"])
+        conditions_of(names, groups, table, annotations["condition"], annotations["batch"])
         return
     if "cells" in status.metadata:
         names = Expression.load(prepared.with_name("expression.npz")).items

@@ -1,11 +1,12 @@
-"""Finding which samples are replicates of one condition, from a sample table or a GEO DataSet's sample groups.
+"""Finding each sample's condition and batch, from a sample table or a GEO DataSet's sample groups.
 
 Planning imports this module, so it uses no numpy.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from clustrobust.errors import InputError
@@ -17,10 +18,11 @@ from clustrobust.io.sample_headings import (
     is_bookkeeping_heading,
     is_design_heading,
 )
-from clustrobust.io.sample_table import SampleTable, Traits, has_words, is_blank
+from clustrobust.io.sample_table import Named, SampleTable, Traits, has_words, is_blank, label_file, read_sample_table
 
 _NO_REPLICATES = "none"  # in place of a column's name
 _HEADINGS = ("condition", "group")
+_BATCH = "batch"
 _DONOR = "individual"  # among GEO's factors
 _FEWEST, _ENOUGH = 3, 6  # conditions: one for each fold of the cross-validation, and two for each
 _REPLICATE_NUMBER = re.compile(r"[\W_]+((bio|tech)[a-z]*[\W_]*)?rep(licate)?[\W_]*\d+\)?$", re.IGNORECASE)
@@ -32,41 +34,83 @@ class Conditions(NamedTuple):
     source: str = "as given"  # or such as "by 'treatment'"
     no_replicates: str = ""  # why a sample table gave none, or that none were sought
     notes: Sequence[str] = ()  # on how the table was read
+    batches: Mapping[str, Sequence[str]] = {}  # by column; blank for a sample without one
 
 
 def conditions_of(
-    samples: Sequence[str], groups: Traits, table: SampleTable | None, named: Sequence[str]
+    samples: Sequence[str], groups: Traits, table: SampleTable | None, named: Sequence[str], batch: Sequence[Named] = ()
 ) -> Conditions:
-    """Samples are replicates if they agree in all the columns that make a condition. `groups` are from GEO."""
+    """Samples are replicates if they agree in all the columns that make a condition. `groups` are from GEO.
+
+    A batch is part of the condition only if `named` says so.
+    """
     rows = table.rows_for(samples) if table else None
-    notes = rows.notes if rows else []
+    own = replace(table, columns=rows.traits) if table and rows else SampleTable("", {})
+    batches, notes = _batch_columns(samples, batch, own, groups)
+    notes = [*rows.notes, *notes] if rows else notes
     if list(named) == [_NO_REPLICATES]:
-        return Conditions([""] * len(samples), no_replicates="That is because --condition is none.", notes=notes)
+        reason = "That is because --condition is none."
+        return Conditions([""] * len(samples), no_replicates=reason, notes=notes, batches=batches)
     columns: Traits = {}
     if table and rows:
         everything = {rows.column: rows.names, **rows.traits}
         if declared := _declared_columns(table, named):
             columns = {name: everything[name] for name in declared if name in everything}
         else:
-            columns, passed_over = _infer_columns(everything)
+            columns, passed_over = _infer_columns(_without(everything, batches))
             if passed_over:
-                notes = [
-                    *notes,
+                notes.append(
                     f"The conditions ignore {listing(passed_over)}, which would leave most samples without a "
-                    "replicate. To choose the columns yourself, give --condition.",
-                ]
+                    "replicate. To choose the columns yourself, give --condition."
+                )
     if not columns:
-        columns = _group_columns(groups, named)
+        columns = _group_columns(groups if named else _without(groups, batches), named)
     conditions = _combined(columns) or [""] * len(samples)
     problem = _why_no_replicates(list(columns), rows.traits) if rows and not _replicated(conditions) else ""
-    return Conditions(conditions, f"by {listing(list(columns))}", problem, notes)
+    return Conditions(conditions, f"by {listing(list(columns))}", problem, notes, batches)
 
 
-def deciding_columns(table: SampleTable, named: Sequence[str]) -> Traits:
-    """All that can affect the conditions, whichever samples the data have."""
+def deciding_columns(table: SampleTable, named: Sequence[str], batch: Sequence[str] = ()) -> Traits:
+    """All that can affect the conditions and batches, whichever samples the data have."""
     possible = (name for name, cells in table.columns.items() if has_words(cells) or _replicated(cells))
     names = [] if list(named) == [_NO_REPLICATES] else _declared_columns(table, named) or list(possible)
-    return {name: table.columns[name] for name in [*table.naming_columns(), *names]}
+    batches = [name for heading in batch or [_BATCH] for name in table.headed(heading)]
+    return {name: table.columns[name] for name in [*table.naming_columns(), *names, *batches]}
+
+
+def _batch_columns(
+    samples: Sequence[str], batch: Sequence[Named], table: SampleTable, groups: Traits
+) -> tuple[Traits, list[str]]:
+    """The files and columns that `batch` names, or else the sample table's column `batch`; and notes."""
+    columns = {} if batch else {name: table.columns[name] for name in table.headed(_BATCH)}
+    notes = []
+    for given in batch:
+        if isinstance(given, SampleTable):
+            file = given
+        elif path := label_file(given):
+            file = read_sample_table(path)
+        else:
+            columns |= _named_batch(given, [table, SampleTable("", groups)])
+            continue
+        rows = file.rows_for(samples, title="the table of batches")
+        for name in [name for name in file.headed(_BATCH) if name in rows.traits] or rows.traits:
+            columns[f"{name} {len(columns) + 1}" if name in columns else name] = rows.traits[name]
+        notes += rows.notes
+    levels = {name: _levels(cells) for name, cells in columns.items()}
+    return {name: cells for name, cells in levels.items() if len(set(cells)) > 1}, notes
+
+
+def _named_batch(heading: str, tables: Sequence[SampleTable]) -> Traits:
+    for table in tables:
+        if names := table.headed(heading):
+            return {name: table.columns[name] for name in names}
+    known = [name for table in tables for name in table.columns]
+    remedy = f"The columns are {listing(known, 20)}." if known else "Give a --sample-table that has this column."
+    raise InputError(f"--batch {heading} is neither a file nor a column. {remedy}")
+
+
+def _without(columns: Traits, names: Container[str]) -> Traits:
+    return {name: cells for name, cells in columns.items() if name not in names}
 
 
 def _declared_columns(table: SampleTable, named: Sequence[str]) -> list[str]:

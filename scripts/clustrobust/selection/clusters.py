@@ -264,7 +264,8 @@ def _describe_input(answer: Answer, features: str) -> str:
 
 def _describe_clusters(clustering: Clustering, items: str) -> str:
     if grades := _measured_grades(clustering):
-        text = describe_grades(grades, "cluster", f"{1 - RESAMPLED_SHARE:.0%} of the {items}", clustering.resamples)
+        resampled = f"{1 - RESAMPLED_SHARE:.0%} of the {items} are left out"
+        text = describe_grades(grades, "cluster", resampled, clustering.resamples)
     else:
         text = "Stability and confidence were not measured, because there is only one cluster."
     if outliers := int(np.count_nonzero(clustering.labels < 0)):

@@ -16,7 +16,7 @@ MIN_MODULE_SIZE = load_schema("config")["properties"]["choose"]["properties"]["m
 
 APPLIES_TO = {
     **dict.fromkeys(("gene_sets", "condition", "threshold", "min_size", "max_size"), ("genes",)),
-    **dict.fromkeys(("labels", "batch"), ("samples", "cells")),
+    "labels": ("samples", "cells"),
     **dict.fromkeys(("layer", "embedding"), ("cells",)),
 }
 
@@ -69,7 +69,7 @@ def refuse_inapplicable(items: str, options: Iterable[str], spelt: Callable[[str
         return
     name = inapplicable[0]
     problem = f"{spelt(name)} applies to {listed(APPLIES_TO[name])}"
-    if name in ("labels", "batch"):
+    if name == "labels":
         raise InputError(f"{problem}. For {items}, use {spelt('sample_table')}.")
     raise InputError(f"{problem}, but {items} are being clustered. Leave it out.")
 

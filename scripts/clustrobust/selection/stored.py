@@ -31,9 +31,11 @@ def unscored_algorithms(statuses: Mapping[str, Status]) -> Unscored:
     raise ClustrobustError(" ".join(["No algorithm has a result.", *reasons]))
 
 
-def write_by_level(folder: Path, name: str, tables: Mapping[str, pd.DataFrame]) -> None:
+def write_by_level(
+    folder: Path, name: str, tables: Mapping[str, pd.DataFrame], levels: Mapping[str, str] = LEVELS
+) -> None:
     """Write each level's table to its subfolder. A level with no table gets an empty file."""
-    for level, subfolder in LEVELS.items():
+    for level, subfolder in levels.items():
         path = write_empty(folder / subfolder / name)
         if level in tables:
             write_frame(path, tables[level])

@@ -10,8 +10,8 @@ CLUSTERS, NO_STRUCTURE = "clusters", "no structure"
 NO_STRUCTURE_REASON = "the data show no structure"  # in members.tsv
 SIGNIFICANT = 0.05  # a p or q below this is significant
 
-RESAMPLED_SHARE = 0.8  # of the samples or cells, in each resample that stability is measured on
-STABLE, DISSOLVED = 0.75, 0.5  # the thresholds of Hennig (2007)
+RESAMPLED_SHARE = 0.8  # of the samples or cells, in each resample that the stability of their clusters is measured on
+STABLE, DISSOLVED = 0.75, 0.5  # the methods pages say what these thresholds are worth
 GRADES = ("stable", "doubtful", "dissolved")
 
 OTHER_LEVELS = {"coarser": "fewer", "finer": "more"}  # and how their number of clusters compares with the chosen one's
@@ -28,11 +28,11 @@ def grade(stability: float) -> str:
     return "dissolved"
 
 
-def describe_grades(grades: Sequence[str], noun: str, left_out: str, resamples: int) -> str:
-    """How many clusters have each grade, and what the grades mean. `left_out` is what a resample lacks, in words."""
+def describe_grades(grades: Sequence[str], noun: str, resampled: str, resamples: int) -> str:
+    """How many clusters have each grade, and what the grades mean. `resampled` says how a resample is made."""
     sentences = [
         _count_grades(grades, noun),
-        f"A stable {noun} reappears when {left_out} are left out (tested on {counted(resamples, 'resample')}).",
+        f"A stable {noun} reappears when {resampled} (tested on {counted(resamples, 'resample')}).",
     ]
     if set(grades) != {"stable"}:
         sentences.append("A doubtful one partly reappears, and a dissolved one mostly does not.")

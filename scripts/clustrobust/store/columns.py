@@ -34,7 +34,7 @@ COLUMNS = {
     "runs adjusted trivial",
     "perturbation": "dataset algorithm run status items samples runs robustness settings_robustness reason",
     "choice": "dataset verdict algorithm run clusters score score_sd shuffled share status reason clustered "
-    "borderline p",
+    "borderline p method",
 }
 # Columns that hold words, so that "NA", "007" and "1e5" stay as written.
 TEXT_COLUMNS = {

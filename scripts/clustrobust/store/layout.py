@@ -11,6 +11,7 @@ from typing import NamedTuple
 SHUFFLED = ".shuffled"  # ends the key of the baseline's copy of a dataset
 REPLICATE = ".replicate"  # this and a number end the key of an algorithm's sweep with a further seed
 LEVELS = {"chosen": "", "coarser": "coarser", "finer": "finer"}  # and the folder of each
+GENE_LEVELS = LEVELS | {"components": "components"}
 SUMMARY = "summary.txt"
 
 
@@ -65,6 +66,10 @@ class Layout:
 
     def expression(self, dataset: str) -> Path:
         return self.work / key(dataset) / "expression.npz"
+
+    def adjusted(self, dataset: str) -> Path:
+        """The matrix that gene modules are found in, without its technical effects."""
+        return self.work / key(dataset) / "adjusted.npz"
 
     def status(self, step: str, dataset_key: str, algorithm_key: str | None = None) -> Path:
         return self.work / dataset_key / (f"{step}/{algorithm_key}.json" if algorithm_key else f"{step}.json")
@@ -180,7 +185,8 @@ class Step(NamedTuple):
         return "choice" if self.for_genes else "groups"
 
     def files(self, folder: Path = Path()) -> list[Path]:
-        by_level = [folder / level / name for level in LEVELS.values() for name in self.of_each_level.split()]
+        levels = GENE_LEVELS if self.for_genes else LEVELS
+        by_level = [folder / level / name for level in levels.values() for name in self.of_each_level.split()]
         return by_level + [folder / name for name in self.once.split()]
 
 

@@ -34,6 +34,8 @@ def check_files(study: Study) -> None:
         for file in {file for dataset in study.datasets for file in study.label_files(dataset)}:
             read_sample_table(file)
         return
+    for file in study.batch_files:
+        read_sample_table(file)
     for path in filter(None, {study.annotation(dataset, "gene_sets") for dataset in study.datasets}):
         read_gene_sets(path)
     for path in filter(None, {study.annotation(dataset, "sample_table") for dataset in study.datasets}):
@@ -42,9 +44,12 @@ def check_files(study: Study) -> None:
 
 def annotations_of(study: Study, dataset: str) -> dict[str, Any]:
     """The arguments of `check_annotations`."""
+    own: dict[str, Any]
     if study.items == "genes":
-        return {"table": study.annotation(dataset, "sample_table"), "condition": study.listed("condition")}
-    return {"labels": study.labels(dataset), "batch": study.listed("batch")}
+        own = {"table": study.annotation(dataset, "sample_table"), "condition": study.listed("condition")}
+    else:
+        own = {"labels": study.labels(dataset)}
+    return own | {"batch": study.listed("batch")}
 
 
 def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
@@ -70,29 +75,30 @@ def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
 def _pick_from_earlier_scores(study: Study, dataset: str, to_run: Collection[Path]) -> None:
     layout, constraints = study.layout.absolute(), Constraints(**study.constraints)
     names = [algorithm.name for algorithm in study.candidates.values()]
-    matrix = layout.work / dataset / "expression.npz"
+    work = layout.work / dataset
     if study.items == "genes":
         weighed = layout.status("weigh_evidence", dataset)
         if weighed not in to_run and Status.load(weighed).ok:
             from clustrobust.selection.genes.steps import load_scores
             from clustrobust.selection.genes.verdict import Evidence, candidate_table, pick_levels
 
-            planned, evidence = layout.status("plan_folds", dataset), Evidence(**Status.load(weighed).metadata)
-            scores = load_scores(matrix, planned, matrix.with_name("score_candidates"), names)
+            statuses = layout.status("adjust_samples", dataset), layout.status("plan_folds", dataset)
+            scores = load_scores(work / "adjusted.npz", *statuses, work / "score_candidates", names)
+            evidence = Evidence(**Status.load(weighed).metadata)
             pick_levels(candidate_table(scores.candidates, constraints), constraints, evidence.verdict)
     elif not any(layout.status("resample_groups", dataset, name) in to_run for name in study.candidates):
         from clustrobust.selection.clusters import pick
         from clustrobust.selection.steps import STEPS_BY_ITEMS
 
         steps = STEPS_BY_ITEMS[study.items]
-        pick(steps.judge(steps.load(matrix.with_name("resample_groups"), names)[0]), constraints)
+        pick(steps.judge(steps.load(work / "resample_groups", names)[0]), constraints)
 
 
-def replicates_hash(study: Study, dataset: str) -> str | None:
-    """A hash of the sample table's columns that decide the folds, so that a new trait re-runs no candidate."""
+def design_hash(study: Study, dataset: str) -> str | None:
+    """A hash of the sample table's columns that give conditions and batches, so that a new trait re-runs nothing."""
     if (path := study.annotation(dataset, "sample_table")) is None:
         return None
     try:
-        return digest(deciding_columns(read_sample_table(path), study.listed("condition")))
+        return digest(deciding_columns(read_sample_table(path), study.listed("condition"), study.listed("batch")))
     except (ClustrobustError, OSError, ModuleNotFoundError):  # a bare Snakemake cannot read a workbook
         return str(checksum(path))

@@ -106,7 +106,11 @@ class Study:
         return {*filter(None, files), *(file for key in self.datasets for file in self.label_files(key))}
 
     def label_files(self, key: str) -> list[Path]:
-        return list(filter(None, map(label_file, self.labels(key) + self.listed("batch"))))
+        return [*filter(None, map(label_file, self.labels(key))), *self.batch_files]
+
+    @property
+    def batch_files(self) -> list[Path]:
+        return list(filter(None, map(label_file, self.listed("batch"))))
 
     def listed(self, option: str) -> list[str]:
         """An option of `choose` that takes one name or several."""

@@ -27,7 +27,8 @@ _SHORTEST_CELL = 2
 
 NOISE_CLUSTERS = 100  # a generous count for a trial, whose noise is half a point per cluster and sample
 FITS = 4  # of a candidate: on all samples, and in each fold
-RESAMPLED_FITS = 40  # 20 resamples, for levels that mostly come from one or two algorithms
+RESAMPLED_FITS = 60  # of the best candidate: 40 for its consensus, and 20 to test that
+CONSENSUS_MB, VOTES_MB = 600, 0.02  # for the overlaps between clusters; and for each gene, its votes for each module
 CELL_FITS, SAMPLE_FITS = 15, 10_000  # 10 or 20 resamples; and 100, of the data and of each of 99 nulls
 ASSESS_MB = 0.003  # for each item: its labels in every run
 PAIR_MB = 60e-6  # for each two samples: distances, counts and consensus
@@ -130,18 +131,23 @@ def measure_scorecard(study: Study, dataset: str, algorithm: str) -> Estimate:
     return Estimate(memory_mb, cpu_seconds, minutes=whole.minutes)
 
 
+def adjust_samples(study: Study, dataset: str) -> Estimate:
+    """Also for `plan_folds`."""
+    return Estimate(lambda shape: 100 + (2 * COPIES_MB * shape.items + PAIR_MB * shape.samples) * shape.samples)
+
+
 def score_candidates(study: Study, dataset: str, candidate: str) -> Estimate:
     fits = _sweeps(study, study.candidates[candidate], FITS)
     return replace(fits, memory_mb=lambda shape: fits.memory_mb(shape) + COPIES_MB * shape.items * shape.samples)
 
 
 def weigh_evidence(study: Study, dataset: str) -> Estimate:
-    """Any candidate that was scored may turn out to be the best."""
+    """Any candidate that was scored may turn out to be the best. It is scored on two kinds of shuffled data."""
     statuses = {key: Status.find(study.layout.status("score_candidates", dataset, key)) for key in study.candidates}
     scored = [score_candidates(study, dataset, key) for key, status in statuses.items() if status and status.ok]
     return Estimate(
         memory_mb=lambda shape: max((estimate.memory_mb(shape) for estimate in scored), default=0),
-        cpu_seconds=lambda shape: max((estimate.cpu_seconds(shape) for estimate in scored), default=0),
+        cpu_seconds=lambda shape: 2 * max((estimate.cpu_seconds(shape) for estimate in scored), default=0),
         max_threads=4,
     )
 
@@ -150,8 +156,10 @@ def pick_levels(study: Study, dataset: str) -> Estimate:
     """Each thread clusters a resample of its own."""
     worst = weigh_evidence(study, dataset)
     return Estimate(
-        memory_mb=lambda shape: shape.threads * worst.memory_mb(shape._replace(threads=1)),
-        cpu_seconds=lambda shape: RESAMPLED_FITS / FITS * worst.cpu_seconds(shape),
+        memory_mb=lambda shape: (
+            CONSENSUS_MB + VOTES_MB * shape.items + shape.threads * worst.memory_mb(shape._replace(threads=1))
+        ),
+        cpu_seconds=lambda shape: RESAMPLED_FITS / (2 * FITS) * worst.cpu_seconds(shape) + shape.items / 100,
         max_threads=8,
     )
 

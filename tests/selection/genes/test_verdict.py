@@ -20,8 +20,8 @@ def picked(**constraints):
     return {level: candidates[at].name for level, at in pick_levels(table, Constraints(**constraints)).items()}
 
 
-def test_the_fewest_modules_within_three_percent_and_levels_a_factor_of_two_away():
-    assert picked() == {"chosen": "a:k=10", "coarser": "a:k=4", "finer": "b:k=24"}
+def test_the_best_score_is_chosen_and_other_levels_are_a_factor_of_two_away():
+    assert picked() == {"chosen": "b:k=12", "coarser": "a:k=4", "finer": "b:k=24"}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from clustrobust._utils.text import counted
 from clustrobust.report.tables import ReportTables, Row, records
 from clustrobust.selection.verdicts import CLUSTERS, NO_STRUCTURE
 from clustrobust.store.dataframes import read_frame
-from clustrobust.store.layout import LEVELS, Layout
+from clustrobust.store.layout import GENE_LEVELS, LEVELS, Layout
 from clustrobust.store.status import Status
 from clustrobust.tables.choice import Outcome
 
@@ -20,7 +20,7 @@ FIGURES = {"genes": "candidates.png", "samples": "evidence.png", "cells": "tree.
 # Headings of the summary's lines, as `selection` writes them.
 EVIDENCE = ("Why", "Evidence", "Caution", "Taken", "Limits")  # shown beside the verdict
 WARNING = "Warning"  # shown at the top of the page
-INPUT = "Input"  # repeated in the methods paragraph
+INPUT = ("Input", "Adjusted")  # repeated in the methods paragraph
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,10 @@ class Answer:
         return self.row["verdict"] == CLUSTERS
 
     @property
+    def is_consensus(self) -> bool:
+        return self.row["method"] == "consensus"
+
+    @property
     def noun(self) -> str:
         return "module" if self.items == "genes" else "cluster"
 
@@ -71,8 +75,10 @@ class Answer:
 
     @property
     def levels(self) -> dict[str, Row]:
-        """The rows of the chosen, coarser and finer candidates, as far as there are any."""
-        by_level = {row["level"]: row for row in self.candidates}
+        """The `source` and the number of `clusters` of each level that has any."""
+        if self.items == "genes":
+            return self.outcome.picked.metadata.get("levels", {})
+        by_level = {row["level"]: row | {"source": row["candidate"]} for row in self.candidates}
         return {level: by_level[level] for level in LEVELS if level in by_level}
 
     @property
@@ -81,7 +87,7 @@ class Answer:
 
     def table(self, name: str, level: str = "chosen") -> pd.DataFrame:
         """Empty if there is no such file."""
-        path = self.folder / LEVELS[level] / f"{name}.tsv"
+        path = self.folder / GENE_LEVELS[level] / f"{name}.tsv"
         return read_frame(path) if path.exists() else pd.DataFrame()
 
 

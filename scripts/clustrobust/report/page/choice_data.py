@@ -38,8 +38,10 @@ TABLES = ("clusters", "enrichment", "traits", "preservation", "markers", "crosst
 
 def choice_source(layout: Layout, answer: Answer, share: float) -> Source:
     """`share` is the fraction of MOST_VALUES and MOST_PAIRS that this dataset may use."""
-    data = Expression.load(layout.expression(answer.dataset))
-    if answer.items != "genes":
+    if answer.items == "genes":
+        data = Expression.load(layout.adjusted(answer.dataset))
+    else:
+        data = Expression.load(layout.expression(answer.dataset))
         data, _ = STEPS_BY_ITEMS[answer.items].points(data, answer.outcome.prepared.metadata)
     levels = dict.fromkeys(["chosen", *answer.levels])
     members = {level: _by_position(answer.table("members", level)) for level in levels}
@@ -80,7 +82,7 @@ def _level(answer: Answer, level: str, members: pd.DataFrame, compared: Annotati
         tables["enrichment"] = tables["enrichment"].sort_values("p", kind="stable").groupby("cluster").head(MOST_SETS)
     return {
         "level": level,
-        "candidate": answer.levels.get(level, {}).get("candidate"),
+        "source": answer.levels.get(level, {}).get("source"),
         "clusters": _by_item(members["cluster"].fillna(0).astype(int)),
         "confidence": _by_item(members["confidence"].round(3)),
         "signs": _by_item(members["sign"].astype("Int64")) if answer.items == "genes" else [],

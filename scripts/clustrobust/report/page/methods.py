@@ -25,8 +25,8 @@ TRANSFORMS = {
 
 CHOICE_METHODS = {
     "genes": "Each gene was standardised. Candidate clusterings were scored by how well their modules predict held-out "
-    "samples, and compared with the same score on shuffled data. A module's stability is its mean Jaccard index over "
-    "resampled sets of samples (Hennig 2007).",
+    "samples, and compared with the same score on data shuffled within genes and within samples. A module's stability "
+    "is its mean Jaccard index over bootstrap resamples of the samples (Hennig 2007).",
     "samples": "Candidate clusterings were judged by their consensus over resampled sets of samples "
     "(Monti et al. 2003), compared with Gaussian data of the same covariance, and corrected for the number of "
     "candidates.",
@@ -100,12 +100,13 @@ def choice_paragraph(answers: Sequence[Answer], provenance: dict[str, Any]) -> s
             continue
         if items != "cells":
             sentences += _preparation([answer.outcome.prepared.metadata | {"dataset": answer.dataset}])
-        sentences += (text for heading, text in answer.lines if heading == INPUT)
+        sentences += (text for heading, text in answer.lines if heading in INPUT)
         tried = listed(dict.fromkeys(row["algorithm"] for row in answer.candidates))
         count = counted(len(answer.candidates), "candidate")
         result = f"The result was {answer.verdict}"
         if answer.row["run"]:
-            result += f", from {answer.row['algorithm']} with {answer.row['run']}"
+            consensus = "the consensus over further resamples of " if answer.is_consensus else ""
+            result += f", from {consensus}{answer.row['algorithm']} with {answer.row['run']}"
         sentences.append(f"For {answer.dataset}, we tried {count} from {tried}. {result}.")
     return " ".join(sentences)
 

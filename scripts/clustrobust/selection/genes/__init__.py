@@ -1,5 +1,6 @@
-"""Choosing gene modules by how well they predict held-out samples.
+"""Finding gene modules: the consensus of the algorithm and setting that best predict held-out samples.
 
-`steps` puts the parts together, in this order: `folds`, `candidates`, `verdict`, `stability`, `answer` and `summary`.
-`enrichment`, `traits` and `preservation` then test the chosen modules.
+`steps` puts the parts together, in this order: `adjustment`, `folds`, `candidates`, `verdict`, `levels`, `answer` and
+`summary`. `levels` uses `consensus`, `components` and `stability`. `enrichment`, `traits` and `preservation` then test
+the modules.
 """

@@ -1,7 +1,4 @@
-"""The answer for genes: the tables of genes, modules and eigengenes at each picked level, and their files.
-
-A *level* is one of the clusterings that are reported: the chosen one, a coarser one and a finer one.
-"""
+"""The answer for genes: the tables of genes, modules and eigengenes at each level, and their files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,23 +10,29 @@ import numpy as np
 import pandas as pd
 
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.data.batch import BatchModel
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
 from clustrobust.metrics.gene_lists import write_background, write_gmt
 from clustrobust.runs import Run
-from clustrobust.selection.constraints import MIN_MODULE_SIZE, Constraints
+from clustrobust.selection.constraints import Constraints
 from clustrobust.selection.genes.candidates import Candidate, Clusterer
+from clustrobust.selection.genes.components import component_count
 from clustrobust.selection.genes.folds import Folds
-from clustrobust.selection.genes.modules import Patterns, members_of, modules_of, patterns_of, standardised
-from clustrobust.selection.genes.stability import Rerun, Stability, module_stability, neighbouring_runs, resampled_runs
+from clustrobust.selection.genes.levels import Modules, component_level, consensus_levels, single_runs
+from clustrobust.selection.genes.modules import Patterns, members_of, patterns_of, standardised
+from clustrobust.selection.genes.stability import Stability
 from clustrobust.selection.genes.verdict import Evidence, candidate_table, pick_levels
 from clustrobust.selection.resampling import Progress
 from clustrobust.selection.stored import write_by_level, write_empty
-from clustrobust.selection.verdicts import NO_STRUCTURE_REASON, grade
+from clustrobust.selection.verdicts import NO_STRUCTURE, NO_STRUCTURE_REASON, grade
 from clustrobust.store.dataframes import write_frame
-from clustrobust.store.layout import LEVELS
+from clustrobust.store.layout import GENE_LEVELS
 
 HUBS = 5  # genes to name for each module
+CONSENSUS, SINGLE_RUN = "consensus", "single run"
+
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,10 @@ class Level:
     """One clustering and its tables. In the tables, modules are numbered from 1."""
 
     modules: Run  # over the genes that were clustered
+    # The row of the candidate that it comes from, but with its own `clusters` and `share`; the `method`, such as
+    # CONSENSUS; and that `source` in words. Empty if there are no modules.
+    row: Row
+    resamples: int  # that stability was measured on
     members: pd.DataFrame  # its index is the gene's position in the input
     clusters: pd.DataFrame
     eigengenes: pd.DataFrame
@@ -48,57 +55,94 @@ class Answer:
     constraints: Constraints
     candidates: pd.DataFrame  # `candidate_table`, and the `level` of those that were picked
     levels: dict[str, Level]  # "chosen" is always there, and has no modules if nothing was picked
-    resamples: int
 
-    def row(self, level: str = "chosen") -> dict[str, Any]:
-        """That level's row among the candidates; empty if it has none."""
-        rows = self.candidates[self.candidates["level"] == level].to_dict("records")
-        return {str(column): value for row in rows for column, value in row.items()}
+    @property
+    def verdict(self) -> str:
+        """Genes may predict each other a little, and yet form no module that comes back."""
+        return self.evidence.verdict if self.row() else NO_STRUCTURE
+
+    def row(self, level: str = "chosen") -> Row:
+        return self.levels[level].row if level in self.levels else {}
 
 
 def build_answer(
     candidates: Sequence[Candidate],
     clusterers: Mapping[str, Clusterer],
     folds: Folds,
+    batches: BatchModel,
     evidence: Evidence,
     constraints: Constraints,
     progress: Progress,
 ) -> Answer:
-    """Pick the levels and make their tables. Only the picked candidates are clustered again on the resamples."""
+    """Make the modules of each level, and their tables. Only the picked candidates are clustered again."""
     data = next(iter(clusterers.values())).data
     table = candidate_table(candidates, constraints)
     positions = pick_levels(table, constraints, evidence.verdict)
-    table["level"] = pd.Series(list(positions), list(positions.values()), str).reindex(table.index, fill_value="")
-    table = table.reset_index(drop=True)
-    if not positions:
-        no_modules = Run.from_clusters("", len(data.rows), [])
-        empty = _build_level(data, no_modules, [NO_STRUCTURE_REASON] * len(data.rows), [], [])
-        return Answer(evidence, constraints, table, {"chosen": empty}, 0)
-
     picked = {level: candidates[position] for level, position in positions.items()}
-    reruns = resampled_runs(list(picked.values()), clusterers, folds, progress)
-    levels = {
-        level: _build_level(
-            data,
-            modules_of(candidate.run, constraints.min_size, constraints.max_size),
-            _unassigned_reasons(candidate.run),
-            reruns.get(candidate.name, []),
-            neighbouring_runs(candidate, candidates),
-        )
-        for level, candidate in picked.items()
-    }
-    return Answer(evidence, constraints, table, levels, len(reruns.get(picked["chosen"].name, [])))
+    rows = {level: table.loc[position].to_dict() for level, position in positions.items()}
+
+    found = None
+    if picked and not constraints.take:
+        base = picked["chosen"]
+        found = _consensus(base, rows["chosen"], candidates, clusterers[base.algorithm], folds, constraints, progress)
+    if found is None:
+        found = {
+            level: (modules.within(constraints), {**rows[level], "method": SINGLE_RUN, "source": picked[level].name})
+            for level, modules in single_runs(picked, candidates, clusterers, folds, progress).items()
+        }
+    else:
+        positions = {"chosen": positions["chosen"]} if found else {}
+
+    table["level"] = pd.Series(list(positions), list(positions.values()), str).reindex(table.index, fill_value="")
+    no_modules = Modules(Run.from_clusters("", len(data.rows), []), [NO_STRUCTURE_REASON] * len(data.rows))
+    found = found or {"chosen": (no_modules, {})}
+    levels = {level: _build_level(data, modules, row, batches) for level, (modules, row) in found.items()}
+    return Answer(evidence, constraints, table.reset_index(drop=True), levels)
+
+
+def _consensus(
+    base: Candidate,
+    row: Row,
+    candidates: Sequence[Candidate],
+    clusterer: Clusterer,
+    folds: Folds,
+    constraints: Constraints,
+    progress: Progress,
+) -> dict[str, tuple[Modules, Row]] | None:
+    """The levels that are within the user's limits and differ from the chosen one, each with its row.
+
+    Empty if no module comes back at all. None if single runs must stand in, as there is no consensus within the limits.
+    """
+    consensus = consensus_levels(base, candidates, clusterer, folds, progress)
+    if consensus and not consensus["chosen"].run.sizes.size:
+        return {}
+    limited = {level: modules.within(constraints) for level, modules in consensus.items()}
+    counts = {level: len(modules.run.sizes) for level, modules in limited.items()}
+    allowed = [level for level, count in counts.items() if constraints.min_modules <= count <= constraints.max_modules]
+    if "chosen" not in allowed:
+        return None
+    differs = {"coarser": counts["coarser"] < counts["chosen"], "finer": counts["finer"] > counts["chosen"]}
+    row = row | {"method": CONSENSUS, "source": f"the consensus of {base.name}"}
+    found = {level: (limited[level], row) for level in allowed if differs.get(level, True)}
+
+    components = component_level(clusterer, folds, progress)
+    if components and (components := components.within(constraints)).run.sizes.size:
+        run = f"components={component_count(clusterer.data.matrix)}"
+        row = {"algorithm": "ica", "run": run, "method": "components", "source": "independent components"}
+        found["components"] = components, row
+    return found
 
 
 def write_answer(folder: Path, answer: Answer, data: Expression, folds: Folds) -> None:
     """Write the tables and gene lists."""
     for table in ("members", "clusters", "eigengenes"):
-        write_by_level(folder, f"{table}.tsv", {name: getattr(level, table) for name, level in answer.levels.items()})
-    for level, subfolder in LEVELS.items():
+        tables = {name: getattr(level, table) for name, level in answer.levels.items()}
+        write_by_level(folder, f"{table}.tsv", tables, GENE_LEVELS)
+    for level, subfolder in GENE_LEVELS.items():
         path = write_empty(folder / subfolder / "modules.gmt")
         if row := answer.row(level):
             modules = [data.rows[genes] for genes in members_of(answer.levels[level].modules)]
-            write_gmt(path, modules, data, row["candidate"])
+            write_gmt(path, modules, data, row["source"])
     write_background(folder / "background.txt", data)
     write_frame(folder / "candidates.tsv", answer.candidates)
     write_tsv(folder / "folds.tsv", ["sample", "fold"], zip_longest(data.samples, (fold + 1 for fold in folds.folds)))
@@ -112,11 +156,9 @@ def module_profiles(modules: Run, data: Expression) -> list[pd.DataFrame]:
     return [frame.iloc[rows] for rows in np.split(modules.items[order], np.cumsum(modules.sizes))[:-1]]
 
 
-def _build_level(
-    data: Expression, modules: Run, reasons: Sequence[str], resampled: Sequence[Rerun], neighbours: Sequence[Rerun]
-) -> Level:
-    """`reasons` is as from `_unassigned_reasons`."""
-    patterns, measures = patterns_of(modules, data.matrix), module_stability(modules, resampled)
+def _build_level(data: Expression, found: Modules, row: Row, batches: BatchModel) -> Level:
+    modules, measures = found.run, found.stability
+    patterns = patterns_of(modules, data.matrix)
     numbers = np.arange(len(modules.sizes)) + 1
 
     def module_means(by_membership: Floats) -> Floats:
@@ -127,23 +169,18 @@ def _build_level(
         "size": modules.sizes,
         "stability": measures.stability,
         "grade": [grade(value) for value in measures.stability],
-        "setting_stability": module_stability(modules, neighbours).stability,
+        "setting_stability": found.setting_stability,
         "confidence": module_means(measures.confidence),
         "variance_explained": module_means(patterns.correlations**2),
         "hubs": [", ".join(_hubs(data, modules, patterns, module)) for module in range(len(numbers))],
+        "batch_association": batches.association(patterns.eigengenes),
     }
     eigengenes = pd.DataFrame(patterns.eigengenes.T, columns=[f"cluster_{number}" for number in numbers])
     eigengenes.insert(0, "sample", data.samples)
-    members = _member_table(data, modules, patterns, measures, reasons)
-    return Level(modules, members, pd.DataFrame(clusters), eigengenes)
-
-
-def _unassigned_reasons(run: Run) -> list[str]:
-    """For each gene that was clustered, the reason to give if it ends up in no module."""
-    reasons = np.full(run.item_count, "the algorithm put it in no cluster", object)
-    reasons[run.items] = f"its cluster has fewer than {MIN_MODULE_SIZE} genes"
-    reasons[modules_of(run).items] = "its module is outside the limits on size"
-    return reasons.tolist()
+    members = _member_table(data, modules, patterns, measures, found.reasons)
+    if row:
+        row = row | {"clusters": len(numbers), "share": len(np.unique(modules.items)) / modules.item_count}
+    return Level(modules, row, len(found.resampled), members, pd.DataFrame(clusters), eigengenes)
 
 
 def _member_table(

@@ -7,6 +7,7 @@ fold, and `Prediction` measures how well the resulting modules predict their gen
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from clustrobust._utils.arrays import Bools, Floats, Ints
 from clustrobust.algorithms.plan import Plan, cluster_count, rescale
 from clustrobust.algorithms.running import Swept, run_plan
+from clustrobust.data.batch import BatchModel
 from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.data.missing import usable_rows
 from clustrobust.errors import NotApplicableError
@@ -63,6 +65,7 @@ class Clusterer:
     threshold: float | None = None  # of the correlation graph, for a method that needs one
     signed: bool = False
     plugin_folder: Path = Path()
+    removed_batches: BatchModel | None = None  # if their effect was removed from `data`
 
     def cluster(self, samples: Ints) -> Swept:
         """Genes are standardised within these samples, so that the algorithm learns nothing of the others."""
@@ -87,9 +90,33 @@ class Clusterer:
         others = {setting: values_used(setting) for setting in plan.others}
         return replace(self, plan=replace(plan, values=values_used(plan.setting), others=others))
 
+    @cached_property
+    def canonical_order(self) -> Ints:
+        """A random order of the genes that depends on their values, and not on their order in the input."""
+        by_values = np.lexsort(np.nan_to_num(standardised(self.data.matrix), nan=np.inf).round(6).T)
+        return generator(self.seed, "order").permutation(by_values)
+
+    def in_canonical_order(self) -> "Clusterer":
+        """A copy whose runs are over the genes in `canonical_order`. Random starts and ties depend on the order."""
+        return self._with_matrix(self.data.matrix[self.canonical_order])
+
     def shuffled(self, purpose: object) -> "Clusterer":
         """A copy in which each gene's values are shuffled, which destroys the correlations. `purpose` seeds that."""
-        matrix = generator(self.seed, "null", purpose).permuted(self.data.matrix, axis=1)
+        return self._with_matrix(generator(self.seed, "null", purpose).permuted(self.data.matrix, axis=1))
+
+    def shuffled_within_samples(self) -> "Clusterer":
+        """A copy in which each sample's standardised values are shuffled, so that it keeps its offset and its noise."""
+        matrix, rng = standardised(self.data.matrix), generator(self.seed, "null", "within samples")
+        for sample in matrix.T:
+            sample[~np.isnan(sample)] = rng.permutation(sample[~np.isnan(sample)])
+        return self._with_matrix(matrix)
+
+    def trained_on(self, samples: Ints) -> "Clusterer":
+        """A copy whose batch effects are fitted on these samples alone, or they would give away the other samples."""
+        model = self.removed_batches
+        return self._with_matrix(model.without_batches(self.data.matrix, samples)) if model else self
+
+    def _with_matrix(self, matrix: Floats) -> "Clusterer":
         return replace(self, data=replace(self.data, matrix=matrix))
 
     def _fitted_plan(self) -> Plan:
@@ -108,7 +135,7 @@ def score_candidates(
     progress("clustering all samples")
     swept = clusterer.cluster(np.arange(len(folds.units)))
     by_fold = []
-    for number, gains in enumerate(fold_gains(clusterer, folds), 1):
+    for number, gains in enumerate(fold_gains(clusterer.in_canonical_order(), folds), 1):
         by_fold.append(gains)
         progress(f"scored {number} of {FOLDS} folds")
     unscored = [run.name for run in swept.runs if any(run.name not in gains for gains in by_fold)]
@@ -151,6 +178,7 @@ def fold_gains(clusterer: Clusterer, folds: Folds) -> Iterator[dict[str, Floats]
 
 
 def _gains_by_run(clusterer: Clusterer, train: Ints, test: Ints) -> dict[str, Floats]:
+    clusterer = clusterer.trained_on(train)
     prediction = Prediction(standardised(clusterer.data.matrix), train, test)
     return {run.name: prediction.gains(modules_of(run)) for run in clusterer.cluster(train).runs}
 

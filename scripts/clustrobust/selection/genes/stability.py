@@ -1,42 +1,38 @@
 """How stable each gene module is: whether it reappears when the genes are clustered again.
 
-`resampled_runs` clusters the genes again with some of the samples left out, and `neighbouring_runs` looks up the
-clusterings at the algorithm's next settings. `module_stability` compares the modules with either kind of rerun.
+`cluster_resamples` clusters the genes again on bootstrap resamples, and `neighbouring_runs` looks up the clusterings at
+the algorithm's next settings. `module_stability` compares the modules with either kind of rerun.
 
 A module's *match* in a rerun is the module with which it has the highest Jaccard index (the number of genes in both,
 divided by the number in either). Three measures are averaged over the reruns, and each lies between 0 and 1:
 
 - A module's *stability* is its Jaccard index with its match (Hennig 2007). `verdicts.grade` turns it into a word.
-- A gene's *confidence* is how often it is in its module's match, and is also predicted by it in the left-out samples.
+- A gene's *confidence* is how often it is in its module's match. In a single run, which may put noise into modules, the
+  match must also predict the gene in the left-out samples.
 - A gene's *partners* is the share of its module's other genes that are still in a module with it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from clustrobust._utils.arrays import Bools, Floats, Ints
 from clustrobust.algorithms.plan import magnitude
-from clustrobust.parallel import ordered_map
+from clustrobust.errors import NotApplicableError
+from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import Run
 from clustrobust.selection.genes.candidates import Candidate, Clusterer, Prediction
-from clustrobust.selection.genes.folds import Folds
 from clustrobust.selection.genes.modules import incidence, modules_of, standardised
 from clustrobust.selection.resampling import Progress
-
-RESAMPLES = 20
-FEWER_RESAMPLES = 10  # to save time, when there are more than MANY_GENES
-MANY_GENES = 10_000
 
 
 class Rerun(NamedTuple):
     """The genes clustered again, on a resample or with another setting."""
 
     run: Run
-    # For each gene, whether its module in `run` predicts it in the left-out samples. None if none were left out.
+    # For each gene, whether its module in `run` predicts it in the left-out samples. None if that is not asked.
     predicted: Bools | None = None
 
 
@@ -91,34 +87,37 @@ def _compare(modules: Run, rerun: Rerun) -> Stability:
     return Stability(stability, confidence, partners)
 
 
-def resampled_runs(
-    candidates: Sequence[Candidate], clusterers: Mapping[str, Clusterer], folds: Folds, progress: Progress
-) -> dict[str, list[Rerun]]:
-    """Cluster each resample with each candidate's algorithm and setting. The reruns come by the candidate's name."""
-    runs_by_algorithm: dict[str, list[Run]] = {}
-    for candidate in candidates:
-        runs_by_algorithm.setdefault(candidate.algorithm, []).append(candidate.run)
+def cluster_resamples(
+    algorithm: str, clusterer: Clusterer, resamples: Sequence[Ints], progress: Progress
+) -> list[list[Run]]:
+    """For each resample, a run at each of the clusterer's settings that can be used on it.
 
-    reruns_by_candidate: dict[str, list[Rerun]] = {}
-    for algorithm, runs in runs_by_algorithm.items():
-        clusterer = clusterers[algorithm].restricted_to(runs)  # together, as they may share work such as a tree
-        count = FEWER_RESAMPLES if len(clusterer.data.rows) > MANY_GENES else RESAMPLES
-        resamples = folds.resamples(count, clusterer.seed)
-        threads = 1 if clusterer.plan.plugin else clusterer.threads  # a plug-in may not be thread-safe
-        for number, reruns in enumerate(ordered_map(partial(_cluster_resample, clusterer), resamples, threads), 1):
-            progress(f"{algorithm}: resample {number} of {len(resamples)}")
-            for rerun in reruns:
-                reruns_by_candidate.setdefault(f"{algorithm}:{rerun.run.name}", []).append(rerun)
-    return reruns_by_candidate
+    Each has its own seed, so that an algorithm's randomness counts against its stability.
+    """
+
+    def cluster(number: int) -> list[Run]:
+        seed = int(generator(clusterer.seed, "rerun", number).integers(2**31))
+        try:
+            return replace(clusterer, seed=seed, threads=1).cluster(resamples[number]).runs
+        except NotApplicableError:  # a resample has fewer different samples
+            return []
+
+    by_resample = []
+    threads = 1 if clusterer.plan.plugin else clusterer.threads  # a plug-in may not be thread-safe
+    for runs in ordered_map(cluster, range(len(resamples)), threads):
+        by_resample.append(runs)
+        progress(f"{algorithm}: resample {len(by_resample)} of {len(resamples)}")
+    return by_resample
 
 
-def _cluster_resample(clusterer: Clusterer, samples: Ints) -> list[Rerun]:
-    """A rerun for each of the clusterer's settings, made on these samples and tested on the others."""
-    runs = replace(clusterer, threads=1).cluster(samples).runs  # the resamples already run in parallel
-    matrix = clusterer.data.matrix
-    left_out = np.setdiff1d(np.arange(matrix.shape[1]), samples)
-    prediction = Prediction(standardised(matrix), samples, left_out)
-    return [Rerun(run, prediction.predicted(modules_of(run))) for run in runs]
+def predicting_reruns(
+    algorithm: str, clusterer: Clusterer, resamples: Sequence[Ints], progress: Progress
+) -> Iterator[Rerun]:
+    """The runs of `cluster_resamples`, each tested on the samples that its resample leaves out."""
+    matrix = standardised(clusterer.data.matrix)
+    for samples, runs in zip(resamples, cluster_resamples(algorithm, clusterer, resamples, progress), strict=True):
+        prediction = Prediction(matrix, samples, np.setdiff1d(np.arange(matrix.shape[1]), samples))
+        yield from (Rerun(run, prediction.predicted(modules_of(run))) for run in runs)
 
 
 def neighbouring_runs(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Rerun]:

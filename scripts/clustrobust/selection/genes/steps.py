@@ -1,8 +1,8 @@
 """The steps from a matrix to gene modules, and the working files between them.
 
-The workflow runs each step as a job, and `clustrobust.choose` runs them in turn. Once the samples are in folds,
-`score_algorithm` scores one algorithm's candidates. `Scores` gathers all algorithms, and gives the verdict and the
-answer.
+The workflow runs each step as a job, and `clustrobust.choose` runs them in turn. Once the samples are adjusted and
+in folds, `score_algorithm` scores one algorithm's candidates. `Scores` gathers all algorithms, and gives the verdict
+and the answer.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,6 +18,7 @@ from clustrobust.files import atomic
 from clustrobust.io.memberships import load_runs, save_runs
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import Constraints
+from clustrobust.selection.genes.adjustment import Adjustment, load_adjustment
 from clustrobust.selection.genes.answer import Answer, Level, build_answer
 from clustrobust.selection.genes.candidates import Candidate, Clusterer, score_candidates, skip_if_slow
 from clustrobust.selection.genes.folds import FOLDS, Folds
@@ -47,6 +48,7 @@ def score_algorithm(
 class Scores:
     """The scored candidates of all algorithms."""
 
+    adjustment: Adjustment
     folds: Folds
     scored: Mapping[str, Scored]  # by algorithm
     unscored: Unscored
@@ -67,7 +69,8 @@ class Scores:
         return weigh_evidence(self.candidates, self.clusterers, self.folds)
 
     def answer(self, evidence: Evidence, constraints: Constraints, progress: Progress = no_progress) -> Answer:
-        return build_answer(self.candidates, self.clusterers, self.folds, evidence, constraints, progress)
+        batches = self.adjustment.batch_model
+        return build_answer(self.candidates, self.clusterers, self.folds, batches, evidence, constraints, progress)
 
 
 def load_folds(status: Path) -> Folds:
@@ -88,18 +91,25 @@ def _load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]
 
 
 def load_scores(
-    matrix: Path, planned: Path, folder: Path, algorithms: Sequence[str], threads: int = 1, plugin_folder: Path = Path()
+    matrix: Path,
+    adjusted: Path,
+    planned: Path,
+    folder: Path,
+    algorithms: Sequence[str],
+    threads: int = 1,
+    plugin_folder: Path = Path(),
 ) -> Scores:
-    """`folder` has the files of each algorithm's job."""
-    data = Expression.load(matrix)
+    """`adjusted` and `planned` are statuses, and `folder` has the files of each algorithm's job."""
+    data, adjustment = Expression.load(matrix), load_adjustment(adjusted)
     finished, unscored = load_statuses(folder, algorithms)
     scored = {}
     for name, status in finished.items():
         runs, gains = (folder / f"{key(name)}.{ending}.npz" for ending in ("runs", "gains"))
         plan, seed, threshold, signed = (status.metadata[field] for field in ("plan", "seed", "threshold", "signed"))
-        clusterer = Clusterer(Plan(**plan), data, seed, threads, threshold, signed, plugin_folder)
+        options = seed, threads, threshold, signed, plugin_folder, adjustment.removed_batches
+        clusterer = Clusterer(Plan(**plan), data, *options)
         scored[name] = Scored(clusterer, _load_candidates(name, runs, gains), status.metadata["notes"])
-    return Scores(load_folds(planned), scored, unscored)
+    return Scores(adjustment, load_folds(planned), scored, unscored)
 
 
 def save_levels(path: Path, levels: Mapping[str, Level]) -> None:

@@ -8,43 +8,55 @@ import pandas as pd
 
 from clustrobust._utils.text import as_flag, counted, has_or_have, is_or_are, listed, was_or_were
 from clustrobust.runs import Run
+from clustrobust.selection.compare_labels import STRONG_ASSOCIATION
 from clustrobust.selection.constraints import Constraints, within_limits
-from clustrobust.selection.genes.answer import Answer, Level
+from clustrobust.selection.genes.adjustment import Adjustment
+from clustrobust.selection.genes.answer import CONSENSUS, Answer, Level
 from clustrobust.selection.genes.folds import FOLDS, Folds
-from clustrobust.selection.genes.stability import MANY_GENES, RESAMPLES
-from clustrobust.selection.genes.verdict import TOLERANCE, Evidence, near_best
-from clustrobust.selection.verdicts import (
-    NO_STRUCTURE,
-    OTHER_LEVELS,
-    RESAMPLED_SHARE,
-    SIGNIFICANT,
-    STABLE,
-    describe_grades,
-)
+from clustrobust.selection.genes.levels import MANY_GENES
+from clustrobust.selection.genes.verdict import Evidence
+from clustrobust.selection.verdicts import NO_STRUCTURE, OTHER_LEVELS, SIGNIFICANT, STABLE, describe_grades
 
 RUNNERS_UP = 3  # candidates to name beside the chosen one
 
 
 def headline(answer: Answer) -> str:
     chosen = answer.row()
-    if answer.evidence.verdict != NO_STRUCTURE:
-        return f"{counted(chosen['clusters'], 'module')}, from {chosen['candidate']}"
+    if answer.verdict != NO_STRUCTURE:
+        return f"{counted(chosen['clusters'], 'module')}, from {chosen['source']}"
     if chosen:
-        return f"no structure; the modules of {chosen['candidate']} are given as requested"
+        return f"no structure; the modules of {chosen['source']} are given as requested"
     return "no structure"
 
 
-def explanation(answer: Answer, folds: Folds) -> Iterator[tuple[str, str]]:
+def explanation(answer: Answer, folds: Folds, adjustment: Adjustment) -> Iterator[tuple[str, str]]:
     """Each line's heading and its sentences."""
     evidence, chosen = answer.evidence, answer.row()
     if evidence.verdict == NO_STRUCTURE:
         yield "Why", _why_no_structure(evidence, len(answer.candidates), folds)
     elif chosen:
-        shuffled = f"On shuffled data, the best candidate scores {evidence.shuffled:.3f}."
-        yield "Why", f"{_describe_score(chosen, folds)} {_why_chosen(answer)} {shuffled}"
+        yield "Why", f"{_why_chosen(answer)} {_describe_score(chosen, evidence, folds)} {_how_made(answer)}"
+    else:
+        yield "Why", _why_none_came_back(evidence, folds)
     if chosen:
         yield from _describe_choice(answer)
     yield "Samples", folds.note
+    if adjustment.done:
+        yield "Adjusted", " ".join(adjustment.done)
+    yield from (("Warning", text) for text in warnings_of(answer, adjustment))
+
+
+def warnings_of(answer: Answer, adjustment: Adjustment) -> list[str]:
+    """About outliers and batches."""
+    clusters = answer.levels["chosen"].clusters
+    count = int((clusters["batch_association"] >= STRONG_ASSOCIATION).sum())
+    if not count:
+        return adjustment.warnings
+    follows = (
+        f"{count:,} of {counted(len(clusters), 'module')} mainly follow{'s' * (count == 1)} the batch, and may be "
+        f"technical (a batch_association of {STRONG_ASSOCIATION} or more in clusters.tsv)."
+    )
+    return [*adjustment.warnings, follows]
 
 
 def count_significant(tests: pd.DataFrame, modules: Run, finding: str) -> list[str]:
@@ -69,30 +81,49 @@ def _why_no_structure(evidence: Evidence, candidate_count: int, folds: Folds) ->
     else:
         best = (
             f"The best, {evidence.best}, scores {evidence.score:.2g}, and would need over {evidence.needed:.2g} to "
-            f"stand out from its score of {evidence.shuffled:.2g} on shuffled data."
+            f"stand out from its score of {_by_chance(evidence):z.2g} on shuffled data."
         )
     return f"{tried} {best} {_meaning_of_score(folds)}"
 
 
-def _describe_score(chosen: Mapping[str, Any], folds: Folds) -> str:
+def _why_none_came_back(evidence: Evidence, folds: Folds) -> str:
+    return (
+        f"The best candidate (algorithm and setting), {evidence.best}, scores {evidence.score:.2g}, which is above "
+        "chance. But when the samples are resampled, no group of its genes both stays together and is correlated "
+        f"beyond noise. {_meaning_of_score(folds)} To see its clusters all the same, give --take {evidence.best}."
+    )
+
+
+def _by_chance(evidence: Evidence) -> float:
+    return max(evidence.shuffled, evidence.shuffled_within_samples)
+
+
+def _describe_score(chosen: Mapping[str, Any], evidence: Evidence, folds: Folds) -> str:
     trials = f"in {FOLDS}-fold cross-validation" if folds.folds else f"against {FOLDS} shuffled copies of the data"
     spread = f"from {chosen['score_low']:.3f} to {chosen['score_high']:.3f} {trials}"
-    return f"These modules score {chosen['score']:.3f} ({spread}). {_meaning_of_score(folds)}"
+    shuffled = f"On shuffled data, the best candidate scores {_by_chance(evidence):z.3f}."
+    return f"It scores {chosen['score']:.3f} ({spread}). {_meaning_of_score(folds)} {shuffled}"
 
 
 def _why_chosen(answer: Answer) -> str:
+    name = answer.row()["candidate"]
     if answer.constraints.take:
-        return f"You asked for this candidate. The best score of any is {answer.candidates['score'].max():.3f}."
-    allowed = within_limits(answer.candidates, answer.constraints)
-    if len(allowed) == 1:
-        return "This is the only candidate (algorithm and setting) that could be chosen."
-    tried, near = f"{len(allowed)} candidates (algorithms and settings)", len(near_best(allowed))
-    if near == 1:
-        return f"This is the best of {tried}, and no other scores within {TOLERANCE:.0%} of it."
-    return (
-        f"Of {tried}, {near} score within {TOLERANCE:.0%} of the best, {allowed['score'].max():.3f}. This one was "
-        "chosen because it has the fewest modules among them."
-    )
+        return f"You asked for {name}, where the best score of any candidate is {answer.candidates['score'].max():.3f}."
+    allowed = len(within_limits(answer.candidates, answer.constraints))
+    if allowed == 1:
+        return f"{name} is the only candidate (algorithm and setting) that could be chosen."
+    return f"{name} is the best of {allowed} candidates (algorithms and settings)."
+
+
+def _how_made(answer: Answer) -> str:
+    if answer.row()["method"] == CONSENSUS:
+        return "The modules are the groups of genes that it keeps together over many resamples of the samples."
+    single = "The modules are those of a single run, and not a consensus"
+    if answer.constraints.take:
+        return f"{single}."
+    if answer.levels["chosen"].resamples and _limit_flags(answer.constraints):
+        return f"{single}, because the consensus is outside your limits."
+    return f"{single}, because there are too few samples to resample."
 
 
 def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:
@@ -107,17 +138,26 @@ def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:
 
     chosen = answer.levels["chosen"]
     yield "Genes", _describe_genes(chosen)
-    if answer.resamples:
-        yield "Modules", _describe_stability(chosen, answer.resamples)
+    if chosen.resamples:
+        yield "Modules", _describe_stability(chosen)
         yield "Confidence", _describe_confidence(chosen)
     else:
-        yield "Modules", "There are too few samples to leave any out, so stability and confidence were not measured."
+        yield "Modules", "There are too few samples to resample, so stability and confidence were not measured."
 
     for level, comparison in OTHER_LEVELS.items():
-        if row := answer.row(level):
-            yield level.capitalize(), f"For {comparison} modules, see {_describe_candidate(row)}."
+        if level in answer.levels:
+            yield level.capitalize(), f"For {comparison} modules, see {_describe_level(level, answer.levels[level])}."
         else:
-            yield level.capitalize(), f"No useful candidate has {comparison} modules."
+            yield level.capitalize(), f"There is no useful level with {comparison} modules."
+    if components := answer.levels.get("components"):
+        yield "Components", f"For modules that may overlap, see {_describe_level('components', components)}."
+
+
+def _describe_level(name: str, level: Level) -> str:
+    count, stable = len(level.clusters), int((level.clusters["grade"] == "stable").sum())
+    source = "" if level.row["method"] == CONSENSUS else f" from {level.row['source']}"
+    grades = f", {stable:,} stable" if level.resamples else ""
+    return f"{name}/ ({counted(count, 'module')}{source}{grades}, with {level.row['share']:.0%} of the genes)"
 
 
 def _limit_flags(constraints: Constraints) -> list[str]:
@@ -134,22 +174,25 @@ def _describe_candidate(row: Mapping[Any, Any]) -> str:
 def _describe_genes(level: Level) -> str:
     inside, clustered = len(set(level.modules.items.tolist())), level.modules.item_count
     text = f"{inside:,} of the {clustered:,} genes that were clustered ({inside / clustered:.0%}) are in a module."
+    if inside < clustered:
+        text += " members.tsv gives the reason for each of the others."
     if filtered := int(level.members["reason"].str.startswith("set aside").sum()):
         text += f" Another {counted(filtered, 'gene')} {was_or_were(filtered)} filtered out before clustering."
     return text
 
 
-def _describe_stability(level: Level, resamples: int) -> str:
-    left_out = f"about {1 - RESAMPLED_SHARE:.0%} of the samples"
-    text = describe_grades(level.clusters["grade"].tolist(), "module", left_out, resamples)
+def _describe_stability(level: Level) -> str:
+    resampled = "the samples are drawn again with replacement"
+    text = describe_grades(level.clusters["grade"].tolist(), "module", resampled, level.resamples)
     if level.modules.item_count > MANY_GENES:
-        text += f" To save time, fewer than the usual {RESAMPLES} resamples are used above {MANY_GENES:,} genes."
+        text += f" To save time, half the usual number of resamples is used above {MANY_GENES:,} genes."
     return text
 
 
 def _describe_confidence(level: Level) -> str:
     confident = level.members.index[level.members["confidence"] >= STABLE].nunique()
+    also = "" if level.row["method"] == CONSENSUS else ", and is predicted by it in the left-out samples"
     return (
         f"{counted(confident, 'gene')} {has_or_have(confident)} a confidence of {STABLE} or more. Confidence is the "
-        "share of resamples in which a gene stays in its module, and is predicted by it in the left-out samples."
+        f"share of resamples in which a gene stays in its module{also}."
     )

@@ -1,12 +1,14 @@
-"""Whether the data have any modules, and which candidate to pick, with a coarser and a finer one."""
+"""Whether the data have any modules, and which candidates to make them from."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from clustrobust._utils.arrays import Floats
 from clustrobust.errors import InputError, NotApplicableError
 from clustrobust.selection.constraints import Constraints, eligible, within_limits
 from clustrobust.selection.genes.candidates import Candidate, Clusterer, fold_gains
@@ -16,6 +18,7 @@ from clustrobust.selection.verdicts import CLUSTERS, NO_STRUCTURE
 
 STANDARD_ERRORS = 3  # the margin by which the best score must beat chance
 TOLERANCE = 0.03  # a score within this share of the best counts as equally good
+DIGITS = 10  # of a score; two algorithms that find the same modules add up their gains in different orders
 LEVEL_RATIO = 2  # of the numbers of modules, from one level to the next
 
 
@@ -23,6 +26,7 @@ class Evidence(NamedTuple):
     best: str  # the candidate with the highest score
     score: float
     shuffled: float  # its score once each gene's values are shuffled
+    shuffled_within_samples: float  # and once each sample's are
     needed: float  # the score to beat for a verdict of "clusters"
 
     @property
@@ -31,15 +35,25 @@ class Evidence(NamedTuple):
 
 
 def weigh_evidence(candidates: Sequence[Candidate], clusterers: Mapping[str, Clusterer], folds: Folds) -> Evidence:
-    """The best score must exceed twice its score on shuffled data, by a margin for being the best of many."""
-    best = max(candidates, key=lambda candidate: candidate.scores().mean())
-    shuffled = clusterers[best.algorithm].restricted_to([best.run]).shuffled("verdict")
-    by_chance = 0.0
+    """The best score must beat that on two kinds of shuffled data, by a margin for being the best of many."""
+    best = max(candidates, key=lambda candidate: round(candidate.scores().mean(), DIGITS))
+    clusterer = clusterers[best.algorithm].in_canonical_order().restricted_to([best.run])
+    by_chance, _ = _null_score(best, clusterer.shuffled("verdict"), folds)
+    by_samples, its_error = _null_score(best, clusterer.shuffled_within_samples(), folds)
+    needed = max(
+        2 * max(0, by_chance) + STANDARD_ERRORS * best.standard_error, by_samples + STANDARD_ERRORS * its_error
+    )
+    return Evidence(best.name, float(best.scores().mean()), by_chance, by_samples, needed)
+
+
+def _null_score(candidate: Candidate, shuffled: Clusterer, folds: Folds) -> tuple[float, float]:
+    """The candidate's score on shuffled data, and its standard error."""
+    gains: list[Floats] = []
     with suppress(NotApplicableError):  # shuffled data may leave it nothing to cluster, such as a graph with no edges
         for by_run in fold_gains(shuffled, folds):
-            by_chance += sum(float(gains.sum()) for _, gains, _ in by_run.values()) / FOLDS
-    needed = 2 * max(0, by_chance) + STANDARD_ERRORS * best.standard_error
-    return Evidence(best.name, float(best.scores().mean()), by_chance, needed)
+            gains += by_run.values()
+    null = replace(candidate, gains=gains)
+    return float(null.scores().sum()) / FOLDS, null.standard_error
 
 
 def candidate_table(candidates: Sequence[Candidate], constraints: Constraints) -> pd.DataFrame:
@@ -61,8 +75,7 @@ def candidate_table(candidates: Sequence[Candidate], constraints: Constraints) -
                 "candidate": candidate.name,
             }
         )
-    # Rounded, since two algorithms that find the same modules add up their gains in different orders.
-    return pd.DataFrame(rows).sort_values("score", key=lambda scores: -scores.round(10), kind="stable")
+    return pd.DataFrame(rows).sort_values("score", key=lambda scores: -scores.round(DIGITS), kind="stable")
 
 
 def near_best(table: pd.DataFrame) -> pd.DataFrame:
@@ -72,7 +85,10 @@ def near_best(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def pick_levels(table: pd.DataFrame, constraints: Constraints, verdict: str = CLUSTERS) -> dict[str, int]:
-    """The index of each level's row. Of the candidates near the best score, that with the fewest modules is chosen."""
+    """The index of each level's row. The chosen one has the best score, and is what the consensus is made from.
+
+    If `--take` names an algorithm, its run with the fewest modules is chosen from those near its best score.
+    """
     if verdict != CLUSTERS and not constraints.take:
         return {}
     choosable = eligible(table, constraints)
@@ -82,7 +98,7 @@ def pick_levels(table: pd.DataFrame, constraints: Constraints, verdict: str = CL
             f"{subject} has modules within the limits. Loosen --min-modules, --max-modules, --min-size or --max-size, "
             "or take another."
         )
-    chosen = int(near_best(choosable)["clusters"].idxmin())
+    chosen = int(near_best(choosable)["clusters"].idxmin() if constraints.take else choosable.index[0])
     levels = {"chosen": chosen}
 
     # Each other level is the best candidate that differs by LEVEL_RATIO; or failing that, the best that differs at all.

@@ -19,6 +19,7 @@ const STATISTICS = {
   setting_stability: (row) => ["Stability over neighbouring settings", decimal(row.setting_stability)],
   confidence: (row) => ["Mean confidence", decimal(row.confidence)],
   variance_explained: (row) => ["Variance explained by its eigengene", percent(row.variance_explained)],
+  batch_association: (row) => ["Association with the batch", decimal(row.batch_association)],
   consensus: (row) => ["Mean consensus of its pairs", decimal(row.consensus)],
   separation: (row) => ["Separation", `${decimal(row.separation)} standard deviations from cluster ${row.closest}`],
 };
@@ -28,7 +29,7 @@ const TABLES = {
     words("Set", "set"), words("Description", "description"), number("Overlap", "overlap", whole), number("Set size", "set_size", whole),
     number("Fold enrichment", "fold"), number("p", "p", probability), number("q", "q", probability),
   ]],
-  traits: ["Traits", "The association between the module's eigengene and each trait of the samples.", [
+  traits: ["Traits", "The association between the module's eigengene and each trait of the samples. A curve is a peak or a cycle, where a straight line does not fit.", [
     words("Trait", "trait"), words("Test", "test"), words("Highest in", "highest"), number("Effect", "effect"), number("p", "p", probability), number("q", "q", probability),
   ]],
   preservation: ["Preservation in the other datasets", "The mean correlation of the module's genes in each other dataset, compared with that of random genes.", [

@@ -57,8 +57,8 @@ class Clustering {
   }
 }
 
-export function ofLevel({ level, candidate, ...fields }, unit) {
-  const title = `${capital(level)} level${candidate ? ` (${candidate})` : ""}`;
+export function ofLevel({ level, source, ...fields }, unit) {
+  const title = `${capital(level)} level${source ? ` (${source})` : ""}`;
   return new Clustering({ ...fields, name: level, title, noun: unit === "gene" ? "module" : "cluster", measure: "confidence" });
 }
 

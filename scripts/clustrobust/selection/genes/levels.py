@@ -1,0 +1,149 @@
+"""Making the modules of each level, and measuring their stability.
+
+A *level* is one of the clusterings that are reported: the chosen one, a coarser one, a finer one, and for a large
+compendium its independent components. By default the first three are consensus modules. With `--take`, each is a
+single run.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.runs import Run
+from clustrobust.selection.constraints import MIN_MODULE_SIZE, Constraints
+from clustrobust.selection.genes.candidates import Candidate, Clusterer
+from clustrobust.selection.genes.components import component_count, independent_components
+from clustrobust.selection.genes.consensus import Ensemble, NoiseTest, consensus_modules
+from clustrobust.selection.genes.folds import Folds
+from clustrobust.selection.genes.modules import members_of, modules_of
+from clustrobust.selection.genes.stability import (
+    Rerun,
+    Stability,
+    cluster_resamples,
+    module_stability,
+    neighbouring_runs,
+    predicting_reruns,
+)
+from clustrobust.selection.resampling import Progress
+from clustrobust.selection.verdicts import DISSOLVED
+
+MANY_GENES = 10_000  # above this, half as many resamples are used, to save time
+FOR_CONSENSUS, FOR_STABILITY = 40, 20  # resamples
+
+OUTSIDE_LIMITS = "its module is outside the limits on size"
+
+
+@dataclass(frozen=True, eq=False)
+class Modules:
+    """One level's modules, over the genes that were clustered."""
+
+    run: Run
+    reasons: Sequence[str]  # for each gene, the one to give if it is in no module
+    resampled: Sequence[Rerun] = ()  # what stability is measured against
+    neighbours: Sequence[Rerun] = ()  # and `setting_stability`
+
+    @property
+    def stability(self) -> Stability:
+        return module_stability(self.run, self.resampled)
+
+    @property
+    def setting_stability(self) -> Floats:
+        return module_stability(self.run, self.neighbours).stability
+
+    def within(self, constraints: Constraints) -> "Modules":
+        """Only the modules whose size is allowed."""
+        reasons = np.array(self.reasons, object)
+        reasons[self.run.items] = OUTSIDE_LIMITS
+        run = modules_of(self.run, constraints.min_size, constraints.max_size)
+        return replace(self, run=run, reasons=reasons.tolist())
+
+    def in_input_order(self, order: Ints) -> "Modules":
+        """For modules of genes that were taken in that `order`."""
+
+        def restored(reruns: Sequence[Rerun]) -> list[Rerun]:
+            return [Rerun(_renamed(rerun.run, order)) for rerun in reruns]
+
+        reasons = [self.reasons[place] for place in np.argsort(order)]
+        return Modules(_renamed(self.run, order), reasons, restored(self.resampled), restored(self.neighbours))
+
+
+def draw_resamples(folds: Folds, clusterer: Clusterer) -> tuple[list[Ints], list[Ints]]:
+    """The resamples that make the modules, and other ones that test them. Both are empty with too few samples."""
+    divisor = 2 if len(clusterer.data.rows) > MANY_GENES else 1
+    resamples = folds.resamples((FOR_CONSENSUS + FOR_STABILITY) // divisor, clusterer.seed)
+    return resamples[FOR_STABILITY // divisor :], resamples[: FOR_STABILITY // divisor]
+
+
+def consensus_levels(
+    base: Candidate, candidates: Sequence[Candidate], clusterer: Clusterer, folds: Folds, progress: Progress
+) -> dict[str, Modules]:
+    """The consensus of the `base` candidate at each scale; or nothing, if it cannot cluster the resamples."""
+    order = clusterer.canonical_order
+    clusterer = clusterer.in_canonical_order()
+    for_consensus, for_stability = draw_resamples(folds, clusterer)
+    resamples = [*for_stability, *for_consensus]
+    by_resample = cluster_resamples(base.algorithm, clusterer.restricted_to([base.run]), resamples, progress)
+    parts = by_resample[len(for_stability) :], by_resample[: len(for_stability)]
+    making, testing = ([run for runs in part for run in runs] for part in parts)
+    if 2 * len(making) <= len(for_consensus):
+        return {}
+
+    progress("finding the consensus")
+    matrix, nearby = clusterer.data.matrix, []
+    for neighbour in neighbouring_runs(base, candidates):  # again, since that run depends on the order of the input
+        nearby += clusterer.restricted_to([neighbour.run]).cluster(np.arange(matrix.shape[1])).runs
+    ensemble, resampled, neighbours = (Ensemble(runs, matrix) for runs in (making, testing, nearby))
+    batch_effects = clusterer.removed_batches.effect_count if clusterer.removed_batches else 0
+    noise = NoiseTest.of(matrix, folds.units, batch_effects)
+    levels = {}
+    for level, (run, reasons) in consensus_modules(ensemble, noise).items():
+        reruns = (list(map(Rerun, others.pooled_runs(run))) for others in (resampled, neighbours))
+        levels[level] = Modules(run, reasons, *reruns).in_input_order(order)
+    return levels
+
+
+def single_runs(
+    picked: Mapping[str, Candidate],
+    candidates: Sequence[Candidate],
+    clusterers: Mapping[str, Clusterer],
+    folds: Folds,
+    progress: Progress,
+) -> dict[str, Modules]:
+    """The run on all samples of each level's candidate."""
+    reruns: dict[str, list[Rerun]] = {}
+    for algorithm in dict.fromkeys(candidate.algorithm for candidate in picked.values()):
+        runs = [candidate.run for candidate in picked.values() if candidate.algorithm == algorithm]
+        clusterer = clusterers[algorithm].restricted_to(runs)  # together, as they may share work such as a tree
+        for rerun in predicting_reruns(algorithm, clusterer, draw_resamples(folds, clusterer)[1], progress):
+            reruns.setdefault(f"{algorithm}:{rerun.run.name}", []).append(rerun)
+
+    def modules(candidate: Candidate) -> Modules:
+        reasons = np.full(candidate.run.item_count, "the algorithm put it in no cluster", object)
+        reasons[candidate.run.items] = f"its cluster has fewer than {MIN_MODULE_SIZE} genes"
+        neighbours = neighbouring_runs(candidate, candidates)
+        return Modules(modules_of(candidate.run), reasons.tolist(), reruns.get(candidate.name, []), neighbours)
+
+    return {level: modules(candidate) for level, candidate in picked.items()}
+
+
+def component_level(clusterer: Clusterer, folds: Folds, progress: Progress) -> Modules | None:
+    """The independent components that at least partly come back in the resamples; None for a small dataset."""
+    if not component_count(clusterer.data.matrix):
+        return None
+    progress("finding independent components")
+    matrix = clusterer.in_canonical_order().data.matrix
+    for_consensus, for_stability = draw_resamples(folds, clusterer)
+    for_weights = for_consensus[: len(for_stability)]
+    run, others = independent_components(matrix, for_weights, for_stability, clusterer.seed, clusterer.threads)
+    reruns = list(map(Rerun, others))
+    stabilities = module_stability(run, reruns).stability
+    kept = [genes for genes, stability in zip(members_of(run), stabilities, strict=True) if stability >= DISSOLVED]
+    reasons = ["it stands out on no component that comes back in the resamples"] * len(matrix)
+    return Modules(Run.from_clusters("", len(matrix), kept), reasons, reruns).in_input_order(clusterer.canonical_order)
+
+
+def _renamed(run: Run, names: Ints) -> Run:
+    """The same clusters, with gene `i` called `names[i]`."""
+    return Run.from_clusters(run.name, run.item_count, [names[genes] for genes in members_of(run)])
