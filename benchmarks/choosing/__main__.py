@@ -7,15 +7,16 @@ from pathlib import Path
 
 import click
 
-from benchmarks.choosing import quality, speed
+from benchmarks.choosing import comeback, quality, speed
 from benchmarks.choosing.datasets import FILES
 from validation.console import only_option, require_r, short_errors
 
 PARTS = {
-    "match": quality.known_sets,
+    "real": comeback.real_data,
     "histones": quality.histones,
     "planted": quality.planted_modules,
     "shuffled": quality.shuffled_rows,
+    "effects": quality.technical_effects,
     "small": speed.small,
     "large": speed.large,
 }
@@ -29,7 +30,7 @@ PARTS = {
 def main(folder: Path, only: list[str], seed: int) -> None:
     if absent := [file for file in FILES if not (folder / file).is_file()]:
         raise click.ClickException(f"{folder} lacks {', '.join(absent)}.")
-    require_r({"match": ["WGCNA"]} if "match" in only else {})
+    require_r({part: ["WGCNA"] for part in only if part in ("real", "shuffled", "effects")})
     for part in only:
         click.echo(f"\n{part}\n")
         PARTS[part](folder, seed)

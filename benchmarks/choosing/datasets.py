@@ -1,4 +1,4 @@
-"""The five datasets that have known gene sets, each indexed by the ids that those sets use."""
+"""The nine datasets that have known gene sets, each cut to its most variable genes and indexed as those sets are."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +10,16 @@ from clustrobust.io.gene_sets import read_gene_sets
 from validation.sweeps import DEMO
 
 TOP = 3000  # most variable genes
-NAMES = ("Spellman", "Cho", "yeast RNA-seq", "GDS2267", "E. coli")
-CELL_CYCLE = NAMES[:3]
+CELL_CYCLE = ("Spellman", "Cho", "yeast RNA-seq")
+FURTHER = ("selongatus", "human-blood", "mouse-liver", "saureus")  # each has its files in benchmarks/genes/
+NAMES = (*CELL_CYCLE, "GDS2267", "E. coli", *FURTHER)
+_COUNTS, _SERIES = "yeast_cellcycle_rnaseq_counts.tsv.gz", "GSE3431_series_matrix.txt.gz"
+_PROBES, _GO = "truth/gpl90_probe_to_orf.tsv", "truth/yeast_goslim.gmt"
+_COLI, _COLI_SAMPLES = "truth/precise278_log_tpm.tsv.gz", "truth/precise278_samples.tsv"
+_REGULONS = "truth/ecoli_regulons.gmt"
 FILES = (
-    *("yeast_cellcycle_rnaseq_counts.tsv.gz", "GSE3431_series_matrix.txt.gz", "truth/gpl90_probe_to_orf.tsv"),
-    *("truth/precise278_log_tpm.tsv.gz", "truth/precise278_samples.tsv"),
-    *("truth/yeast_goslim.gmt", "truth/ecoli_regulons.gmt"),
+    *(_COUNTS, _SERIES, _PROBES, _GO, _COLI, _COLI_SAMPLES, _REGULONS),
+    *(f"benchmarks/genes/{name}.{ending}" for name in FURTHER for ending in ("tsv.gz", "gmt")),
 )
 
 
@@ -26,17 +30,26 @@ class Dataset(NamedTuple):
 
 
 def load(name: str, folder: Path) -> Dataset:
-    counts, series, probes, coli, coli_samples, *set_files = (folder / file for file in FILES)
-    go, regulons = ([gene_set.genes for gene_set in read_gene_sets(file)] for file in set_files)
-    match name:
-        case "yeast RNA-seq":
-            return Dataset(clustrobust.read(counts, top=TOP), go)
-        case "GDS2267":
-            return Dataset(_by_orf(clustrobust.read(series), pd.read_csv(probes, sep="\t", index_col=0)["orf"]), go)
-        case "E. coli":
-            return Dataset(clustrobust.read(coli, transform="none"), regulons, coli_samples)
-    demo = clustrobust.read(DEMO / f"{name.lower()}.tsv.gz", transform="none")
-    return Dataset(demo.rename(index=lambda gene: gene.partition("/")[0].upper()), go)
+    if name in FURTHER:
+        values, sets, table = (folder / f"benchmarks/genes/{name}.{end}" for end in ("tsv.gz", "gmt", "samples.tsv"))
+        return Dataset(clustrobust.read(values, "none", top=TOP), _sets(sets), table if table.exists() else None)
+    if name == "E. coli":
+        matrix = clustrobust.read(folder / _COLI, "none", top=TOP)
+        return Dataset(matrix, _sets(folder / _REGULONS), folder / _COLI_SAMPLES)
+    if name == "yeast RNA-seq":
+        matrix = clustrobust.read(folder / _COUNTS, top=TOP)
+    elif name == "GDS2267":
+        matrix = _by_orf(
+            clustrobust.read(folder / _SERIES), pd.read_csv(folder / _PROBES, sep="\t", index_col=0)["orf"]
+        )
+    else:
+        matrix = clustrobust.read(DEMO / f"{name.lower()}.tsv.gz", "none", top=TOP)
+        matrix = matrix.rename(index=lambda gene: gene.partition("/")[0].upper())
+    return Dataset(matrix, _sets(folder / _GO))
+
+
+def _sets(file: Path) -> list[frozenset[str]]:
+    return [gene_set.genes for gene_set in read_gene_sets(file)]
 
 
 def _by_orf(probes: pd.DataFrame, orfs: pd.Series) -> pd.DataFrame:
