@@ -105,8 +105,9 @@ def choice_paragraph(answers: Sequence[Answer], provenance: dict[str, Any]) -> s
         count = counted(len(answer.candidates), "candidate")
         result = f"The result was {answer.verdict}"
         if answer.row["run"]:
-            consensus = "the consensus over further resamples of " if answer.is_consensus else ""
-            result += f", from {consensus}{answer.row['algorithm']} with {answer.row['run']}"
+            result += f", from {answer.row['algorithm']} with {answer.row['run']}"
+        if answer.is_consensus:
+            result += ", as the consensus of its runs on further bootstrap resamples"
         sentences.append(f"For {answer.dataset}, we tried {count} from {tried}. {result}.")
     return " ".join(sentences)
 

@@ -117,7 +117,7 @@ def _why_chosen(answer: Answer) -> str:
 
 def _how_made(answer: Answer) -> str:
     if answer.row()["method"] == CONSENSUS:
-        return "The modules are the groups of genes that it keeps together over many resamples of the samples."
+        return "The modules are the groups of genes that this candidate keeps together when the samples are resampled."
     single = "The modules are those of a single run, and not a consensus"
     if answer.constraints.take:
         return f"{single}."
