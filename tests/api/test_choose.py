@@ -124,6 +124,13 @@ def test_a_single_run_is_that_of_the_algorithm_on_the_standardised_genes(cho):
     assert adjusted_rand_score(swept.labels["k=10"], choice.take("kmeans:k=10").labels) == 1
 
 
+def test_a_limit_that_the_consensus_meets_changes_nothing_and_a_tighter_one_takes_another_candidate(cho):
+    choice, count = cho[1], len(cho[1].clusters)
+    assert choice.take(max_modules=count).clusters.equals(choice.clusters)
+    fewer = choice.take(max_modules=5)
+    assert (fewer.method, fewer.run, len(fewer.clusters) <= 5) == ("consensus", "k=5", True)
+
+
 def test_a_single_run_stands_in_where_the_consensus_breaks_a_limit(cho):
     limited = cho[1].take(min_modules=40)
     assert (limited.method, len(limited.clusters) >= 40) == ("single run", True)

@@ -86,6 +86,8 @@ def test_a_batch_is_removed_however_it_is_named(batched, tmp_path):
     samples.to_csv(tmp_path / "batches.csv", index_label="sample")
     for batch in ("day", renamed["day"], renamed["day"].tolist(), tmp_path / "batches.csv"):
         assert clustrobust.choose(data, sample_table=renamed, batch=batch, **QUICK).members.equals(choice.members)
+    blanks = [None, "b", np.nan, "b"] * 6
+    assert clustrobust.choose(data, sample_table=renamed, batch=blanks, **QUICK).labels.equals(choice.labels)
     with pytest.raises(clustrobust.InputError, match=r"--batch plate is neither a file nor a column.*'day'"):
         clustrobust.choose(data, sample_table=renamed, batch="plate", **QUICK)
 
@@ -121,3 +123,12 @@ def test_a_design_with_each_condition_in_each_batch_gives_its_modules_and_none_o
     response = np.outer(np.repeat([2, -2, 0, 0], 200), samples["condition"] == 1)
     labels = clustrobust.choose(noise + response, sample_table=samples, **QUICK).labels
     assert adjusted_rand_score(np.repeat([0, 1, 2, 2], 200), labels) > 0.8
+
+
+@pytest.mark.parametrize("pairs", [6, 8])
+def test_a_few_duplicated_samples_make_no_modules_of_the_noise_beside_real_ones(pairs):
+    matrix, truth = planted(0, groups=3, size=40, samples=pairs, noise=0.15, loose=180)
+    twice = np.hstack([matrix, matrix + np.random.default_rng(0).normal(0, 0.1, matrix.shape)])
+    choice = clustrobust.choose(twice, **QUICK)
+    assert len(choice.clusters) == 3
+    assert adjusted_rand_score(truth, choice.labels) > 0.8

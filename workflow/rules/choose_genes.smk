@@ -2,7 +2,7 @@
 
 
 rule adjust_samples:
-    """Remove batch effects and other technical effects. All later rules for genes use this matrix."""
+    """Remove batch effects and other technical effects. The modules are found in this matrix."""
     input:
         matrix=WORK / "{dataset}/expression.npz",
         files=user_file(lambda wildcards: STUDY.batch_files),

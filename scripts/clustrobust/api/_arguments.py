@@ -125,11 +125,14 @@ def as_sample_table(given: Any) -> SampleTable:
 
 def as_labels(given: Any, items: list[str], place: str = "labels") -> list[Named]:
     """Names of files or columns; a Series or DataFrame, matched by its index; or one label for each item, in order."""
+    if isinstance(given, pd.Series) and given.name is None:
+        given = given.rename(place)
     if isinstance(given, pd.DataFrame | pd.Series):
         return [replace(as_sample_table(given), place=place)]
     names = as_strings(given) or []
-    if len(names) == len(items):
-        return [SampleTable(place, {"item": items, place: names})]
+    if len(names) == len(items) > 1:
+        cells = ["" if pd.isna(value) else name for value, name in zip(given, names, strict=False)]
+        return [SampleTable(place, {"item": items, place: cells})]
     return list(names)
 
 

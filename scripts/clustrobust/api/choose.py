@@ -74,8 +74,8 @@ def choose(
     Parameters
     ----------
     data : DataFrame, array, AnnData or path
-        For genes and samples, genes x samples with NaN for missing values, as `read` returns it. Counts and other
-        values that are not on a log scale go through `read` first. For cells, an AnnData object, which is left
+        For genes and samples, genes x samples with NaN for missing values, as `read` returns it. Counts, and
+        values too large to be logarithms, go through `read` first. For cells, an AnnData object, which is left
         unchanged; the path of an h5ad file or of Cell Ranger's output; or a matrix of cells x dimensions, which is
         treated as an embedding.
     items : {"genes", "samples", "cells"}, optional
@@ -163,10 +163,11 @@ def choose(
     if items == "genes":
         conditions, traits = _design(genes, record, sample_table, as_strings(condition) or [], batch)
         with one_thread():
-            genes, adjustment = adjust_samples(genes, record, conditions, enabled=adjust)
-        scores = _score_genes(genes, adjustment, to_try, given.get("threshold"), **execution)
+            adjusted, adjustment = adjust_samples(genes, record, conditions, enabled=adjust)
+        scores = _score_genes(genes, adjusted, adjustment, to_try, given.get("threshold"), **execution)
         with one_thread():
-            scored = ScoredCandidates(labelled_as(genes.items, frame.index), genes, traits, scores, scores.evidence())
+            index = labelled_as(genes.items, frame.index)
+            scored = ScoredCandidates(index, adjusted, traits, scores, scores.evidence())
         return scored.choice(checked_constraints)
 
     if items == "samples":
@@ -220,6 +221,7 @@ def _design(
 
 
 def _score_genes(
+    unadjusted: Expression,
     genes: Expression,
     adjustment: Adjustment,
     algorithms: Sequence[Algorithm],
@@ -234,8 +236,8 @@ def _score_genes(
         load_and_check_memory(algorithm, genes, threads)
         with one_thread():
             graph_threshold = None
-            if method.needs_graph:
-                graph_threshold = threshold or spectral_threshold(genes, signed=False, threads=threads)
+            if method.needs_graph:  # the workflow takes the study's threshold
+                graph_threshold = threshold or spectral_threshold(unadjusted, signed=False, threads=threads)
             clusterer = Clusterer(
                 algorithm.plan, genes, seed, threads, graph_threshold, removed_batches=adjustment.removed_batches
             )

@@ -52,12 +52,12 @@ def prepare_frame(frame: pd.DataFrame, **options: Any) -> tuple[Expression, dict
 
 
 def on_log_scale(frame: pd.DataFrame) -> tuple[Expression, dict[str, Any]]:
-    """The genes and the record of their preparation. Counts and other unlogged values are prepared as a file's are."""
+    """The genes and the record of their preparation. Counts and other large values are prepared as a file's are."""
     genes, record = as_expression(frame), frame.attrs.get("preparation", {})
     if record:
         return genes, record
     summary = ValueSummary.of(genes.matrix)
-    if summary.minimum < 0 or not (summary.looks_linear or summary.all_whole):
+    if summary.minimum < 0 or not (summary.looks_linear or (summary.all_whole and summary.maximum > 1)):
         if summary.looks_linear:
             warnings.warn(
                 "The values do not look log-transformed, but some are negative, so they are clustered as they are. To "
@@ -68,7 +68,7 @@ def on_log_scale(frame: pd.DataFrame) -> tuple[Expression, dict[str, Any]]:
     try:
         genes, record = prepare_frame(frame)
     except InputError as error:
-        raise InputError(f"{error} In Python, pass such an option as in clustrobust.read(data, transform=).") from None
+        raise InputError(f"{error} In Python, such flags are arguments of clustrobust.read(data).") from None
     prepared = (
         f"The values are not on a log scale, so they were prepared as a file's are, with {record['transform']}. To "
         "choose the transform yourself, or none, pass clustrobust.read(data, transform=)."

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from clustrobust._utils.schema import load_schema, unknown
@@ -36,6 +36,11 @@ class Constraints:
         for kind, (least, most) in ranges.items():
             if least > most:
                 raise InputError(f"--min-{kind} ({least}) is above --max-{kind} ({most}). Change one of them.")
+
+    @property
+    def on_candidates(self) -> "Constraints":
+        """Those that a candidate of genes must meet itself. Its consensus may have fewer modules than it has."""
+        return self if self.take else replace(self, max_modules=math.inf)
 
 
 def within_limits(candidates: "pd.DataFrame", constraints: Constraints) -> "pd.DataFrame":

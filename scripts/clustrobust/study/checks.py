@@ -85,7 +85,7 @@ def _pick_from_earlier_scores(study: Study, dataset: str, to_run: Collection[Pat
             statuses = layout.status("adjust_samples", dataset), layout.status("plan_folds", dataset)
             scores = load_scores(work / "adjusted.npz", *statuses, work / "score_candidates", names)
             evidence = Evidence(**Status.load(weighed).metadata)
-            pick_levels(candidate_table(scores.candidates, constraints), constraints, evidence.verdict)
+            pick_levels(candidate_table(scores.candidates, constraints), constraints.on_candidates, evidence.verdict)
     elif not any(layout.status("resample_groups", dataset, name) in to_run for name in study.candidates):
         from clustrobust.selection.clusters import pick
         from clustrobust.selection.steps import STEPS_BY_ITEMS

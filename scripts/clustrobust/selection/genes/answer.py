@@ -77,21 +77,24 @@ def build_answer(
     """Make the modules of each level, and their tables. Only the picked candidates are clustered again."""
     data = next(iter(clusterers.values())).data
     table = candidate_table(candidates, constraints)
-    positions = pick_levels(table, constraints, evidence.verdict)
-    picked = {level: candidates[position] for level, position in positions.items()}
-    rows = {level: table.loc[position].to_dict() for level, position in positions.items()}
-
+    positions: dict[str, int] = {}
     found = None
-    if picked and not constraints.take:
-        base = picked["chosen"]
-        found = _consensus(base, rows["chosen"], candidates, clusterers[base.algorithm], folds, constraints, progress)
-    if found is None:
+    # A consensus has fewer modules than its candidate, so the best one may meet a limit that its single run breaks.
+    for limits in dict.fromkeys([constraints.on_candidates, constraints]):
+        earlier, positions = positions.get("chosen"), pick_levels(table, limits, evidence.verdict)
+        if positions and not constraints.take and positions["chosen"] != earlier:
+            base, row = candidates[positions["chosen"]], table.loc[positions["chosen"]].to_dict()
+            found = _consensus(base, row, candidates, clusterers[base.algorithm], folds, constraints, progress)
+        if found is not None:
+            positions = {"chosen": positions["chosen"]} if found else {}
+            break
+    else:
+        picked = {level: candidates[position] for level, position in positions.items()}
+        rows = {level: table.loc[position].to_dict() for level, position in positions.items()}
         found = {
             level: (modules.within(constraints), {**rows[level], "method": SINGLE_RUN, "source": picked[level].name})
             for level, modules in single_runs(picked, candidates, clusterers, folds, progress).items()
         }
-    else:
-        positions = {"chosen": positions["chosen"]} if found else {}
 
     table["level"] = pd.Series(list(positions), list(positions.values()), str).reindex(table.index, fill_value="")
     no_modules = Modules(Run.from_clusters("", len(data.rows), []), [NO_STRUCTURE_REASON] * len(data.rows))
@@ -111,10 +114,10 @@ def _consensus(
 ) -> dict[str, tuple[Modules, Row]] | None:
     """The levels that are within the user's limits and differ from the chosen one, each with its row.
 
-    Empty if no module comes back at all. None if single runs must stand in, as there is no consensus within the limits.
+    Empty if no module comes back although nothing is limited. None if there is no consensus within the limits.
     """
     consensus = consensus_levels(base, candidates, clusterer, folds, progress)
-    if consensus and not consensus["chosen"].run.sizes.size:
+    if consensus and not consensus["chosen"].run.sizes.size and constraints == Constraints():
         return {}
     limited = {level: modules.within(constraints) for level, modules in consensus.items()}
     counts = {level: len(modules.run.sizes) for level, modules in limited.items()}

@@ -17,7 +17,7 @@ from clustrobust.parallel import generator
 FOLDS = 3
 FEWEST_TO_CLUSTER = 4  # samples
 FEWEST_UNITS = 4  # to hold out; of three conditions, any two give a single contrast, which predicts little
-ENOUGH_UNITS = 10  # for the units to be treated as a random sample of the possible conditions
+ENOUGH_UNITS = 6  # for the units to be treated as a random sample of the possible conditions
 
 
 @dataclass(frozen=True)

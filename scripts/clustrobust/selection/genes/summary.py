@@ -109,7 +109,8 @@ def _why_chosen(answer: Answer) -> str:
     name = answer.row()["candidate"]
     if answer.constraints.take:
         return f"You asked for {name}, where the best score of any candidate is {answer.candidates['score'].max():.3f}."
-    allowed = len(within_limits(answer.candidates, answer.constraints))
+    names = within_limits(answer.candidates, answer.constraints)["candidate"].tolist()
+    allowed = len(names if name in names else within_limits(answer.candidates, answer.constraints.on_candidates))
     if allowed == 1:
         return f"{name} is the only candidate (algorithm and setting) that could be chosen."
     return f"{name} is the best of {allowed} candidates (algorithms and settings)."
