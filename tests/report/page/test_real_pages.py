@@ -262,7 +262,7 @@ def test_every_command_on_a_studys_page_works(made, tmp_path):
     swept = (results / "work" / "yeast" / "sweep" / "ward.json").read_bytes()
     assert "slow [timeout]" in command(results, retry, code=1)
     assert (results / "work" / "yeast" / "sweep" / "ward.json").read_bytes() == swept
-    assert "modules, from ward" in command(results, choose, code=1)
+    assert "modules, from the consensus of ward" in command(results, choose, code=1)
     sections = re.findall(r'<section id="(\w+)"', page_of(results).read_text(encoding="utf-8"))
     assert sections[:4] == ["troubles", "answer", "findings", "explore"]
     assert commands_on(results)[0] == "choose --out . --retry-failed"
