@@ -67,7 +67,7 @@ def prepare(
     min_samples = minimum_samples(path, len(source.samples), min_samples)
     choice = choose_transform(path, source, transform)
     depths = column_sums(source.matrix).tolist() if choice.transform == "logcpm" else None
-    factors = _size_factors(source.matrix, choice.transform) if scale == "none" else None
+    factors = _size_factors(source.matrix, choice.transform, depths) if scale == "none" else None
     expressed, non_positive = apply_transform(path, source, choice.transform, smallest_group)
     usable, too_sparse, constant = _classify_rows(path, source.matrix, expressed, min_samples, choice.transform)
     rows = np.flatnonzero(usable)
@@ -120,14 +120,13 @@ def minimum_samples(path: Path | str, samples: int, requested: int | None) -> in
     return max(MIN_SIZE, (samples + 1) // 2) if requested is None else requested
 
 
-def _size_factors(values: Floats, transform: str) -> list[float] | None:
+def _size_factors(values: Floats, transform: str, depths: list[float] | None) -> list[float] | None:
     """What `choose` divides each sample's CPM or TPM by, before it looks for gene modules. All genes count here."""
     factors = size_factors(values) if transform in ("logcpm", "log2p1") else None
     if factors is None:
         return None
-    if transform == "logcpm":
-        depths = column_sums(values)
-        factors = np.divide(factors, depths, out=np.full(len(depths), np.nan), where=depths > 0)
+    if depths:  # CPM are divided by these already
+        factors = np.divide(factors, depths, out=np.full(len(depths), np.nan), where=np.greater(depths, 0))
     return np.nan_to_num(factors / np.exp(np.nanmean(np.log(factors))), nan=1).tolist()
 
 

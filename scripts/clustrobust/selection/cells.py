@@ -22,7 +22,7 @@ from clustrobust.graph.neighbours import nearest, nearest_among, neighbour_graph
 from clustrobust.parallel import ordered_map
 from clustrobust.runs import largest_first
 from clustrobust.selection.clusters import Clustering, Verdict, cluster_table, rank_candidates
-from clustrobust.selection.resampling import SubsetClusterer, cluster_stability, draws_of, over_all_items
+from clustrobust.selection.resampling import SubsetClusterer, cluster_stability, draws_of, over_all_items, rerun_seed
 from clustrobust.selection.verdicts import STABLE
 
 DRAWS = 20  # resamples
@@ -96,7 +96,8 @@ def _by_leiden(clusterer: SubsetClusterer, points: Floats) -> tuple[dict[str, In
 
     def recluster(drawn: Ints, draw: int, runs: list[str]) -> Ints:
         graph = neighbour_graph(nearest_among(points, neighbours, drawn, count))
-        return np.array([communities(graph, resolutions[run], iterations, clusterer.seed_of(draw)) for run in runs])
+        seed = rerun_seed(clusterer.seed, draw)
+        return np.array([communities(graph, resolutions[run], iterations, seed) for run in runs])
 
     graph = neighbour_graph(neighbours[:, :count])
     labels = ordered_map(

@@ -26,6 +26,11 @@ def no_progress(text: str) -> None:
     """Discard a progress message."""
 
 
+def rerun_seed(seed: int, resample: int) -> int:
+    """Each resample has a different seed, so that an algorithm's randomness counts against its stability."""
+    return int(generator(seed, "rerun", resample).integers(2**31))
+
+
 @dataclass(frozen=True)
 class SubsetClusterer:
     """Runs one algorithm on all samples or cells, or on a resample of them."""
@@ -50,10 +55,6 @@ class SubsetClusterer:
         values, _ = fit_values(plan.setting, plan.values, int(RESAMPLED_SHARE * item_count), scalable=plan.scalable)
         return replace(self, plan=replace(plan, values=values, scalable=False))
 
-    def seed_of(self, draw: int) -> int:
-        """Each resample has a different seed, so that an algorithm's randomness counts against its stability."""
-        return int(generator(self.seed, "rerun", draw).integers(2**31))
-
     def cluster(self, matrix: Floats, seed: int) -> dict[str, Ints]:
         """Each run's labels."""
         min_values = min(FEWEST_SHARED_SAMPLES, matrix.shape[1])
@@ -63,7 +64,7 @@ class SubsetClusterer:
 
     def recluster(self, matrix: Floats, drawn: Ints, draw: int, runs: list[str]) -> Ints:
         """The labels of one resample, as runs x drawn items. A run that cannot be made on them has no clusters."""
-        labels = self.cluster(matrix[drawn], self.seed_of(draw))
+        labels = self.cluster(matrix[drawn], rerun_seed(self.seed, draw))
         return np.array([labels.get(run, np.full(len(drawn), UNCLUSTERED)) for run in runs])
 
 

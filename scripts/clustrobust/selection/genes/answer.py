@@ -77,17 +77,22 @@ def build_answer(
     """Make the modules of each level, and their tables. Only the picked candidates are clustered again."""
     data = next(iter(clusterers.values())).data
     table = candidate_table(candidates, constraints)
-    positions: dict[str, int] = {}
-    found = None
+
+    def consensus_of(position: int) -> dict[str, tuple[Modules, Row]] | None:
+        base, row = candidates[position], table.loc[position].to_dict()
+        return _consensus(base, row, candidates, clusterers[base.algorithm], folds, constraints, progress)
+
     # A consensus has fewer modules than its candidate, so the best one may meet a limit that its single run breaks.
-    for limits in dict.fromkeys([constraints.on_candidates, constraints]):
-        earlier, positions = positions.get("chosen"), pick_levels(table, limits, evidence.verdict)
-        if positions and not constraints.take and positions["chosen"] != earlier:
-            base, row = candidates[positions["chosen"]], table.loc[positions["chosen"]].to_dict()
-            found = _consensus(base, row, candidates, clusterers[base.algorithm], folds, constraints, progress)
-        if found is not None:
-            positions = {"chosen": positions["chosen"]} if found else {}
-            break
+    positions, found = pick_levels(table, constraints.on_candidates, evidence.verdict), None
+    if positions and not constraints.take:
+        best = positions["chosen"]
+        found = consensus_of(best)
+        if found is None:
+            positions = pick_levels(table, constraints, evidence.verdict)
+            found = consensus_of(positions["chosen"]) if positions["chosen"] != best else None
+
+    if found is not None:
+        positions = {"chosen": positions["chosen"]} if found else {}
     else:
         picked = {level: candidates[position] for level, position in positions.items()}
         rows = {level: table.loc[position].to_dict() for level, position in positions.items()}

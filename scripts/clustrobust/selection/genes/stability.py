@@ -21,11 +21,11 @@ import numpy as np
 from clustrobust._utils.arrays import Bools, Floats, Ints
 from clustrobust.algorithms.plan import magnitude
 from clustrobust.errors import NotApplicableError
-from clustrobust.parallel import generator, ordered_map
+from clustrobust.parallel import ordered_map
 from clustrobust.runs import Run
 from clustrobust.selection.genes.candidates import Candidate, Clusterer, Prediction
 from clustrobust.selection.genes.modules import incidence, modules_of, standardised
-from clustrobust.selection.resampling import Progress
+from clustrobust.selection.resampling import Progress, rerun_seed
 
 
 class Rerun(NamedTuple):
@@ -90,13 +90,10 @@ def _compare(modules: Run, rerun: Rerun) -> Stability:
 def cluster_resamples(
     algorithm: str, clusterer: Clusterer, resamples: Sequence[Ints], progress: Progress
 ) -> list[list[Run]]:
-    """For each resample, a run at each of the clusterer's settings that can be used on it.
-
-    Each has its own seed, so that an algorithm's randomness counts against its stability.
-    """
+    """For each resample, a run at each of the clusterer's settings that can be used on it."""
 
     def cluster(number: int) -> list[Run]:
-        seed = int(generator(clusterer.seed, "rerun", number).integers(2**31))
+        seed = rerun_seed(clusterer.seed, number)
         try:
             return replace(clusterer, seed=seed, threads=1).cluster(resamples[number]).runs
         except NotApplicableError:  # a resample has fewer different samples
