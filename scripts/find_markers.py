@@ -7,19 +7,20 @@ import numpy as np
 
 from clustrobust.data.expression import Expression
 from clustrobust.selection.markers import describe_markers, markers_of_cells, markers_of_samples
+from clustrobust.selection.points import Points
 from clustrobust.selection.stored import write_by_level
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, serve
 
 
 def main(
-    matrix: Path, prepared: Path, source: Path | None, options: dict[str, Any], levels: Path, folder: Path
+    matrix: Path, points: Path, prepared: Path, source: Path | None, options: dict[str, Any], levels: Path, folder: Path
 ) -> Metadata:
     record, labels = Status.load(prepared).metadata, dict(np.load(levels))
     if source:
         markers = markers_of_cells(source, options, record, labels)
     else:
-        markers = markers_of_samples(Expression.load(matrix), labels)
+        markers = markers_of_samples(Expression.load(matrix), Points.load(points), labels)
     write_by_level(folder, "markers.tsv", markers)
     return {"lines": [("Markers", describe_markers(markers["chosen"]))] if "chosen" in markers else []}
 

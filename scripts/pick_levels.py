@@ -1,9 +1,10 @@
-"""Makes a dataset's gene modules, measures their stability, and writes their tables."""
+"""Makes a dataset's gene modules or takes the user's, measures their stability, and writes their tables."""
 
 from pathlib import Path
 from typing import Any
 
 from clustrobust.data.expression import Expression
+from clustrobust.io.given_clusters import clusters_of_genes
 from clustrobust.selection.constraints import Constraints
 from clustrobust.selection.genes.answer import write_answer
 from clustrobust.selection.genes.steps import load_scores, save_levels
@@ -21,6 +22,7 @@ def main(
     scored: Path,
     algorithms: list[str],
     constraints: dict[str, Any],
+    clusters: str | None,
     threads: int,
     plugin_folder: Path,
     modules: Path,
@@ -28,9 +30,13 @@ def main(
 ) -> Metadata:
     scores = load_scores(matrix, adjusted, planned, scored, algorithms, threads, plugin_folder)
     evidence = Evidence(**Status.load(weighed).metadata)
-    answer = scores.answer(evidence, Constraints(**constraints), progress)
+    data = Expression.load(matrix)
+    if clusters:
+        answer = scores.graded(clusters_of_genes(clusters, data.items, data.symbols), evidence, progress)
+    else:
+        answer = scores.answer(evidence, Constraints(**constraints), progress)
     save_levels(modules, answer.levels)
-    write_answer(folder, answer, Expression.load(matrix), scores.folds)
+    write_answer(folder, answer, data, scores.folds)
     return {
         "row": {"clusters": 0, **answer.row(), "verdict": answer.verdict, "shuffled": evidence.shuffled},
         "levels": {name: level.row for name, level in answer.levels.items() if level.row},

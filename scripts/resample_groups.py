@@ -4,32 +4,26 @@ from pathlib import Path
 from typing import Any
 
 from clustrobust.algorithms.plan import Plan
-from clustrobust.data.expression import Expression
+from clustrobust.selection.clusterer import SubsetClusterer
 from clustrobust.selection.clusters import save_clusterings
-from clustrobust.selection.constraints import require_cells_as_items
-from clustrobust.selection.resampling import SubsetClusterer
+from clustrobust.selection.points import Points
 from clustrobust.selection.steps import STEPS_BY_ITEMS
-from clustrobust.store.status import Status
 from clustrobust.study.worker import progress, serve
 
 
 def main(
-    matrix: Path,
-    prepared: Path,
-    items: str,
+    points: Path,
     algorithm: str,
     plan: dict[str, Any],
+    with_nulls: bool,
     seed: int,
     threads: int,
     plugin_folder: Path,
     clusterings: Path,
 ) -> None:
-    record, steps = Status.load(prepared).metadata, STEPS_BY_ITEMS[items]
-    if "cells" in record:
-        require_cells_as_items(items)
-    data, _ = steps.points(Expression.load(matrix), record)
-    clusterer = SubsetClusterer(algorithm, Plan(**plan), seed, threads, plugin_folder, progress)
-    save_clusterings(clusterings, steps.clusterings(clusterer, data.matrix))
+    clusterer = SubsetClusterer(algorithm, Plan(**plan), seed, threads, plugin_folder, progress, with_nulls)
+    loaded = Points.load(points)
+    save_clusterings(clusterings, STEPS_BY_ITEMS[loaded.items].clusterings(clusterer, loaded))
 
 
 serve(main)

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from clustrobust.data.expression import Expression
+from clustrobust.selection.points import Points
 from validation.sweeps import run_sweep
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -37,3 +39,8 @@ def planted(seed, groups=5, size=40, samples=30, noise=0.5, loose=0, missing=0.0
     matrix = np.vstack([grouped, rng.normal(size=(loose, samples))])
     matrix[rng.random(matrix.shape) < missing] = np.nan
     return matrix, np.concatenate([labels, np.full(loose, -1)])
+
+
+def points_of(items, matrix):
+    """Samples or cells with these coordinates."""
+    return Points(items, Expression([""] * len(matrix), [], [], np.arange(len(matrix)), matrix, 3), "")

@@ -42,3 +42,33 @@ def three_conditions(seed=0, replicates=3):
     values[150:200] -= 3 * (condition == 0)
     data = table(values)
     return data, pd.DataFrame({"sample": data.columns, "condition": [f"c{c}" for c in condition]})
+
+
+def two_classes_and_an_outlier(seed=0):
+    """Samples 0-9 and 10-19 are two clear classes. Sample 0 is very noisy."""
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(300, 2))[:, np.arange(20) // 10] + rng.normal(size=(300, 20))
+    values[:, 0] += rng.normal(0, 5, 300)
+    return table(values)
+
+
+def cells(sizes, empty=0, seed=0):
+    """Counts, cells x genes, of types of these sizes; then `empty` droplets of about ten counts."""
+    rng = np.random.default_rng(seed)
+    profiles = np.tile(np.exp(rng.normal(0, 1.5, 1000)), (len(sizes), 1))
+    for kind in range(1, len(sizes)):
+        profiles[kind, 100 * kind : 100 * kind + 100] *= 8
+    kinds = np.r_[np.repeat(range(len(sizes)), sizes), [0] * empty].astype(int)
+    depth = np.r_[rng.lognormal(np.log(2000), 0.3, sum(sizes)), rng.lognormal(np.log(10), 0.8, empty)]
+    means = profiles[kinds] / profiles[kinds].sum(axis=1, keepdims=True) * depth[:, None]
+    return rng.poisson(rng.gamma(10, means / 10)).astype("float32")
+
+
+def cohort(sizes, shift=1, seed=0, genes=150):
+    """Classes of samples of these sizes, on top of correlated noise; and each sample's class."""
+    rng, classes = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    noise = (
+        rng.normal(size=(genes, len(classes))) + rng.normal(size=(genes, 2)) @ rng.normal(size=(2, len(classes))) / 4
+    )
+    matrix = shift * rng.normal(size=(genes, len(sizes)))[:, classes] + noise + rng.normal(8, 3, (genes, 1))
+    return pd.DataFrame(matrix).rename(index="g{}".format, columns="s{}".format), classes

@@ -7,7 +7,7 @@ import numpy as np
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.algorithms.candidates import candidate_algorithms
 from clustrobust.data.missing import fill_missing
-from clustrobust.selection.resampling import SubsetClusterer
+from clustrobust.selection.clusterer import SubsetClusterer
 from clustrobust.selection.samples import consensus_of, reruns_of
 from validation.harness import Check, run_r
 from validation.sweeps import demo_matrix, store_reference
@@ -44,7 +44,7 @@ def in_r(genes: Floats, linkage: str, draws: int = 100) -> dict[str, Floats]:
 
 def our_consensus(genes: Floats, linkage: str, draws: Floats | Ints) -> Floats:
     """The matrices for k = 2 to 8, one below the other."""
-    (algorithm,) = candidate_algorithms({}, [linkage], "samples")
+    (algorithm,) = candidate_algorithms({linkage: {"values": list(range(2, 9))}}, [linkage], "samples")
     clusterer = SubsetClusterer(linkage, algorithm.plan, 0)
     reruns = reruns_of(clusterer, np.ascontiguousarray(genes.T), draws.astype(int), [])
     return np.vstack(list(map(consensus_of, reruns)))

@@ -1,5 +1,4 @@
 import random
-import sys
 
 import igraph
 import numpy as np
@@ -8,7 +7,6 @@ from scipy.sparse import triu
 from scipy.spatial.distance import cdist
 
 import clustrobust
-from clustrobust.errors import ClustrobustError
 from clustrobust.graph import neighbours
 from clustrobust.graph.neighbours import nearest, nearest_among, neighbour_graph
 from support import cluster_sets, planted, sweep
@@ -71,9 +69,3 @@ def test_runs_depend_on_the_seed_and_not_on_threads_or_other_values():
 
 def test_fewer_items_than_neighbours_are_all_joined():
     assert sweep("leiden", np.eye(4), [0.5])[0].sizes.tolist() == [4]
-
-
-def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "graspologic_native", None)
-    with pytest.raises(ClustrobustError, match=r'Leiden needs graspologic_native.*pip install "\.\[cells\]"'):
-        clustrobust.sweep(np.eye(9), "leiden")

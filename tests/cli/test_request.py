@@ -61,7 +61,7 @@ def test_two_different_files_that_could_each_be_the_input_are_not_guessed_betwee
         ("--take wrad", "unknown algorithm 'wrad'. Did you mean 'ward'?"),
         ("--take kmeans --algorithms ward", "unknown algorithm 'kmeans'"),
         ("--take ward:k=7777", "ward:k=10, ward:k=20"),
-        ("--take ward:k=9 --items samples", "ward:k=7, ward:k=8."),
+        ("--take ward:k=16 --items samples", "ward:k=14, ward:k=15."),
         ("--min-modules 9 --max-modules 3", "--min-modules (9) is above --max-modules (3)"),
         ("--min-size 30 --max-size 20", "--min-size (30) is above --max-size (20)"),
         ("--labels kind", "--labels applies to samples and cells. For genes, use --sample-table."),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clustrobust.data.batch import BatchModel
+from clustrobust.data.batch import BatchModel, cluster_association
 from validation.harness import rscript_with, run_r
 
 
@@ -53,3 +53,12 @@ def test_the_association_is_one_for_a_batchs_own_profile_and_near_zero_by_chance
     assert model.association(np.array([batches**2.0])) == pytest.approx([1])
     assert model.association(np.random.default_rng(0).normal(size=(200, 60))).mean() < 0.03
     assert np.isnan(BatchModel([""] * 60, []).association(np.array([batches**2.0]))).all()
+
+
+def test_a_clusters_association_is_1_for_a_single_batch_however_small_it_is_and_near_0_by_chance():
+    rng = np.random.default_rng(0)
+    clusters, levels = np.repeat([0, 1, 2, -1], [900, 30, 12, 5]), rng.choice(list("abcd"), 947)
+    levels[clusters == 2] = "a"
+    mixed, small, pure = cluster_association(clusters, levels)
+    assert (mixed < 0.01, small < 0.1, pure) == (True, True, 1)
+    assert np.isnan(cluster_association(clusters, ["a"] * 947)).all()

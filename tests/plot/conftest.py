@@ -26,6 +26,18 @@ def tables(tmp_path_factory):
     )
     tables["one module"] = pd.DataFrame(planted(0, groups=1, missing=0.02)[0]).rename(columns="$\\s{}$".format)
     tables["sample candidates"] = tables["candidates"].assign(run=["k=2", "k=3", "width=1"], p=[0.01, 0.5, 0.02])
+    tables["sample candidates"] = tables["sample candidates"].assign(
+        silhouette=[None, 0.2, 0.1], stability=[None, 1, 0.5]
+    )
+    tables["survival"] = pd.DataFrame(
+        {
+            "cluster": [1, 1, 2],
+            "time": [1, 4, 2],
+            "at_risk": [2, 1, 1],
+            "censored": [0, 1, 0],
+            "survival": [0.5, 0.5, 0],
+        }
+    )
     tables["consensus"] = tables["one module"].corr().abs()
     tables["tree"] = pd.DataFrame(
         {"run": ["$\\a$", "b", "b"], "cluster": [1, 1, 2], "size": [9, 5, 4], "stability": [None, 0.9, 0.4]}

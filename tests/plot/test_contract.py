@@ -29,6 +29,8 @@ TAKES = {
     "module_heat_map": (None, ["one module"]),
     "module_profile": (None, ["one module"]),
     "evidence": ("p", ["sample candidates"]),
+    "silhouettes": ("silhouette", ["sample candidates"]),
+    "survival": ("at_risk", ["survival"]),
     "consensus": (None, ["consensus"]),
     "cluster_tree": ("parent", ["tree"]),
 }

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 from scipy.stats import f_oneway, rankdata
@@ -93,3 +95,24 @@ def test_labels_that_do_not_fit_get_a_message(text, message, tmp_path):
         (tmp_path / "labels.tsv").write_text(text)
     with pytest.raises(InputError, match=message):
         gather_labels(ITEMS, {"type": ITEMS}, [str(tmp_path / "labels.tsv")], [])
+
+
+def p_of(clusters, cells):
+    return compare(np.array(clusters), [Label("x", list(map(str, cells)), False)], Annotations()).agreement["p"][0]
+
+
+def test_the_p_of_groups_is_exact_for_a_small_table_and_pearsons_for_a_large_one():
+    assert p_of([0] * 4 + [1] * 4, "aaaabbbb") == pytest.approx(2 / 70, abs=0.006)  # two of all the arrangements
+    chi_square = 200 * (60 * 60 - 40 * 40) ** 2 / 100**4
+    assert p_of([0] * 100 + [1] * 100, "a" * 60 + "b" * 100 + "a" * 40) == pytest.approx(
+        math.erfc((chi_square / 2) ** 0.5)
+    )
+
+
+@pytest.mark.parametrize("kind", ["groups", "measurements"])
+def test_p_is_uniform_for_unrelated_labels(kind):
+    rng, clusters = np.random.default_rng(0), np.arange(90) % 3
+    labels = (rng.choice(list("ab"), 90) if kind == "groups" else rng.normal(size=90) for _ in range(60))
+    assert np.quantile([p_of(clusters, cells) for cells in labels], [0.25, 0.75]) == pytest.approx(
+        [0.25, 0.75], abs=0.17
+    )

@@ -4,19 +4,24 @@ import numpy as np
 import pytest
 
 from clustrobust.algorithms.candidates import candidate_algorithms
+from clustrobust.data.batch import BatchModel
 from clustrobust.selection import samples
-from clustrobust.selection.resampling import SubsetClusterer, draws_of, over_all_items
+from clustrobust.selection.clusterer import SubsetClusterer
+from clustrobust.selection.resampling import draws_of, over_all_items
 from clustrobust.selection.samples import (
+    SampleClustering,
     adjusted_p,
     ambiguity,
     components_of,
     consensus_labels,
     consensus_of,
     explained_share,
+    judge_samples,
     null_dataset,
     reruns_of,
     sample_clusterings,
 )
+from support import points_of
 from validation.consensus import IN_R, centred, our_consensus
 from validation.sweeps import demo_matrix, stored_reference
 
@@ -33,7 +38,11 @@ def test_the_matrices_equal_consensus_cluster_pluss_on_its_resamples(linkage):
 
 @pytest.mark.parametrize("linkage", ["ward", "mcquitty"])
 def test_sharing_the_distances_changes_no_resamples_clusters(linkage):
-    algorithm, points, draws = clusterer(linkage), np.random.default_rng(0).normal(size=(25, 9)), draws_of(25, 5, 0)
+    algorithm, points, draws = (
+        clusterer(linkage).fitted(25),
+        np.random.default_rng(0).normal(size=(25, 9)),
+        draws_of(25, 5, 0),
+    )
     runs = list(algorithm.cluster(points, 1))
     alone = over_all_items([algorithm.recluster(points, drawn, 0, runs) for drawn in draws], draws, 25)
     shared = reruns_of(algorithm, points, draws, runs)
@@ -61,10 +70,20 @@ def test_two_clusters_can_explain_the_first_axis_alone_and_an_outlier_explains_n
 def test_a_null_has_exactly_the_genes_means_and_covariance(sample_count, genes):
     points = np.random.default_rng(0).exponential(size=(sample_count, genes))
     points -= points.mean(axis=0)
-    null = null_dataset(components_of(points), sample_count, np.random.default_rng(1))
+    null = null_dataset(components_of(points), BatchModel([""] * sample_count, []), np.random.default_rng(1))
     assert np.cov(null.T) == pytest.approx(np.cov(points.T))
     assert null.mean(axis=0) == pytest.approx(0)
     assert not np.allclose(null @ null.T, points @ points.T)
+
+
+def test_a_null_lacks_the_batch_effects_that_were_removed_from_the_data():
+    """In batches of two, each sample becomes the mirror image of another, which must not count as structure."""
+    batches = BatchModel([""] * 12, [list("aabbccddeeff")])
+    points = batches.without_batches(np.random.default_rng(0).normal(size=(40, 12))).T
+    points -= points.mean(axis=0)
+    null = null_dataset(components_of(points), batches, np.random.default_rng(1))
+    assert null[::2] == pytest.approx(-null[1::2])
+    assert np.cov(null.T) == pytest.approx(np.cov(points.T))
 
 
 def test_p_is_exact_over_all_candidates(monkeypatch):
@@ -75,7 +94,7 @@ def test_p_is_exact_over_all_candidates(monkeypatch):
     found = [
         clustering
         for name in ("ward", "average")
-        for clustering in sample_clusterings(clusterer(name), points - points.mean(0))
+        for clustering in sample_clusterings(clusterer(name), points_of("samples", points))
     ]
     turns = (
         [
@@ -87,3 +106,24 @@ def test_p_is_exact_over_all_candidates(monkeypatch):
     ranks = np.round(30 * np.sort([adjusted_p(turn).min() for turn in turns]))
     assert (ranks >= np.arange(1, 31)).all()
     assert np.mean(ranks == np.arange(1, 31)) > 0.8  # the others are ties
+
+
+def candidate(count, stability, silhouette, explained=0.9):
+    nulls = 0.4 + np.random.default_rng(count).random(99) / 10
+    measures = np.full(count, stability), np.ones(60), np.zeros((1, 60), int), silhouette
+    return SampleClustering(
+        "a", f"k={count}", np.arange(60) % count, *measures, np.full(100, 0.5), np.r_[explained, nulls]
+    )
+
+
+@pytest.mark.parametrize(
+    ("candidates", "expected"),
+    [
+        ([(2, 1, 0.3), (3, 0.8, 0.28), (4, 0.9, 0.2), (5, 0.7, 0.4)], (True, False, 3)),
+        ([(2, 0.6, 0.3), (3, 0.7, 0.1)], (True, True, 3)),
+        ([(2, 1, 0.3, 0.45), (3, 1, 0.1, 0.45)], (False, False, 2)),
+    ],
+)
+def test_the_finest_stable_candidate_with_nearly_the_best_silhouette_is_chosen(candidates, expected):
+    verdict = judge_samples([candidate(*measures) for measures in candidates])
+    assert (verdict.has_clusters, verdict.borderline, verdict.candidates["clusters"].iloc[0]) == expected

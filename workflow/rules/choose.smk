@@ -10,7 +10,7 @@ rule check_annotations:
     priority: 1001
     localrule: True
     params:
-        annotations=untracked(lambda wildcards: annotations_of(STUDY, wildcards.dataset)),
+        annotations=untracked(asked_annotations),
     shell:
         supervised("check_annotations.py", estimates.summary, essential=True)
 

@@ -17,7 +17,7 @@ rule adjust_samples:
         design=lambda wildcards: design_hash(STUDY, wildcards.dataset),
         condition=STUDY.listed("condition"),
         batch=STUDY.listed("batch"),
-        enabled=STUDY.config["choose"].get("adjust", True),
+        enabled=ADJUST,
     shell:
         supervised("adjust_samples.py", estimates.adjust_samples)
 
@@ -79,13 +79,15 @@ rule weigh_evidence:
 
 
 rule pick_levels:
-    """Make the best candidate's consensus at each level, and measure its modules' stability over resamples."""
+    """Make the best candidate's consensus at each level, or take the user's modules, and measure their stability."""
     input:
         of_each_candidate("score_candidates", "runs.npz", "gains.npz"),
         matrix=WORK / "{dataset}/adjusted.npz",
         prepared=required(WORK / "{dataset}/prepare.json"),
         adjusted=required(WORK / "{dataset}/adjust_samples.json"),
         planned=required(WORK / "{dataset}/plan_folds.json"),
+        files=user_file(lambda wildcards: STUDY.cluster_files),
+        checked=required(WORK / "{dataset}/check_annotations.json"),
         weighed=required(WORK / "{dataset}/weigh_evidence.json"),
     output:
         STEPS["pick_levels"].files(CHOICE),
@@ -94,6 +96,7 @@ rule pick_levels:
     params:
         algorithms=CANDIDATE_NAMES,
         constraints=STUDY.constraints,
+        clusters=STUDY.applicable("clusters"),
         scored=in_work("score_candidates"),
         folder=in_work("choice"),
     shell:

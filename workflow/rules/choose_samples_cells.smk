@@ -1,40 +1,113 @@
-# The choose target for samples and for cells. Only the first two rules have a part in the choice.
+# The choose target for samples and for cells. No rule after pick_groups has a part in the choice.
+
+
+rule adjust_groups:
+    """Give each sample or cell its coordinates, without outliers and the effects of the named batches."""
+    input:
+        matrix=WORK / "{dataset}/expression.npz",
+        annotation_file=annotations_if_cells,
+        files=user_file(lambda wildcards: STUDY.batch_files),
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        checked=required(WORK / "{dataset}/check_annotations.json"),
+    output:
+        points=WORK / "{dataset}/points.npz",
+        status=WORK / "{dataset}/adjust_groups.json",
+    priority: 1000
+    params:
+        items=STUDY.items,
+        annotations=untracked(asked_annotations),
+        batches=lambda wildcards: columns_hash(STUDY, wildcards.dataset),
+        adjust=ADJUST,
+        seed=SEED,
+    shell:
+        supervised("adjust_groups.py", estimates.adjust_groups)
 
 
 rule resample_groups:
     """Run one algorithm at each of its settings, on all samples or cells and on each resample."""
     input:
-        matrix=WORK / "{dataset}/expression.npz",
+        points=WORK / "{dataset}/points.npz",
         prepared=required(WORK / "{dataset}/prepare.json"),
-        checked=required(WORK / "{dataset}/check_annotations.json"),
+        adjusted=required(WORK / "{dataset}/adjust_groups.json"),
     output:
         clusterings=WORK / "{dataset}/resample_groups/{candidate}.npz",
         status=WORK / "{dataset}/resample_groups/{candidate}.json",
     params:
-        items=STUDY.items,
         algorithm=lambda wildcards: candidate_of(wildcards).name,
         plan=lambda wildcards: asdict(candidate_of(wildcards).plan),
+        with_nulls=with_nulls,
+        seed=SEED,
+    shell:
+        supervised("resample_groups.py", estimates.resample_groups, algorithm=candidate_of)
+
+
+rule select_cluster:
+    """For `within`, give the members of that cluster their coordinates afresh."""
+    input:
+        of_each_candidate("resample_groups", "npz"),
+        matrix=WORK / "{dataset}/expression.npz",
+        whole=WORK / "{dataset}/points.npz",
+        source=user_file(source_if_cells),
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        adjusted=required(WORK / "{dataset}/adjust_groups.json"),
+        jobs=gathered(of_each_candidate("resample_groups", "json")),
+    output:
+        points=WORK / "{dataset}/points.within.npz",
+        status=WORK / "{dataset}/select_cluster.json",
+    params:
+        items=STUDY.items,
+        within=STUDY.within,
+        algorithms=CANDIDATE_NAMES,
+        options=lambda wildcards: dataset_of(wildcards).cell_options,
+        annotations=untracked(asked_annotations),
+        adjust=ADJUST,
+        seed=SEED,
+        resampled=in_work("resample_groups"),
+    shell:
+        supervised("select_cluster.py", estimates.select_cluster)
+
+
+rule resample_within:
+    """As resample_groups, on the members of that cluster."""
+    input:
+        points=WORK / "{dataset}/points.within.npz",
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        selected=required(WORK / "{dataset}/select_cluster.json"),
+    output:
+        clusterings=WORK / "{dataset}/resample_within/{candidate}.npz",
+        status=WORK / "{dataset}/resample_within/{candidate}.json",
+    params:
+        algorithm=lambda wildcards: candidate_of(wildcards).name,
+        plan=lambda wildcards: asdict(candidate_of(wildcards).plan),
+        with_nulls=with_nulls,
         seed=SEED,
     shell:
         supervised("resample_groups.py", estimates.resample_groups, algorithm=candidate_of)
 
 
 rule pick_groups:
-    """Give the verdict, and pick one clustering, a coarser and a finer one."""
+    """Give the verdict, and pick one clustering, a coarser and a finer one; or grade the user's clusters."""
     input:
-        of_each_candidate("resample_groups", "npz"),
-        matrix=WORK / "{dataset}/expression.npz",
+        of_each_candidate(RESAMPLED, "npz"),
+        points=WORK / "{dataset}" / POINTS,
+        annotation_file=annotations_if_cells,
+        files=user_file(lambda wildcards: [*STUDY.batch_files, *STUDY.cluster_files]),
         prepared=required(WORK / "{dataset}/prepare.json"),
-        jobs=gathered(of_each_candidate("resample_groups", "json")),
+        checked=required(WORK / "{dataset}/check_annotations.json"),
+        jobs=gathered(of_each_candidate(RESAMPLED, "json")),
     output:
         STEPS["pick_groups"].files(GROUPS),
+        clustered=WORK / "{dataset}/clustered.npz",
         levels=WORK / "{dataset}/levels.npz",
         status=WORK / "{dataset}/pick_groups.json",
     params:
         items=STUDY.items,
         algorithms=CANDIDATE_NAMES,
         constraints=STUDY.constraints,
-        resampled=in_work("resample_groups"),
+        within=STUDY.within,
+        annotations=untracked(asked_annotations),
+        columns=lambda wildcards: columns_hash(STUDY, wildcards.dataset, for_answer=True),
+        resampled=in_work(RESAMPLED),
         folder=in_work("groups"),
     shell:
         supervised("pick_groups.py", estimates.pick_groups)
@@ -44,8 +117,9 @@ rule find_markers:
     """Find the genes that mark each cluster. For cells it reads the source again, of which no copy is kept."""
     input:
         matrix=WORK / "{dataset}/expression.npz",
+        points=WORK / "{dataset}/clustered.npz",
         levels=WORK / "{dataset}/levels.npz",
-        source=user_file(lambda wildcards: source_of(wildcards) if STUDY.is_of_cells(wildcards.dataset) else None),
+        source=user_file(source_if_cells),
         prepared=required(WORK / "{dataset}/prepare.json"),
         picked=required(WORK / "{dataset}/pick_groups.json"),
     output:
@@ -73,11 +147,28 @@ rule compare_labels:
         compared=WORK / "{dataset}/compared.txt",
         status=WORK / "{dataset}/compare_labels.json",
     params:
-        labels=lambda wildcards: STUDY.labels(wildcards.dataset),
-        batch=STUDY.listed("batch"),
+        annotations=asked_annotations,
         folder=in_work("groups"),
     shell:
         supervised("compare_labels.py", estimates.pick_groups)
+
+
+rule compare_survival:
+    """Compare survival between the clusters of samples, and draw their Kaplan-Meier curves."""
+    input:
+        levels=WORK / "{dataset}/levels.npz",
+        files=user_file(lambda wildcards: STUDY.label_files(wildcards.dataset)),
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        picked=required(WORK / "{dataset}/pick_groups.json"),
+    output:
+        STEPS["compare_survival"].files(GROUPS),
+        status=WORK / "{dataset}/compare_survival.json",
+    params:
+        annotations=asked_annotations,
+        dataset=lambda wildcards: dataset_of(wildcards).name,
+        folder=in_work("groups"),
+    shell:
+        supervised("compare_survival.py", estimates.summary)
 
 
 rule draw_groups:

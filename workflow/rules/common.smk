@@ -5,6 +5,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from clustrobust.algorithms.candidates import is_tested
 from clustrobust.errors import ClustrobustError
 from clustrobust.files import checksum
 from clustrobust.jobs.resources import TYPICAL_SHAPE
@@ -12,7 +13,7 @@ from clustrobust.store.columns import PAPER_FIGURES, SCORECARD_FIGURES, SCORECAR
 from clustrobust.store.layout import REPLICATE, SHUFFLED, STEPS, has_braces, key, steps_for
 from clustrobust.store.publish import origin_of
 from clustrobust.store.status import Status
-from clustrobust.study.checks import annotations_of, design_hash
+from clustrobust.study.checks import annotations_of, columns_hash, design_hash
 from clustrobust.study.config import load_study
 from clustrobust.study.downloads import downloads
 from clustrobust.tables.planned import algorithm_row, changed_preparation, table_names
@@ -31,11 +32,14 @@ WORK = LAYOUT.work
 LOGS = LAYOUT.logs
 CHOICE = WORK / "{dataset}/choice"
 GROUPS = WORK / "{dataset}/groups"
+# The coordinates and the candidates that the answer for samples or cells is picked from.
+POINTS, RESAMPLED = ("points.within.npz", "resample_within") if STUDY.within else ("points.npz", "resample_groups")
 WITH_DATA = LAYOUT.study_status("check_datasets")
 DOWNLOADS = downloads(STUDY)
 TARGETS = set()
 
 SEED = STUDY.config["seed"]
+ADJUST = STUDY.config["choose"].get("adjust", True)
 GRAPH = STUDY.config["graph"]
 SCORECARD = STUDY.config["scorecard"]
 # The wildcards {dataset} and {algorithm} are keys: names, less the characters that a shell or a scheduler would misread.
@@ -70,6 +74,8 @@ wildcard_constraints:
 
 def note_target(target):
     TARGETS.add(target)
+    if target == "grade":  # it has the jobs of choose
+        TARGETS.add("choose")
     if target == "review":
         STUDY.config.update(review=True, baseline=True)
 
@@ -247,6 +253,18 @@ def annotations_if_cells(wildcards):
     return WORK / wildcards.dataset / "known.txt" if STUDY.is_of_cells(wildcards.dataset) else []
 
 
+def source_if_cells(wildcards):
+    return source_of(wildcards) if STUDY.is_of_cells(wildcards.dataset) else None
+
+
+def asked_annotations(wildcards):
+    return annotations_of(STUDY, wildcards.dataset)
+
+
+def with_nulls(wildcards):
+    return is_tested(candidate_of(wildcards), STUDY.config.get("algorithms"))
+
+
 def of_each_candidate(step, *endings):
     return [WORK / "{dataset}" / step / f"{name}.{ending}" for name in CANDIDATES for ending in endings]
 
@@ -260,6 +278,7 @@ def steps_of_choice(wildcards):
 
     def applies(step, dataset):
         needed = {"enrich_modules": STUDY.annotation(dataset, "gene_sets"), "compare_modules": len(DATASETS) > 1}
+        needed["compare_survival"] = STUDY.applicable("survival")
         return needed.get(step, True)
 
     return {name: [step for step in steps_for(STUDY.items) if applies(step, key(name))] for name in DATASET_NAMES}

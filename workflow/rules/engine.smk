@@ -312,7 +312,14 @@ def open_folder(jobs, manifest):
         }
         names = {step.name for step, _ in steps}
         sweeps = published_sweeps() if "write_tables" in names else None
-        startup.begin(STUDY, to_run, sweeps, choosing="check_annotations" in names, has_library=not uses_conda())
+        startup.begin(
+            STUDY,
+            to_run,
+            sweeps,
+            choosing="check_annotations" in names,
+            grading="grade" in TARGETS,
+            has_library=not uses_conda(),
+        )
         is_silent = is_started_by_command() or Quietness.ALL in (workflow.output_settings.quiet or ())
         until_exit.callback(say_how_it_ended, Path.cwd(), set() if is_silent else names)
         workflow.iocache.deactivate()  # it remembers the files that have just been moved

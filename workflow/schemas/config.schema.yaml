@@ -147,7 +147,7 @@ properties:
         minimum: 1
         default: 50000000
   choose:
-    description: The choose target.
+    description: The choose and grade targets.
     type: object
     default: {}
     additionalProperties: false
@@ -161,12 +161,31 @@ properties:
         type: [string, array]
         items: { type: string }
       batch:
-        description: Files or columns of batches. Genes are adjusted for them, and other clusters compared with them.
+        description: Files or columns of batches. Their effect is removed, unless adjust is false.
         type: [string, array]
         items: { type: string }
       adjust:
-        description: Unless this is false, batch effects and other technical effects are removed before clustering genes.
+        description: Unless this is false, batch effects, outliers and other technical effects are removed first.
         type: boolean
+      survival:
+        description: The columns of the time and the event, to compare survival between clusters of samples.
+        type: [string, array]
+        items: { type: string }
+      clusters:
+        description: For the grade target, a file or a column with your own clusters.
+        type: string
+        minLength: 1
+      within:
+        description: The number of a cluster of samples or cells to divide; or that and what picks its clustering.
+        type: [integer, object]
+        minimum: 1
+        required: [cluster]
+        additionalProperties: false
+        properties:
+          cluster: { type: integer, minimum: 1 }
+          take: { type: string, minLength: 1 }
+          min_modules: { type: integer, minimum: 1 }
+          max_modules: { type: integer, minimum: 1 }
       gene_sets:
         description: A file of gene sets to test the modules against. It does not affect the choice.
         type: string

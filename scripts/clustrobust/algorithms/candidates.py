@@ -12,9 +12,17 @@ from clustrobust.algorithms.registry import EXTRAS, FOR_CELLS, MODULES
 from clustrobust.errors import InputError
 
 ITEMS = ("genes", "samples", "cells")
-USUAL = {"samples": ("ward", "average", "complete"), "cells": (FOR_CELLS,)}
-COUNTS = {"samples": range(2, 9), "cells": (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30)}  # for the methods that take k
-BY_CORRELATION = ("average", "complete", "mcquitty")  # on samples, where Euclidean distance only splits off outliers
+USUAL = {"samples": ("ward", FOR_CELLS), "cells": (FOR_CELLS,)}
+USUALLY_TESTED = "ward"  # against random samples, which takes a hundred times as long
+COUNTS = {"samples": range(2, 16), "cells": (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30)}  # for the methods that take k
+SAMPLE_RESOLUTIONS = (0.1, 0.3, 0.5, 0.7, 1, 1.2, 1.5)
+# For cells, each algorithm's finest run is also merged until its clusters are so many standard deviations apart.
+MERGED_RUNS = {f"separation={threshold}": threshold for threshold in (10, 8, 6, 5, 4.5, 4, 3.5, 3)}
+SAMPLE_OPTIONS: dict[str, dict[str, Any]] = {
+    # By Euclidean distance, these linkages mostly split off outliers.
+    **{linkage: {"distance": "correlation"} for linkage in ("average", "complete", "mcquitty")},
+    FOR_CELLS: {"neighbours": None},
+}
 
 
 def define_all(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
@@ -28,14 +36,20 @@ def define_all(settings: Mapping[str, Any]) -> dict[str, Algorithm]:
 
 
 def candidate_algorithms(
-    settings: Mapping[str, Any], names: Sequence[str] | None, items: str = "genes"
+    settings: Mapping[str, Any], names: Sequence[str] | None, items: str = "genes", takes: Sequence[str | None] = ()
 ) -> list[Algorithm]:
-    """The algorithms in `names`, or else the usual ones. Only genes have a correlation graph."""
+    """The algorithms in `names`, or else the usual ones, and for samples also any that the `takes` ask for.
+
+    Only genes have a correlation graph.
+    """
     defined = define_all(settings)
     for name in names or ():
         if name not in defined:
             raise InputError(f"algorithms: {unknown('algorithm', name, defined)}")
-    wanted = dict.fromkeys(names or _usual(defined, items))
+    taken = [
+        name for take in takes for name in defined if items == "samples" and take and f"{take}:".startswith(f"{name}:")
+    ]
+    wanted = dict.fromkeys(names or [*_usual(defined, items), *taken])
     algorithms = [_with_candidates(_in_order(defined[name]), items) for name in wanted]
     if items == "samples":
         algorithms = [_on_samples(algorithm, settings.get(algorithm.name, {})) for algorithm in algorithms]
@@ -46,6 +60,11 @@ def candidate_algorithms(
     return algorithms
 
 
+def is_tested(algorithm: Algorithm, names: Sequence[str] | None) -> bool:
+    """Whether its clusters of samples are compared with those of random data. All that the user `names` are."""
+    return bool(names) or algorithm.name.casefold() == USUALLY_TESTED
+
+
 def check_take(take: str | None, algorithms: Sequence[Algorithm], items: str, scored: Collection[str] = ()) -> None:
     """Refuse, before any clustering, a `--take` that names no candidate. `scored` are an earlier result's."""
     if not take:
@@ -54,7 +73,8 @@ def check_take(take: str | None, algorithms: Sequence[Algorithm], items: str, sc
     if not named:
         known = [algorithm.name for algorithm in algorithms]
         raise InputError(f"--take: {unknown('algorithm', take.partition(':')[0], known)}")
-    planned = [f"{algorithm.name}:{run}" for algorithm in named for run in algorithm.plan.run_names]
+    merged = MERGED_RUNS if items == "cells" else ()
+    planned = [f"{algorithm.name}:{run}" for algorithm in named for run in (*merged, *algorithm.plan.run_names)]
     if take in planned or any(_may_give(algorithm, take, items) for algorithm in named):
         return
     raise InputError(f"--take: {unknown('candidate', take, [name for name in planned if name in scored] or planned)}")
@@ -70,7 +90,9 @@ def _may_give(algorithm: Algorithm, take: str, items: str) -> bool:
         return True
     if not (plan.scalable and plan.counts_clusters):
         return False
-    return items != "genes" or f"{plan.setting}={rescale(plan.values[0], 0)}" in re.split("[:,]", take)
+    if items != "genes":
+        return plan.setting != "k"
+    return f"{plan.setting}={rescale(plan.values[0], 0)}" in re.split("[:,]", take)
 
 
 def _usual(defined: Mapping[str, Algorithm], items: str) -> list[str]:
@@ -102,12 +124,14 @@ def _with_candidates(algorithm: Algorithm, items: str) -> Algorithm:
     if not plan.scalable or plan.setting not in plan.varied:
         return algorithm
     if items != "genes" and plan.setting == "k":
-        return replace(algorithm, plan=replace(plan, values=list(COUNTS[items]), scalable=False))
+        return replace(algorithm, plan=replace(plan, values=list(COUNTS[items]), scalable=items == "samples"))
+    if items == "samples" and algorithm.method_name == FOR_CELLS:
+        return replace(algorithm, plan=replace(plan, values=list(SAMPLE_RESOLUTIONS)))
     return replace(algorithm, plan=replace(plan, values=list(algorithm.method.candidates or plan.values)))
 
 
 def _on_samples(algorithm: Algorithm, settings: Mapping[str, Any]) -> Algorithm:
-    plan = algorithm.plan
-    if algorithm.method_name not in BY_CORRELATION or "distance" in settings or "distance" in plan.varied:
-        return algorithm
-    return replace(algorithm, plan=replace(plan, options=plan.options | {"distance": "correlation"}))
+    """Other defaults for some options. Leiden's number of neighbours is left open until the samples are counted."""
+    plan, defaults = algorithm.plan, SAMPLE_OPTIONS.get(algorithm.method_name, {})
+    unset = {name: value for name, value in defaults.items() if name not in settings and name not in plan.varied}
+    return replace(algorithm, plan=replace(plan, options=plan.options | unset))

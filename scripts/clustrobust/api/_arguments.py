@@ -13,12 +13,16 @@ import pandas as pd
 
 from clustrobust._utils.schema import load_schema, validated
 from clustrobust.algorithms.candidates import ITEMS
+from clustrobust.data.dataframe import as_frame
 from clustrobust.data.expression import Expression
+from clustrobust.data.prepare import new_samples
 from clustrobust.errors import InputError
 from clustrobust.io.gene_sets import GeneSet, read_gene_sets
 from clustrobust.io.gene_sets.term_table import CountMatches
 from clustrobust.io.notes import Notes
+from clustrobust.io.read import read_source
 from clustrobust.io.sample_table import Named, SampleTable, Traits, read_sample_table, sample_table_of
+from clustrobust.io.source import ReadOptions, Source
 from clustrobust.selection.constraints import Constraints
 
 _SCHEMAS = {
@@ -134,6 +138,37 @@ def as_labels(given: Any, items: list[str], place: str = "labels") -> list[Named
         cells = ["" if pd.isna(value) else name for value, name in zip(given, names, strict=False)]
         return [SampleTable(place, {"item": items, place: cells})]
     return list(names)
+
+
+def as_clusters(given: Any, items: list[str]) -> Named:
+    """The name of a file or a column; a Series or DataFrame, matched by its index; or one label for each item."""
+    if isinstance(given, Mapping):
+        given = pd.Series(given)
+    named = as_labels(given, items, "clusters")
+    if len(named) != 1:
+        raise InputError(
+            f"clusters has {len(named):,} labels, but the data have {len(items):,} rows to label. Give one for each, "
+            "or a Series that is indexed by their names."
+        )
+    return named[0]
+
+
+def as_new_samples(given: Any, reference: Expression, record: Mapping[str, Any]) -> Expression:
+    """From a file, a DataFrame or one sample's Series, on the scale of the `reference`."""
+    if isinstance(given, str | os.PathLike):
+        source = read_source(path := Path(given).expanduser(), ReadOptions(may_be_one_sample=True))
+        new = new_samples(path, source, "auto", reference, record)
+    else:
+        frame = as_frame(given.to_frame() if isinstance(given, pd.Series) else given)
+        ids, symbols = list(map(str, frame.index)), frame.attrs.get("symbols", {})
+        values = frame.to_numpy(dtype=object, na_value=np.nan).astype(float)
+        source = Source(ids, [symbols.get(gene, "") for gene in ids], list(map(str, frame.columns)), values, Notes())
+        if frame.attrs.get("preparation", {}).get("scale") == "rows":
+            raise InputError("predict: the new samples were standardised by gene. Read them without scale='rows'.")
+        new = new_samples(Path("new"), source, "auto", reference, record)
+    for warning in source.notes.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return new
 
 
 def geo_sample_groups(data: Expression, record: Mapping[str, Any]) -> Traits:

@@ -1,4 +1,4 @@
-"""`clustrobust.choose`: clusters of genes, samples or cells, from a matrix in memory."""
+"""`clustrobust.choose` and `clustrobust.grade`: clusters of genes, samples or cells, from a matrix in memory."""
 
 import os
 import warnings
@@ -10,9 +10,11 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from clustrobust.algorithms.candidates import candidate_algorithms, check_take
+from clustrobust._utils.schema import unknown
+from clustrobust.algorithms.candidates import candidate_algorithms, check_take, is_tested
 from clustrobust.algorithms.definition import Algorithm
 from clustrobust.api._arguments import (
+    as_clusters,
     as_constraints,
     as_labels,
     as_lists,
@@ -23,26 +25,29 @@ from clustrobust.api._arguments import (
     item_limit,
 )
 from clustrobust.api._clustering import load_and_check_memory, one_thread, spectral_threshold
-from clustrobust.api.clusters import PreparedInput
+from clustrobust.api.clusters import Analysis
 from clustrobust.api.gene_modules import ScoredCandidates
+from clustrobust.data.annotations import Annotated
 from clustrobust.data.dataframe import as_frame, labelled_as, on_log_scale
 from clustrobust.data.expression import Expression
-from clustrobust.data.prepare_cells import prepare_cells
+from clustrobust.data.prepare_cells import PreparedCells, prepare_cells
 from clustrobust.errors import InputError, TooLargeError, outcome_of
 from clustrobust.io.conditions import Conditions, conditions_of
+from clustrobust.io.given_clusters import clusters_of_genes
 from clustrobust.io.limits import too_many_items
-from clustrobust.io.sample_table import Annotations, Traits, gather_labels
+from clustrobust.io.sample_table import Annotations, Traits
 from clustrobust.io.single_cell.contents import Cells
 from clustrobust.io.single_cell.files import holds_cells
 from clustrobust.io.single_cell.h5ad import is_anndata
+from clustrobust.selection.clusterer import SubsetClusterer
 from clustrobust.selection.clusters import Clustering
-from clustrobust.selection.constraints import refuse_inapplicable, require_cells_as_items
+from clustrobust.selection.compare_labels import batch_levels
+from clustrobust.selection.constraints import refuse_inapplicable, require_cells_as_items, survival_columns
 from clustrobust.selection.genes.adjustment import Adjustment, adjust_samples
 from clustrobust.selection.genes.candidates import Clusterer
 from clustrobust.selection.genes.folds import plan_folds
 from clustrobust.selection.genes.steps import Scored, Scores, score_algorithm
-from clustrobust.selection.markers import markers_of_cells, markers_of_samples
-from clustrobust.selection.resampling import SubsetClusterer
+from clustrobust.selection.points import Points, Prepared
 from clustrobust.selection.steps import STEPS_BY_ITEMS
 from clustrobust.selection.stored import Unscored, unscored_algorithms
 from clustrobust.store.status import Status
@@ -62,6 +67,7 @@ def choose(
     labels: Any = None,
     batch: Any = None,
     adjust: bool = True,
+    survival: str | Sequence[str] | None = None,
     layer: str | None = None,
     embedding: str | None = None,
     limits: Mapping[str, int] | None = None,
@@ -82,7 +88,7 @@ def choose(
         What is clustered. By default genes, unless the data are single cells.
     algorithms : list of str, optional
         By default, for genes, every built-in but paraclique and Leiden, and all that `settings` adds; for samples,
-        Ward, average and complete linkage; and for cells, Leiden.
+        Ward and Leiden; and for cells, Leiden.
     settings : dict, optional
         As `settings` in a config, such as `{"ward": {"values": [10, 40]}}`. A plug-in's `estimator` may be a class or
         an instance.
@@ -98,10 +104,12 @@ def choose(
         Known labels of the samples or cells: files, columns of `obs`, or values indexed by their names. They are
         compared with the clusters, and play no part in the choice.
     batch : str, path, list of them, Series or DataFrame, optional
-        The batch of each sample or cell, given like `labels`. For genes, its effect is removed, and the default is the
-        sample table's column "batch". For samples and cells, it is compared with the clusters.
+        The batch of each sample or cell, given like `labels`. Its effect is removed. For genes, the default is the
+        sample table's column "batch".
     adjust : bool
-        For genes, whether to remove batch effects, size factors, offsets and the noise of outlying samples.
+        Whether to remove the batch effect, and to deal with outlying samples. For genes, also size factors and offsets.
+    survival : pair of str, optional
+        For samples, the columns of `labels` or `sample_table` that have the time and the event, which is 1 or 0.
     layer, embedding : str, optional
         For cells, the matrix to start from, or the entry of `obsm` to cluster. By default the counts.
     limits : dict, optional
@@ -136,51 +144,107 @@ def choose(
     >>> clustrobust.choose(data, algorithms=["ward", "kmeans"]).verdict
     'clusters'
     """
-    if seed is None:
-        raise InputError("choose: seed is None. Give a whole number, so that the choice can be repeated.")
-    given = checked("choose", items=items, algorithms=as_strings(algorithms), settings=settings, threshold=threshold)
-    execution = checked("choose", seed=seed, threads=threads)
-    adjust = checked("choose", adjust=adjust).get("adjust", True)
-    checked_constraints = as_constraints(constraints)
-    cell_options = checked("choose", layer=layer, embedding=embedding)
+    options = {name: value for name, value in locals().items() if name not in ("data", "items", "constraints")}
+    return _analyse("choose", data, items, None, constraints, **options)
+
+
+def grade(data: Any, clusters: Any, items: str | None = None, **options: Any) -> Any:
+    """Say which of the clusters that you already have are stable, and which should be merged.
+
+    Parameters
+    ----------
+    data : DataFrame, array, AnnData or path
+        As for `choose`.
+    clusters : Series, DataFrame, list, path or str
+        The cluster of each gene, sample or cell: indexed by their names, in their order, in a file, or as the name of a
+        column of `obs` or `labels`. A missing value, -1 and WGCNA's "grey" mean no cluster.
+    items : {"genes", "samples", "cells"}, optional
+        What was clustered. By default genes, unless the data are single cells.
+    **options
+        Those of `choose`, except `take` and the limits on the number and size of clusters.
+
+    Returns
+    -------
+    Choice for genes, or GroupChoice for samples and cells
+        Its `clusters` table also has your `label` for each cluster, and the one to `merge_with`. The `verdict` is that
+        of `choose` on these data.
+
+    Examples
+    --------
+    >>> import clustrobust
+    >>> data = clustrobust.read("resources/demo/golub.tsv.gz", transform="none")
+    >>> graded = clustrobust.grade(data, data.columns.str[:3], items="samples")
+    >>> graded.clusters[["label", "grade"]].to_numpy().tolist()
+    [['ALL', 'stable'], ['AML', 'stable']]
+    """
+    defaults = choose.__kwdefaults__ or {}
+    if others := [name for name in options if name not in defaults]:
+        raise InputError(f"grade: {unknown('option', others[0], defaults)}")
+    if clusters is None:
+        raise InputError("grade: clusters is None. Give the cluster of each gene, sample or cell.")
+    return _analyse("grade", data, items, clusters, {}, **defaults | options)
+
+
+def _analyse(
+    place: str, data: Any, items: str | None, clusters: Any, constraints: Mapping[str, Any], **options: Any
+) -> Any:
+    """`options` are the keyword arguments of `choose`."""
+    if options["seed"] is None:
+        raise InputError(f"{place}: seed is None. Give a whole number, so that the choice can be repeated.")
+
+    def valid(*names: str) -> dict[str, Any]:
+        return checked(place, **{name: options[name] for name in names})
+
+    given = checked(place, items=items, algorithms=as_strings(options["algorithms"])) | valid("settings", "threshold")
+    execution, cell_options = valid("seed", "threads"), valid("layer", "embedding")
+    adjust, checked_constraints = valid("adjust").get("adjust", True), as_constraints(constraints)
     if _are_cells(data):
         items = items or "cells"
         require_cells_as_items(items)
     items = items or "genes"
-    optional = {"condition": condition, "threshold": threshold, "labels": labels, "batch": batch}
-    refuse_inapplicable(
-        items, (name for name, value in (optional | cell_options | constraints).items() if value is not None)
-    )
-    settings = {name: _with_lists(options) for name, options in given.get("settings", {}).items()}
-    to_try = candidate_algorithms(settings, given.get("algorithms"), items)
-    limit = item_limit(limits)
+    refuse_inapplicable(items, (name for name, value in {**options, **constraints}.items() if value is not None))
+    settings = {name: _with_lists(values) for name, values in given.get("settings", {}).items()}
+    to_try = candidate_algorithms(settings, given.get("algorithms"), items, [checked_constraints.take])
+    limit = item_limit(options["limits"])
     check_take(checked_constraints.take, to_try, items)
 
-    if items != "cells":
+    if items == "cells":
+        source, index, (matrix, record, in_file) = _prepare_cells(data, cell_options)
+    else:
         frame = as_frame(data)
-        genes, record = on_log_scale(frame)
-        _refuse_too_many(len(genes.rows), limit, items)  # for samples too, the limit is on genes
+        source, (matrix, record) = None, on_log_scale(frame)
+    _refuse_too_many(len(matrix.rows), limit, items)  # for samples too, the limit is on genes
+
     if items == "genes":
-        conditions, traits = _design(genes, record, sample_table, as_strings(condition) or [], batch)
+        index, modules = labelled_as(matrix.items, frame.index), None
+        if clusters is not None:
+            ids = matrix.items[: len(index)]  # the genes that `read` filtered out have no names here
+            modules = clusters_of_genes(as_clusters(clusters, ids), ids, matrix.symbols[: len(index)])
+        condition = as_strings(options["condition"]) or []
+        conditions, traits = _design(matrix, record, options["sample_table"], condition, options["batch"])
         with one_thread():
-            adjusted, adjustment = adjust_samples(genes, record, conditions, enabled=adjust)
-        scores = _score_genes(genes, adjusted, adjustment, to_try, given.get("threshold"), **execution)
+            adjusted, adjustment = adjust_samples(matrix, record, conditions, enabled=adjust)
+        scores = _score_genes(matrix, adjusted, adjustment, to_try, given.get("threshold"), **execution)
         with one_thread():
-            index = labelled_as(genes.items, frame.index)
-            scored = ScoredCandidates(index, adjusted, traits, scores, scores.evidence())
-        return scored.choice(checked_constraints)
+            scored = ScoredCandidates(index, adjusted, traits, scores, scores.evidence(), record)
+        return scored.choice(checked_constraints, modules)
 
     if items == "samples":
-        prepared = _prepare_samples(genes, record, labelled_as(genes.samples, frame.columns))
-        default_labels = list(prepared.annotations.traits)
-    else:
-        prepared = _prepare_cells(data, cell_options)
-        _refuse_too_many(len(prepared.data.rows), limit, items)
-        default_labels = []
-    names = prepared.data.items
-    to_compare = [*default_labels, *as_labels(sample_table, names), *as_labels(labels, names)]
-    gathered = gather_labels(names, prepared.annotations.traits, to_compare, as_labels(batch, names))
-    return prepared.choice(_clusterings(prepared, to_try, **execution), gathered, checked_constraints)
+        index, in_file = labelled_as(matrix.samples, frame.columns), _sample_annotations(matrix, record)
+    names = matrix.samples if items == "samples" else matrix.items
+    asked = {
+        "labels": [*as_labels(options["sample_table"], names), *as_labels(options["labels"], names)],
+        "batch": as_labels(options["batch"], names, "batch"),
+        "survival": None if options["survival"] is None else survival_columns(options["survival"]),
+        "clusters": None if clusters is None else as_clusters(clusters, names),
+    }
+    annotated = Annotated(names, in_file, asked, list(in_file.traits) if items == "samples" else [])
+    labels = annotated.labels()
+    batches = batch_levels(labels, named_only=True)
+    prepared = Prepared(items, matrix, record, batches, adjust, execution["seed"], source, cell_options)
+    candidates_of = partial(_clusterings, algorithms=to_try, named=given.get("algorithms"), **execution)
+    analysis = Analysis(prepared, index, in_file, labels, annotated.follow_up(), candidates_of)
+    return analysis.choice(checked_constraints, given=annotated.clusters())
 
 
 def _refuse_too_many(count: int, limit: int, items: str) -> None:
@@ -204,7 +268,7 @@ def _try_each(
             statuses[algorithm.name] = Status(*outcome_of(error))
     unscored = unscored_algorithms(statuses)
     for name, _, reason in unscored:
-        warnings.warn(f"{name} has no result: {reason}", stacklevel=4)
+        warnings.warn(f"{name} has no result: {reason}", stacklevel=5)
     return results, unscored
 
 
@@ -216,7 +280,7 @@ def _design(
     batches = as_labels(batch, genes.samples, "batch")
     conditions = conditions_of(genes.samples, groups, table, condition, batches)
     for warning in conditions.notes:
-        warnings.warn(warning, stacklevel=3)
+        warnings.warn(warning, stacklevel=4)
     return conditions, table.rows_for(genes.samples).traits if table else groups
 
 
@@ -252,16 +316,14 @@ def _are_cells(data: Any) -> bool:
     return is_anndata(data) or (isinstance(data, pd.DataFrame) and "cells" in data.attrs.get("preparation", {}))
 
 
-def _prepare_samples(genes: Expression, record: dict[str, Any], index: pd.Index) -> PreparedInput:
+def _sample_annotations(genes: Expression, record: Mapping[str, Any]) -> Annotations:
     depth_of = dict(zip(record.get("sample_names", []), record.get("depths") or [], strict=False))
     depths = [depth_of.get(name, np.nan) for name in genes.samples] if depth_of else None
-    annotations = Annotations(geo_sample_groups(genes, record), depths)
-    points, features = STEPS_BY_ITEMS["samples"].points(genes, record)
-    return PreparedInput("samples", index, points, features, annotations, partial(markers_of_samples, genes))
+    return Annotations(geo_sample_groups(genes, record), depths)
 
 
-def _prepare_cells(data: Any, options: Mapping[str, Any]) -> PreparedInput:
-    """A path or an AnnData object is prepared as the workflow does. A matrix is an embedding."""
+def _prepare_cells(data: Any, options: Mapping[str, Any]) -> tuple[Any, pd.Index, PreparedCells]:
+    """The source to read the cells from again, their names, and them. A matrix is an embedding."""
     source: Any
     if isinstance(data, str | os.PathLike):
         source, index = Path(data).expanduser().absolute(), None
@@ -270,13 +332,10 @@ def _prepare_cells(data: Any, options: Mapping[str, Any]) -> PreparedInput:
     else:
         frame = _embedding(data)
         source, index = Cells("data", list(map(str, frame.index)), {}, {"X_data": frame}), frame.index
-    prepared, record, annotations = prepare_cells(source, options)
-    for warning in record["warnings"]:
-        warnings.warn(warning, stacklevel=3)
-    index = pd.Index(prepared.items, name="item") if index is None else index
-    points, features = STEPS_BY_ITEMS["cells"].points(prepared, record)
-    markers = partial(markers_of_cells, source, options, record)
-    return PreparedInput("cells", index, points, features, annotations, markers)
+    prepared = prepare_cells(source, options)
+    for warning in prepared.record["warnings"]:
+        warnings.warn(warning, stacklevel=4)
+    return source, pd.Index(prepared.data.items, name="item") if index is None else index, prepared
 
 
 def _embedding(data: Any) -> pd.DataFrame:
@@ -289,12 +348,16 @@ def _embedding(data: Any) -> pd.DataFrame:
     return frame
 
 
-def _clusterings(prepared: PreparedInput, algorithms: Sequence[Algorithm], seed: int, threads: int) -> list[Clustering]:
+def _clusterings(
+    points: Points, algorithms: Sequence[Algorithm], named: Sequence[str] | None, seed: int, threads: int
+) -> list[Clustering]:
     def resample(algorithm: Algorithm) -> Sequence[Clustering]:
-        load_and_check_memory(algorithm, prepared.data, threads)
+        load_and_check_memory(algorithm, points.data, threads)
+        clusterer = SubsetClusterer(
+            algorithm.name, algorithm.plan, seed, threads, with_nulls=is_tested(algorithm, named)
+        )
         with one_thread():
-            clusterer = SubsetClusterer(algorithm.name, algorithm.plan, seed, threads)
-            return STEPS_BY_ITEMS[prepared.items].clusterings(clusterer, prepared.data.matrix)
+            return STEPS_BY_ITEMS[points.items].clusterings(clusterer, points)
 
     by_algorithm, _ = _try_each(algorithms, resample)
     return [clustering for clusterings in by_algorithm.values() for clustering in clusterings]

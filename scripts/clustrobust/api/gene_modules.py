@@ -1,18 +1,20 @@
-"""What `clustrobust.choose` returns for genes."""
+"""What `clustrobust.choose` and `clustrobust.grade` return for genes."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from clustrobust.api._arguments import as_constraints, as_gene_sets, as_sample_table
+from clustrobust.api._arguments import as_constraints, as_gene_sets, as_new_samples, as_sample_table
 from clustrobust.api._clustering import one_thread
 from clustrobust.api._display import Display
 from clustrobust.data.dataframe import as_frame, on_log_scale
 from clustrobust.data.expression import Expression
 from clustrobust.errors import InputError
+from clustrobust.io.given_clusters import GivenClusters
 from clustrobust.io.sample_table import Traits
 from clustrobust.runs import UNCLUSTERED
 from clustrobust.selection.constraints import Constraints
@@ -23,6 +25,7 @@ from clustrobust.selection.genes.steps import Scores
 from clustrobust.selection.genes.summary import explanation, headline, warnings_of
 from clustrobust.selection.genes.traits import associate
 from clustrobust.selection.genes.verdict import Evidence
+from clustrobust.selection.prediction import project_modules
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,25 +37,28 @@ class ScoredCandidates:
     traits: Traits
     scores: Scores
     evidence: Evidence
+    record: Mapping[str, Any]  # of the data's preparation, if there is one
 
-    def choice(self, constraints: Constraints) -> "Choice":
+    def choice(self, constraints: Constraints, given: GivenClusters | None = None) -> "Choice":
         with one_thread():
-            answer = self.scores.answer(self.evidence, constraints)
+            answer = (
+                self.scores.graded(given, self.evidence) if given else self.scores.answer(self.evidence, constraints)
+            )
         for warning in warnings_of(answer, self.scores.adjustment):
             warnings.warn(warning, stacklevel=3)
         return Choice(self, answer)
 
 
 class Choice:
-    """Gene modules, from `choose`. They are numbered from 1, largest first, as in the result files.
+    """Gene modules, from `choose` or `grade`. They are numbered from 1, largest first, as in the result files.
 
     Attributes
     ----------
     verdict : {"clusters", "no structure"}
     algorithm, run : str or None
         The candidate that the modules come from; None if there are none.
-    method : {"consensus", "single run", "components"} or None
-        Whether the modules are that candidate's consensus over resamples, its run on all samples, or components.
+    method : {"consensus", "single run", "components", "given"} or None
+        Whether the modules are that candidate's consensus over resamples, its run on all samples, components, or yours.
     labels : Series
         Each gene's module, or -1 for none. A gene in several has the one whose eigengene it follows most closely.
     members, clusters, eigengenes, candidates : DataFrame
@@ -129,6 +135,22 @@ class Choice:
             raise InputError(f"preservation: the two matrices share fewer than {FEWEST_SHARED} genes. Check their ids.")
         return table
 
+    def predict(self, new: Any) -> pd.DataFrame:
+        """Each module's eigengene in new samples, on the scale of `eigengenes`.
+
+        `new` is genes x samples as a DataFrame or a file, or one sample as a Series. Genes are matched by name, and at
+        least half of the modules' genes are needed. Unlogged values are transformed as the clustered data were.
+        """
+        data, record, adjustment = self._scored.data, self._scored.record, self._scored.scores.adjustment
+        with one_thread():
+            samples = as_new_samples(new, data, record)
+            table, notes = project_modules(
+                data, record, self._modules, samples, with_offsets=adjustment.has_removed_offsets
+            )
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return table
+
     def profiles(self, cluster: int) -> pd.DataFrame:
         """One module's standardised genes, for `plot.module_heat_map` and `plot.module_profile`."""
         if cluster not in self.clusters["cluster"].tolist():
@@ -150,7 +172,7 @@ class Choice:
 
     def _display(self) -> Display:
         footer = "See .labels, .members, .clusters, .eigengenes and .candidates; and .enrichment(gene_sets)."
-        table = self.clusters[["cluster", "size", "stability", "hubs"]]
+        table = self.clusters.filter(["cluster", "label", "size", "stability", "merge_with", "hubs"])
         if self._level != "chosen":
             title = f"The {self._level} level, from {self._answer.row(self._level)['source']}"
             return Display(title, [], table, footer)

@@ -17,7 +17,7 @@ from clustrobust.io.labels.values import parse_run
 from clustrobust.io.memberships import load_runs
 from clustrobust.runs import Run
 from clustrobust.store.columns import COLUMNS
-from clustrobust.store.dataframes import read_frame
+from clustrobust.store.dataframes import read_frame, with_categories
 from clustrobust.store.freshness import changed_sources
 from clustrobust.store.layout import GENE_LEVELS, LEVELS, STEPS, Layout, key, steps_for
 from clustrobust.store.publish import why_copy_is_stale, why_stale, writers
@@ -201,7 +201,8 @@ class Results:
                 for file in tables:
                     if flaw := why_copy_is_stale(self._layout, file, items):
                         raise InputError(f"{file} {flaw}. {RUN_AGAIN}")
-        return {file.stem: read_frame(file) for file in tables if file.exists()}
+        found = {file.stem: read_frame(file) for file in tables if file.exists()}
+        return {name: with_categories(table) if name == "obs" else table for name, table in found.items()}
 
     def settings(self, dataset: str, algorithm: str) -> pd.DataFrame:
         """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""

@@ -42,10 +42,10 @@ def finished(
     """Make the target, and keep the results folder locked while the caller reads it."""
     layout = Layout(out.resolve())
     request = read_request(layout, review=target == "review", **asked)
-    if target == "choose":
+    if target in ("choose", "grade"):
         given = [*asked["choose"], *(name for name in ("threshold", "layer", "embedding") if asked[name] is not None)]
         refuse_inapplicable(request.study.items, given, as_flag)
-        check_options(request.study)
+        check_options(request.study, grading=target == "grade")
         check_files(request.study)
     with occupied(request.study, request.inputs, also=[*request.files, layout.workflow_log]) as lock:
         earlier = request.files.snapshot()

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from clustrobust import __version__
-from clustrobust.cli.choose import choose
+from clustrobust.cli.assign import assign
+from clustrobust.cli.choose import choose, grade
 from clustrobust.cli.export import export
 from clustrobust.cli.inspect import inspect
 from clustrobust.cli.run import review, run, scorecard
@@ -25,7 +26,7 @@ class ShortErrors(click.Group):
 
 @click.group(
     cls=ShortErrors,
-    commands=[inspect, choose, run, review, score, export, scorecard],
+    commands=[inspect, choose, grade, assign, run, review, score, export, scorecard],
     context_settings={"max_content_width": 110},
 )
 @click.version_option(__version__)
@@ -35,6 +36,8 @@ def main() -> None:
     \b
     clustrobust inspect my.tsv                    how a file will be read, and what a study will cost
     clustrobust choose my.tsv --out modules       gene modules, from the algorithm and setting that do best
+    clustrobust grade my.tsv --clusters wgcna.csv --out graded   which of your own clusters to believe
+    clustrobust assign modules new.tsv --out new_eigengenes.tsv  an earlier answer, applied to new samples
     clustrobust run my.tsv GDS2267 --out study    eleven algorithms on your table and a GEO dataset
     clustrobust score labels.tsv                  robustness of runs that another tool made
     clustrobust export study my ward --out ward   the recommended clusters, for enrichment tools

@@ -40,8 +40,7 @@ WORKSHEET: Option = click.option(
 ENCODING: Option = click.option(
     "--encoding", metavar="NAME", help="The encoding of a text file, such as shift_jis.  [default: utf-8 or cp1252]"
 )
-# Each is a column of the dataset sheet.
-READ_OPTIONS: list[Option] = [
+FILE_OPTIONS: list[Option] = [
     click.option(
         "--samples",
         metavar="PATTERN",
@@ -62,11 +61,16 @@ READ_OPTIONS: list[Option] = [
         "--symbols", metavar="FILE|GPL", help="Gene symbols, from a table of ids and symbols or from a GEO platform."
     ),
     click.option("--transpose", flag_value="yes", default=None, help="The files have samples in rows."),
-    click.option(
-        "--transform",
-        type=type_of(SHEET_COLUMNS["transform"]),
-        help="log2p1 is for TPM and FPKM, and logcpm for counts; auto decides and says why.  [default: auto]",
-    ),
+]
+TRANSFORM: Option = click.option(
+    "--transform",
+    type=type_of(SHEET_COLUMNS["transform"]),
+    help="log2p1 is for TPM and FPKM, and logcpm for counts; auto decides and says why.  [default: auto]",
+)
+# Each is a column of the dataset sheet.
+READ_OPTIONS: list[Option] = [
+    *FILE_OPTIONS,
+    TRANSFORM,
     click.option(
         "--scale",
         type=type_of(SHEET_COLUMNS["scale"]),

@@ -19,13 +19,15 @@ from clustrobust.io.geo.accessions import is_accession, is_platform
 from clustrobust.io.patterns import to_cell
 from clustrobust.io.sample_table import label_file
 from clustrobust.io.single_cell.files import files_behind, locate, matrices_in
+from clustrobust.selection.constraints import CONSTRAINTS
 from clustrobust.store.freshness import is_current
 from clustrobust.store.layout import Layout
 from clustrobust.store.status import Status, checksums
 from clustrobust.study.config import PAPER_SHEET, Study, load_study, results_folder
 from clustrobust.study.datasets import ANNOTATIONS, GENERATED, claim_name
 
-NO_TAKE = ("take", "best")  # undoes an earlier --take
+ALL = "all"
+UNDOING = (("take", "best"), ("within", ALL))  # each undoes an earlier use of its flag
 LABELS = ("labels", "batch")
 
 
@@ -101,8 +103,8 @@ def read_request(
     content |= {name: value for name, value in flags.items() if value is not None}
     if graph is not None and isinstance(section := content.get("graph", {}), dict):
         content["graph"] = section | {"enabled": graph}
-    if choose and isinstance(section := content.get("choose", {}), dict):
-        content["choose"] = {key: value for key, value in {**section, **choose}.items() if (key, value) != NO_TAKE}
+    if choose is not None and isinstance(section := content.get("choose", {}), dict):
+        content["choose"] = _with_flags(section, choose)
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, files.sheet.name)
         if rows:
@@ -114,6 +116,29 @@ def read_request(
     given = [path for path in (config, Path(content["datasets"]).expanduser()) if path]
     users = [path for path in given if path.resolve() not in map(Path.resolve, files)]
     return Request(replace(study, layout=layout), files, _anchored(content, layout, Path.cwd()), sheet, users)
+
+
+def _with_flags(section: dict[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The config's `choose`, which the folder may have remembered, with the flags of `choose` or of `grade`.
+
+    Constraints always apply to the answer that is shown. So --within takes along those that picked the clustering which
+    its cluster is from, and `--within all` gives them back.
+    """
+    if "clusters" in flags:
+        return {key: value for key, value in section.items() if key not in (*CONSTRAINTS, "within")} | dict(flags)
+    if "clusters" in section and flags.get("within", ALL) != ALL:
+        raise InputError("--within divides a cluster from choose, but this folder is from grade. Run choose first.")
+    section = {key: value for key, value in section.items() if key != "clusters"}
+    if "within" in flags and (earlier := section.pop("within", None)):
+        section = {key: value for key, value in section.items() if key not in CONSTRAINTS}
+        section |= (
+            {key: value for key, value in earlier.items() if key != "cluster"} if isinstance(earlier, dict) else {}
+        )
+    section = {key: value for key, value in {**section, **flags}.items() if (key, value) not in UNDOING}
+    if "within" in flags and "within" in section:
+        picking = {key: section.pop(key) for key in ("take", "min_modules", "max_modules") if key in section}
+        section["within"] = {"cluster": section["within"], **picking}
+    return section
 
 
 def _earlier_request(layout: Layout, files: Files) -> tuple[dict[str, Any], list[list[Any]]]:
@@ -132,7 +157,7 @@ def _earlier_request(layout: Layout, files: Files) -> tuple[dict[str, Any], list
         return str(place)
 
     choose, rows = config.get("choose", {}), []
-    choose |= {key: moved(choose[key]) for key in ANNOTATIONS if key in choose}
+    choose |= {key: moved(choose[key]) for key in (*ANNOTATIONS, "clusters") if key in choose}
     choose |= {key: list(map(moved, choose[key])) for key in LABELS if key in choose}
     config["datasets"], config["geo"]["cache"] = moved(config["datasets"]), moved(config["geo"]["cache"])
     if Path(config["datasets"]) == files.sheet:
@@ -245,4 +270,6 @@ def _anchored(content: dict[str, Any], layout: Layout, directory: Path) -> dict[
     choose = absolute(content.get("choose", {}), ANNOTATIONS)
     for key in choose.keys() & LABELS:
         choose[key] = list(map(file_or_column, [choose[key]] if isinstance(choose[key], str) else choose[key]))
+    if "clusters" in choose:
+        choose["clusters"] = file_or_column(choose["clusters"])
     return absolute(content, ("datasets", "plugin_folder")) | {"results": ".", "geo": geo, "choose": choose}

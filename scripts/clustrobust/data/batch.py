@@ -76,6 +76,25 @@ class BatchModel:
         return int(np.linalg.matrix_rank(np.hstack([self._condition_design, self._batch_design])))
 
 
+def cluster_association(clusters: Ints, levels: Sequence[str]) -> Floats:
+    """For each cluster: 0 if its batches are mixed as in all the data, up to chance, and 1 if it has only one batch.
+
+    It is the Kullback-Leibler divergence of the cluster's mixture from the whole's, as a share of the cross-entropy.
+    `clusters` has a number from 0, or -1, for each sample or cell.
+    """
+    inside = np.flatnonzero(clusters >= 0)
+    names, batches = np.unique(np.asarray(levels)[inside], return_inverse=True)
+    counts = np.zeros((clusters.max() + 1, len(names)))
+    if len(names) < 2:
+        return np.full(len(counts), np.nan)
+    np.add.at(counts, (clusters[inside], batches), 1)
+    sizes, overall = counts.sum(axis=1), counts.sum(axis=0) / len(inside)
+    cross_entropy = -counts @ np.log(overall) / sizes
+    entropy = -np.sum(counts * np.log(np.maximum(counts, 1) / sizes[:, None]), axis=1) / sizes
+    by_chance = (len(names) - 1) * (1 / sizes - 1 / len(inside)) / 2
+    return np.clip(1 - entropy / np.maximum(cross_entropy - by_chance, 1e-12), 0, 1) * (cross_entropy > by_chance)
+
+
 def _indicators(levels: Sequence[str]) -> Floats:
     """Samples x levels, with 1 where the sample has the level."""
     return np.equal.outer(levels, np.unique(levels)).astype(float)

@@ -57,7 +57,7 @@ def on_log_scale(frame: pd.DataFrame) -> tuple[Expression, dict[str, Any]]:
     if record:
         return genes, record
     summary = ValueSummary.of(genes.matrix)
-    if summary.minimum < 0 or not (summary.looks_linear or (summary.all_whole and summary.maximum > 1)):
+    if not summary.is_unlogged:
         if summary.looks_linear:
             warnings.warn(
                 "The values do not look log-transformed, but some are negative, so they are clustered as they are. To "

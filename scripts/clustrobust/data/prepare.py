@@ -1,7 +1,7 @@
 """Preparing a bulk expression file for clustering: read, transform, filter and scale, and record what was done."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.data.missing import usable_rows
 from clustrobust.data.normalize import TRANSFORMS, apply_transform, choose_transform
 from clustrobust.data.sample_effects import size_factors
-from clustrobust.data.value_summary import column_sums
+from clustrobust.data.value_summary import ValueSummary, column_sums
 from clustrobust.errors import InputError
 from clustrobust.io.notes import listing
 from clustrobust.io.patterns import Patterns, excepting, flags
@@ -107,6 +107,33 @@ def prepare(
         **_source_metadata(source),
     }
     return Expression(source.items, source.symbols, source.samples, rows, matrix, min_samples, filtered_out), record
+
+
+def new_samples(
+    path: Path, source: Source, transform: str, reference: Expression, record: Mapping[str, Any]
+) -> Expression:
+    """Every gene of a file, unfiltered, on the scale of the `reference`, which `prepare` gave with the `record`.
+
+    With `auto`, unlogged values get the reference's transform, since a few samples may not show which one suits them.
+    """
+    _infinities_to_missing(path, source)
+    earlier = record.get("transform", "none")
+    if transform == "auto" and earlier != "none":
+        transform = earlier if _is_on_scale_before(earlier, source.matrix, reference.matrix) else "none"
+    elif (
+        transform == "auto"
+        and ValueSummary.of(source.matrix).is_unlogged <= ValueSummary.of(reference.matrix).is_unlogged
+    ):
+        transform = "none"
+    apply_transform(path, source, choose_transform(path, source, transform).transform, None)
+    return Expression(source.items, source.symbols, source.samples, np.arange(len(source.items)), source.matrix, 1)
+
+
+def _is_on_scale_before(transform: str, new: Floats, transformed: Floats) -> bool:
+    """Whether the new values still need the transform. Ratios may be small, but their logarithms go below zero."""
+    summary = ValueSummary.of(new)
+    are_ratios = transform == "log2" and summary.minimum >= 0 > np.nanpercentile(transformed, 10)
+    return summary.is_unlogged or summary.looks_linear or bool(are_ratios)
 
 
 def minimum_samples(path: Path | str, samples: int, requested: int | None) -> int:

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,9 +48,11 @@ from clustrobust.io.source import ReadOptions
 from clustrobust.io.spreadsheet_cells import plain_number
 from clustrobust.io.table.headings import plain
 
-_FEWEST_CELLS = 50
+FEWEST_CELLS = 50
 _FEWEST_GENES = 4
 _LOW_DEPTH = 50  # counts in the median cell, below which empty droplets are suspected
+# A droplet is empty if it has fewer counts than this, and also under this share of a typical cell's.
+_EMPTY_COUNTS, _EMPTY_SHARE = 100, 0.1
 
 _VARIABLE_GENES = 2000
 _FEWEST_CELLS_PER_GENE = 3  # in which a gene must be detected
@@ -94,6 +97,7 @@ class _Coordinates(NamedTuple):
     description: str  # of the steps, for the user
     scale: str | None  # of the layer
     depths: Floats | None
+    totals: Floats | None = None  # of each cell in the layer, even if they are not depths
 
 
 def prepare_cells(source: Any, options: Mapping[str, Any]) -> PreparedCells:
@@ -111,7 +115,10 @@ def prepare_cells(source: Any, options: Mapping[str, Any]) -> PreparedCells:
     empty = np.setdiff1d(np.arange(len(cells.barcodes)), found.rows).tolist()
     symbols = [""] * len(cells.barcodes)
     min_samples = min(MIN_SIZE, len(found.names))
-    filtered_out = {"it has no counts": empty}
+    droplets = [cell for cell in empty if found.totals is not None and found.totals[cell] > 0]
+    filtered_out = {"it has no counts": np.setdiff1d(empty, droplets).tolist()}
+    if droplets:
+        filtered_out["it has so few counts that it is probably an empty droplet"] = droplets
     data = Expression(cells.barcodes, symbols, found.names, found.rows, found.matrix, min_samples, filtered_out)
     record = {
         "items": len(cells.barcodes),
@@ -158,6 +165,15 @@ def opened(source: Any, options: Mapping[str, Any]) -> Iterator[Cells]:
         yield cells
 
 
+@contextmanager
+def reopened(source: Any, options: Mapping[str, Any], record: Mapping[str, Any]) -> Iterator[tuple[Cells, Layer]]:
+    """The cells that `prepare_cells` gave this record of, and their layer."""
+    with opened(source, options) as cells:
+        if len(cells.barcodes) != record["items"]:
+            raise InputError(f"{cells.place} has changed since its cells were clustered. Run choose again.")
+        yield cells, cells.layers[record["cells"]["layer"]]
+
+
 def _check_barcodes(cells: Cells) -> None:
     if repeated := [barcode for barcode, count in Counter(cells.barcodes).items() if count > 1]:
         raise InputError(
@@ -176,10 +192,10 @@ def _note_other_features(cells: Cells, layer: Layer) -> None:
 
 
 def _require_cells(cells: Cells, count: int, what: str) -> None:
-    if count < _FEWEST_CELLS:
+    if count < FEWEST_CELLS:
         raise InputError(
             f"{cells.place} has too few {what} to build a nearest-neighbour graph: {count}, and at least "
-            f"{_FEWEST_CELLS} are needed. To cluster so few, save a table with genes in rows, and give --items samples."
+            f"{FEWEST_CELLS} are needed. To cluster so few, save a table with genes in rows, and give --items samples."
         )
 
 
@@ -292,23 +308,52 @@ def _from_embedding(cells: Cells, name: str, layer: Layer | None) -> _Coordinate
 def _from_layer(cells: Cells, layer: Layer, options: Mapping[str, Any]) -> _Coordinates:
     detected_scale, totals = summarize_layer(cells, layer)
     scale = _scale_to_use(cells, layer, detected_scale, options)
-    rows = np.arange(len(totals)) if scale == SCALED else np.flatnonzero(totals > 0)
+    rows: Ints = np.arange(len(totals)) if scale == SCALED else np.flatnonzero(totals > 0)
     _require_cells(cells, len(rows), "cells with counts")
-    genes = _variable_genes(layer, scale, len(rows), options.get("top") or _VARIABLE_GENES)
-    if len(genes) < _FEWEST_GENES:
-        raise InputError(f"{cells.place}: only {len(genes)} genes vary, and at least {_FEWEST_GENES} are needed.")
-    median = np.median(totals[rows])
-    if scale == COUNTS and median < _LOW_DEPTH:
+    if scale == COUNTS:
+        rows = _without_empty_droplets(cells, totals, rows)
+    matrix, description = _components(cells, layer, scale, rows, options)
+    names = [f"PC{at + 1}" for at in range(matrix.shape[1])]
+    has_depths = scale in UNLOGGED and not are_equal_totals(totals[rows])
+    return _Coordinates(rows, matrix, names, description, scale, totals if has_depths else None, totals)
+
+
+def components_among(
+    source: Any, options: Mapping[str, Any], record: Mapping[str, Any], rows: Ints
+) -> tuple[Floats, str]:
+    """The principal components of some cells alone, and the steps in words. `record` is that of `prepare_cells`."""
+    with reopened(source, options, record) as (cells, layer):
+        return _components(cells, layer, record["cells"]["layer_scale"], rows, options)
+
+
+def _without_empty_droplets(cells: Cells, totals: Floats, rows: Ints) -> Ints:
+    """The typical cell is that of the median count, and not the median cell, as most droplets may be empty."""
+    ascending = np.sort(totals)
+    typical = ascending[np.searchsorted(np.cumsum(ascending), ascending.sum() / 2)]
+    least = min(_EMPTY_COUNTS, np.ceil(_EMPTY_SHARE * typical))
+    kept = rows[totals[rows] >= least]
+    _require_cells(cells, len(kept), f"cells with at least {least:.0f} counts")
+    if len(kept) < len(rows):
+        cells.notes.warn(
+            f"Barcodes with under {least:.0f} counts were left out as empty droplets, {len(rows) - len(kept):,} in "
+            f"all. A typical cell has {typical:,.0f}."
+        )
+    if (median := np.median(totals[kept])) < _LOW_DEPTH:
         cells.notes.warn(
             f"The median cell has only {median:,.0f} counts. If empty droplets are among the cells, give Cell Ranger's "
             "filtered matrix and not its raw one."
         )
-    matrix = _principal_components(layer, scale, rows, genes)
-    steps = _STEPS_BY_SCALE[scale].format(layer.name)
-    description = f"{steps}; {matrix.shape[1]} principal components of {len(genes):,} genes"
-    names = [f"PC{at + 1}" for at in range(matrix.shape[1])]
-    has_depths = scale in UNLOGGED and not are_equal_totals(totals[rows])
-    return _Coordinates(rows, matrix, names, description, scale, totals if has_depths else None)
+    return kept
+
+
+def _components(cells: Cells, layer: Layer, scale: str, rows: Ints, options: Mapping[str, Any]) -> tuple[Floats, str]:
+    if len(rows) < len(cells.barcodes):
+        layer = replace(layer, rows=rows)
+    genes = _variable_genes(layer, scale, len(rows), options.get("top") or _VARIABLE_GENES)
+    if len(genes) < _FEWEST_GENES:
+        raise InputError(f"{cells.place}: only {len(genes)} genes vary, and at least {_FEWEST_GENES} are needed.")
+    matrix, steps = _principal_components(layer, scale, genes), _STEPS_BY_SCALE[scale].format(layer.name)
+    return matrix, f"{steps}; {matrix.shape[1]} principal components of {len(genes):,} genes"
 
 
 def _scale_to_use(cells: Cells, layer: Layer, detected: str, options: Mapping[str, Any]) -> str:
@@ -358,13 +403,11 @@ def _variable_genes(layer: Layer, scale: str, cell_count: int, top: int) -> Ints
     return np.sort(genes[np.argsort(-z_scores.to_numpy(), kind="stable")[:top]])
 
 
-def _principal_components(layer: Layer, scale: str, rows: Ints, genes: Ints) -> Floats:
+def _principal_components(layer: Layer, scale: str, genes: Ints) -> Floats:
     """PCA of the log values of these genes, each standardised and clipped. A scaled matrix is used as it is."""
     from sklearn.decomposition import PCA  # slow to import, and not needed when the cells are reread for markers
 
     matrix = vstack([block[:, genes] for block in log_blocks(layer, scale)], format="csr")
-    if len(rows) < matrix.shape[0]:
-        matrix = matrix[rows]
     if scale != SCALED:
         _standardize_genes(matrix)
     count = min(_COMPONENTS, min(matrix.shape) - 1)

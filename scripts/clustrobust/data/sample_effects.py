@@ -3,13 +3,15 @@
 Each of them makes unrelated genes look correlated. All matrices are genes x samples.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust._utils.text import is_or_are
 from clustrobust.data.missing import unit_rows
+from clustrobust.io.notes import listing
 
 FEWEST_GENES = 100  # with fewer, an effect on all genes cannot be told from a module
 QUIET_SHARE = 1 / 3  # of the genes, those that vary least; size factors and offsets are estimated from them
@@ -82,6 +84,15 @@ def offsets(matrix: Floats) -> Floats | None:
 class Outliers(NamedTuple):
     samples: Ints
     ratios: Floats  # of each one's variation to the median sample's
+
+    def describe(self, names: Sequence[str]) -> str:
+        """`names` are those of all the samples."""
+        found = [names[sample] for sample in self.samples]
+        kind, ratio = ("an outlier", "") if len(found) == 1 else ("outliers", "up to ")
+        return (
+            f"{listing(found, 20)} {is_or_are(len(found))} {kind}, with {ratio}{self.ratios.max():.1f} times the "
+            "variation of a typical sample, most of which no other sample shares."
+        )
 
     def scaled_down(self, matrix: Floats) -> Floats:
         """A copy in which they are drawn towards the mean of the other samples, until they vary as those do.

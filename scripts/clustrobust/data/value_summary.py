@@ -72,6 +72,11 @@ class ValueSummary:
         has_wide_range = self.maximum - self.minimum > _LINEAR_RANGE and self.lower_quartile > 0
         return self.percentile_99 > _LINEAR_LEVEL or has_wide_range
 
+    @property
+    def is_unlogged(self) -> bool:
+        """Whether they are plainly counts or other linear values."""
+        return self.minimum >= 0 and (self.looks_linear or (self.all_whole and self.maximum > 1))
+
     @cached_property
     def all_whole(self) -> bool:
         return np.array_equal(self.values, np.round(self.values))

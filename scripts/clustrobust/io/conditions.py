@@ -18,7 +18,7 @@ from clustrobust.io.sample_headings import (
     is_bookkeeping_heading,
     is_design_heading,
 )
-from clustrobust.io.sample_table import Named, SampleTable, Traits, has_words, is_blank, label_file, read_sample_table
+from clustrobust.io.sample_table import Named, SampleTable, Traits, has_words, is_blank, table_named
 
 _NO_REPLICATES = "none"  # in place of a column's name
 _HEADINGS = ("condition", "group")
@@ -85,18 +85,14 @@ def _batch_columns(
     columns = {} if batch else {name: table.columns[name] for name in table.headed(_BATCH)}
     notes = []
     for given in batch:
-        if isinstance(given, SampleTable):
-            file = given
-        elif path := label_file(given):
-            file = read_sample_table(path)
-        else:
-            columns |= _named_batch(given, [table, SampleTable("", groups)])
+        if (file := table_named(given)) is None:
+            columns |= _named_batch(str(given), [table, SampleTable("", groups)])
             continue
         rows = file.rows_for(samples, title="the table of batches")
-        for name in [name for name in file.headed(_BATCH) if name in rows.traits] or rows.traits:
+        for name in file.batch_columns(rows.traits):
             columns[f"{name} {len(columns) + 1}" if name in columns else name] = rows.traits[name]
         notes += rows.notes
-    levels = {name: _levels(cells) for name, cells in columns.items()}
+    levels = {name: levels_of(cells) for name, cells in columns.items()}
     return {name: cells for name, cells in levels.items() if len(set(cells)) > 1}, notes
 
 
@@ -189,11 +185,11 @@ def _is_replicate_number(cell: str) -> bool:
 
 
 def _is_factor(cells: Sequence[str]) -> bool:
-    levels = _levels(cells)
+    levels = levels_of(cells)
     return len(set(levels)) > 1 and _mostly_replicated(levels)
 
 
-def _levels(cells: Sequence[str]) -> list[str]:
+def levels_of(cells: Sequence[str]) -> list[str]:
     """One spelling for each level. Case is ignored, except between short levels that both recur, such as AA and Aa."""
     commonest: dict[str, str] = {}
     levels = {}
@@ -205,7 +201,7 @@ def _levels(cells: Sequence[str]) -> list[str]:
 
 
 def _combined(columns: Traits) -> list[str]:
-    rows = zip(*map(_levels, columns.values()), strict=True)
+    rows = zip(*map(levels_of, columns.values()), strict=True)
     return ["\t".join(row) if any(row) else "" for row in rows]
 
 

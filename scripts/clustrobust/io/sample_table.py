@@ -7,7 +7,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count, takewhile
 from pathlib import Path
@@ -81,6 +81,10 @@ class SampleTable:
         wanted = plain_text(heading).casefold()
         alike = [name for name in self.columns if wanted == plain_text(without_channel(name)).casefold()]
         return [name for name in self.renamed.get(heading, alike[:1]) if name in self.columns]
+
+    def batch_columns(self, among: Collection[str]) -> list[str]:
+        """In a table of batches: its column `batch`, or else all of those."""
+        return [name for name in self.headed("batch") if name in among] or list(among)
 
     def naming_columns(self) -> list[str]:
         """The columns that could hold the samples' names. Numbers must be the first that differ, or be headed so."""
@@ -343,9 +347,10 @@ Named = str | SampleTable  # a column's name or a file's, or a table that is at 
 class Label(NamedTuple):
     name: str
     cells: list[str]  # one for each sample or cell
-    is_batch: bool
+    is_batch: bool  # by the user's word, or by its heading
     is_named: bool = True  # by the user. Other labels must stay out of the report, which people pass on.
     notes: Sequence[str] = ()  # on how its file was matched to the samples or cells
+    is_named_batch: bool = False  # only such a batch is corrected for
 
 
 def gather_labels(
@@ -354,14 +359,16 @@ def gather_labels(
     """All columns of the given files, and those of the dataset's `traits` that are named or are headed as a batch."""
     found: dict[str, Label] = {}
     headings: dict[str, str] = {}  # by the label's name, which also has its origin if another label has that heading
-    for origin, label in _named_labels(items, traits, labels, batches):
+    flagged = [*(("--labels", given) for given in labels), *(("--batch", given) for given in batches)]
+    for _, origin, label in _named_labels(items, traits, flagged):
         numbered = (f"{label.name} ({origin} {number})" for number in count(2))
         names = chain([label.name, f"{label.name} ({origin})"], numbered)
         same = (name for name, other in found.items() if other.cells == label.cells and headings[name] == label.name)
         name = next(same, None) or next(name for name in names if name not in found)
         earlier = found.get(name, label)
-        is_batch = label.is_batch or earlier.is_batch or is_batch_heading(label.name)
-        found[name] = Label(name, label.cells, is_batch, notes=[*earlier.notes, *label.notes])
+        is_named_batch = label.is_named_batch or earlier.is_named_batch
+        is_batch = is_named_batch or is_batch_heading(label.name)
+        found[name] = Label(name, label.cells, is_batch, True, [*earlier.notes, *label.notes], is_named_batch)
         headings[name] = label.name
     unnamed = (name for name in traits if is_batch_heading(name) and name not in found)
     return [*found.values(), *(Label(name, traits[name], is_batch=True, is_named=False) for name in unnamed)]
@@ -373,26 +380,37 @@ def label_file(given: str) -> Path | None:
     return path if os.path.isfile(path) else None  # noqa: PTH113 (a name that is too long for a file is no error)
 
 
+def table_named(given: Named) -> SampleTable | None:
+    """The table itself, or the one in the file of that name; None for the name of a column."""
+    if isinstance(given, SampleTable):
+        return given
+    return read_sample_table(path) if (path := label_file(given)) else None
+
+
+def columns_named(
+    flag: str, given: Named, items: Sequence[str], traits: Traits, tables: Sequence[Named]
+) -> list[Label]:
+    """All columns of a table; or those with a heading, first in the `tables` and then among the data's `traits`."""
+    flagged = [*(("--labels", table) for table in tables), (flag, given)]
+    return [label for source, _, label in _named_labels(items, traits, flagged) if source == flag]
+
+
 def _named_labels(
-    items: Sequence[str], traits: Traits, labels: Sequence[Named], batches: Sequence[Named]
-) -> Iterator[tuple[str, Label]]:
-    """Each label, and its origin. A column's name stands for all columns of that name, in the files and the data."""
-    flagged = [*(("--labels", given) for given in labels), *(("--batch", given) for given in batches)]
+    items: Sequence[str], traits: Traits, flagged: Sequence[tuple[str, Named]]
+) -> Iterator[tuple[str, str, Label]]:
+    """Each label's flag, its origin, and itself. A heading stands for all such columns, in the files and the data."""
     tables, named = [], []
     for flag, given in flagged:
-        if isinstance(given, SampleTable):
-            table = given
-        elif path := label_file(given):
-            table = read_sample_table(path)
-        else:
-            named.append((flag, given))
+        if (table := table_named(given)) is None:
+            named.append((flag, str(given)))
             continue
         origin = Path(table.place).name
         rows = table.rows_for(items, partial=True, title=repr(origin))
         filled = {name: cells for name, cells in rows.traits.items() if any(table.columns.get(name, cells))}
         tables.append((origin, replace(table, columns=filled)))
+        batches = table.batch_columns(filled) if flag == "--batch" else []
         for name, cells in filled.items():
-            yield origin, Label(name, cells, flag == "--batch", notes=rows.notes)
+            yield flag, origin, Label(name, cells, name in batches, notes=rows.notes, is_named_batch=name in batches)
     tables.append(("own", SampleTable("", traits)))
     for flag, heading in named:
         found = [(origin, name, table) for origin, table in tables for name in table.headed(heading)]
@@ -400,5 +418,6 @@ def _named_labels(
             columns = list(dict.fromkeys(name for _, table in tables for name in table.columns))
             hint = f"The columns are {listing(columns, 20)}." if columns else "The data have no such columns."
             raise InputError(f"{flag} {heading} is neither a file nor a column. {hint}")
+        is_batch = flag == "--batch"
         for origin, name, table in found:
-            yield origin, Label(name, table.columns[name], flag == "--batch")
+            yield flag, origin, Label(name, table.columns[name], is_batch, is_named_batch=is_batch)

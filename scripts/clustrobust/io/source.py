@@ -25,6 +25,7 @@ class ReadOptions:
     missing: Sequence[str] = ()
     transpose: bool = False
     decimal: str | None = None
+    may_be_one_sample: bool = False  # not the user's: it is so for new samples, which need no correlations
 
     @classmethod
     def of(cls, samples: Sequence[str] | None, drop_rows: Sequence[str] | None, **others: Any) -> "ReadOptions":

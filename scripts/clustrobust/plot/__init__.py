@@ -18,6 +18,8 @@ _MODULES = {
     "module_heat_map": "modules",
     "module_profile": "modules",
     "evidence": "clusters",
+    "silhouettes": "clusters",
+    "survival": "clusters",
     "consensus": "clusters",
     "cluster_tree": "clusters",
 }

@@ -1,4 +1,4 @@
-"""Plots for `choose` on samples and cells: the evidence for each k, the consensus matrix and the cluster tree."""
+"""Plots for `choose` on samples and cells: the candidates, the consensus matrix, survival and the cluster tree."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from clustrobust.errors import InputError
 from clustrobust.plot.colours import BACKGROUND, BLUE, DARK_BLUE, GREY, INK, PALE_BLUE, PALE_ORANGE, RULE, VERMILION
 from clustrobust.plot.inputs import checked, numbers_of
 from clustrobust.plot.style import MARKERS, axes_for, literal, name_ticks
-from clustrobust.selection.verdicts import GRADES, SIGNIFICANT, grade
+from clustrobust.selection.verdicts import GRADES, SIGNIFICANT, STABLE, grade
 
 MOST_NAMES, MOST_NUMBERED = 40, 32
 FILLS = dict(zip(GRADES, (BLUE, PALE_BLUE, "white"), strict=True)) | {"": RULE}  # blank if not resampled
@@ -38,6 +38,7 @@ def evidence(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     Axes
     """
     rows = checked(frame, "candidates", "algorithm run score p", level="", clusters=None)
+    rows = rows[rows.score.notna()]  # the others were not compared with random data
     asked = pd.to_numeric(rows.run.str.extract(r"^(?:k|n_clusters)=(\d+)$")[0])
     rows = rows.assign(k=asked.fillna(rows.clusters))
     ax = axes_for(ax, 7, 4)
@@ -47,12 +48,78 @@ def evidence(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.plot(curve.k, curve.score, f"{marker}-", color=colour, mfc="white", label=literal(f" {name}"), ms=5, lw=0.9)
         significant = curve[curve.p < SIGNIFICANT]
         ax.plot(significant.k, significant.score, marker, color=colour, ms=5)
-    for row in rows[rows.level != ""].to_dict("records"):
-        ax.scatter(row["k"], row["score"], 150, facecolor="none", edgecolor=INK, zorder=3)
-        ax.annotate(row["level"], (row["k"], row["score"]), (0, 9), textcoords="offset points", ha="center", color=INK)
+    _mark_levels(ax, rows, "k", "score")
     ax.plot([], [], "o", color=GREY, ms=5, label=f" filled: p < {SIGNIFICANT}")
     ax.set(xlabel="Number of clusters requested (k)", ylabel="Evidence (0 = no better than random data)", ymargin=0.12)
+    _finish_candidates(ax)
+    return ax
+
+
+def silhouettes(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """How well separated each candidate's clusters of samples are, against their number.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The ``candidates`` table of samples, with the columns ``algorithm``, ``clusters``, ``silhouette`` and
+        ``stability``. A filled marker means that all clusters are stable. Candidates with a ``level`` are labelled.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+    """
+    rows = checked(frame, "candidates", "algorithm clusters silhouette stability", level="", score=0)
+    ax = axes_for(ax, 7, 4)
+    is_untested = rows.score.isna()  # these come last, so that colours are as in `evidence`
+    for number, ((_, name), part) in enumerate(rows.groupby([is_untested, "algorithm"])):
+        colour, marker = colormaps["tab10"](number % 10), MARKERS[number % len(MARKERS)]
+        ax.plot(part.clusters, part.silhouette, marker, color=colour, mfc="none", label=literal(f" {name}"), ms=5)
+        stable = part[part.stability >= STABLE]
+        ax.plot(stable.clusters, stable.silhouette, marker, color=colour, ms=5)
+    _mark_levels(ax, rows, "clusters", "silhouette")
+    ax.plot([], [], "o", color=GREY, ms=5, label=" filled: all stable")
+    ax.set(xlabel="Number of clusters", ylabel="Mean silhouette", ymargin=0.15)
+    _finish_candidates(ax)
+    return ax
+
+
+def _mark_levels(ax: Axes, rows: pd.DataFrame, x: str, y: str) -> None:
+    for row in rows[rows.level != ""].to_dict("records"):
+        ax.scatter(row[x], row[y], 150, facecolor="none", edgecolor=INK, zorder=3)
+        ax.annotate(row["level"], (row[x], row[y]), (0, 9), textcoords="offset points", ha="center", color=INK)
+
+
+def _finish_candidates(ax: Axes) -> None:
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def survival(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The Kaplan-Meier curve of each cluster of samples. A tick marks a censored time.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The ``survival`` table, with the columns ``cluster``, ``time``, ``at_risk``, ``censored`` and ``survival``.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+    """
+    rows = checked(frame, "survival", "cluster time at_risk censored survival")
+    ax = axes_for(ax, 7, 4)
+    for number, (cluster, curve) in enumerate(rows.groupby("cluster")):
+        colour, dashes = colormaps["tab10"](number % 10), ("-", "--", ":")[number // 10 % 3]
+        label = f"cluster {cluster:.0f} (n = {curve.at_risk.max():.0f})"
+        ax.step([0, *curve.time], [1, *curve.survival], dashes, where="post", color=colour, label=label, lw=1.2)
+        censored = curve[curve.censored > 0]
+        ax.plot(censored.time, censored.survival, "|", color=colour, ms=6)
+    ax.set(xlabel="Time", ylabel="Share without the event", xlim=(0, None), ylim=(0, 1.03))
     ax.spines[["top", "right"]].set_visible(False)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax
@@ -94,7 +161,7 @@ def consensus(frame: pd.DataFrame, clusters: pd.Series | None = None, *, ax: Axe
 
 
 def cluster_tree(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """How clusters of cells split as the resolution rises.
+    """How clusters of cells split from one candidate to the next.
 
     A circle's area shows the cluster's size, and its fill shows the stability grade.
 

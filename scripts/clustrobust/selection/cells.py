@@ -1,134 +1,154 @@
-"""Choosing clusters of cells: the finest clustering whose clusters are all stable and well separated.
+"""Choosing clusters of cells: divide them too finely, and merge the pieces that are not separated.
 
 `cell_clusterings` measures one algorithm's candidates, and `judge_cells` gives the verdict on all of them. Stability
-alone is not enough, because a continuous cloud of cells can be cut in the same place every time. `separations`
-therefore measures how far apart the clusters lie.
+alone is not enough, because a continuous cloud of cells can be cut in the same place every time. The answer is
+therefore a *merged* candidate, such as `separation=5`, whose clusters were merged until they were that many standard
+deviations apart. The algorithm's plain runs are candidates too, for `--take`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import squareform
 
 from clustrobust._utils.arrays import Floats, Ints
-from clustrobust._utils.text import counted
-from clustrobust.algorithms import leiden
-from clustrobust.algorithms.leiden.sweep import communities
-from clustrobust.graph.neighbours import nearest, nearest_among, neighbour_graph
+from clustrobust.algorithms.candidates import MERGED_RUNS
 from clustrobust.parallel import ordered_map
-from clustrobust.runs import largest_first
+from clustrobust.runs import UNCLUSTERED, largest_first
+from clustrobust.selection.clusterer import Resampler, SubsetClusterer
 from clustrobust.selection.clusters import Clustering, Verdict, cluster_table, rank_candidates
-from clustrobust.selection.resampling import SubsetClusterer, cluster_stability, draws_of, over_all_items, rerun_seed
-from clustrobust.selection.verdicts import STABLE
+from clustrobust.selection.points import Points, on_sphere
+from clustrobust.selection.resampling import cluster_stability, contingency, draws_of, over_all_items
+from clustrobust.selection.separation import merged, separations
+from clustrobust.selection.verdicts import DISSOLVED, STABLE
 
 DRAWS = 20  # resamples
-FEWER_DRAWS = 10  # to save time, when there are more than MANY_CELLS
-MANY_CELLS = 20_000
-SPARE_NEIGHBOURS = 10  # beyond twice as many as are needed, so that hardly any cell has too few in a resample
+# To save time above MANY_CELLS: the resamples of the merged candidates, and those of the plain runs.
+MANY_CELLS, FEWER_DRAWS, FEWEST_DRAWS = 20_000, 10, 5
+RARE_SIZES = range(4, 16)  # of the groups that are too small for a graph of 15 neighbours to tell apart
 
 # Separations, in standard deviations. Even the two halves of a uniform cloud are only 3.46 apart.
 WELL_SEPARATED = 5
+AFTER_HARMONY = 4.5  # in place of that, since Harmony also draws similar cell types together
 SEPARATED = 4
 NEARLY_SEPARATED = 3.5
-MAX_SEPARATION = 1000  # for clusters with no spread
-CELLS_PER_DIMENSION = 4  # with fewer cells, some direction separates any two sets
 
 _ONE_POPULATION = "For comparison, cutting one continuous population in two gives a distance of about 3."
-
-Recluster = Callable[[Ints, int, list[str]], Ints]  # `SubsetClusterer.recluster`, with the matrix already given
 
 
 @dataclass(frozen=True, eq=False)
 class CellClustering(Clustering):
     separation: Floats  # of each cluster
     closest: Ints  # each cluster's closest other, or -1
+    aim: float  # the separation that is asked of the answer
 
     def cluster_columns(self) -> dict[str, Any]:
-        return {"separation": self.separation, "closest": pd.arrays.IntegerArray(self.closest + 1, self.closest < 0)}
+        return separation_columns(self.separation, self.closest)
 
 
-def cell_clusterings(clusterer: SubsetClusterer, points: Floats) -> list[CellClustering]:
-    """One algorithm's clusters at each setting. A run with one cluster is not resampled, and has no stability."""
-    clusterer = clusterer.fitted(len(points))
+def separation_columns(separation: Floats, closest: Ints) -> dict[str, Any]:
+    return {"separation": separation, "closest": pd.arrays.IntegerArray(closest + 1, closest < 0)}
+
+
+def cell_clusterings(clusterer: SubsetClusterer, points: Points) -> list[CellClustering]:
+    """One algorithm's merged candidates, coarsest first, and its plain runs. A run of one cluster is not resampled."""
+    matrix = points.coordinates
+    clusterer = clusterer.fitted(len(matrix))
     clusterer.progress("clustering all cells")
-    if clusterer.plan.sweep == leiden.METHOD.sweep and not clusterer.plan.others:
-        labels_by_run, recluster = _by_leiden(clusterer, points)
-    else:
-        labels_by_run, recluster = _by_any_algorithm(clusterer, points)
+    resampler = Resampler(clusterer, on_sphere(matrix) if clusterer.is_leiden else matrix)
+    labels_by_run = {run: largest_first(labels) for run, labels in resampler.cluster().items()}
+    finest = max(reversed(labels_by_run), key=lambda run: labels_by_run[run].max())
+    plain = [finest, *(run for run, labels in labels_by_run.items() if labels.max() > 0 and run != finest)]
+    pieces = with_rare_groups(labels_by_run[finest], resampler.neighbours(np.arange(len(matrix))))
 
-    draws = draws_of(len(points), FEWER_DRAWS if len(points) > MANY_CELLS else DRAWS, clusterer.seed)
-    runs = [run for run, labels in labels_by_run.items() if labels.max() > 0]
-    reruns = {}
-    if runs:
-        by_draw = []
-        numbers = range(len(draws))
-        for rerun in ordered_map(lambda draw: recluster(draws[draw], draw, runs), numbers, clusterer.safe_threads):
-            by_draw.append(rerun.astype(np.int32))
-            clusterer.progress(f"resample {len(by_draw)} of {len(draws)}")
-        reruns = dict(zip(runs, over_all_items(by_draw, draws, len(points)), strict=True))
+    counts = (FEWER_DRAWS, FEWEST_DRAWS) if len(matrix) > MANY_CELLS else (DRAWS, DRAWS)
+    draws, plain_count = draws_of(len(matrix), counts[0], clusterer.seed), counts[1]
 
-    clusterings = []
-    for run, raw_labels in labels_by_run.items():
-        labels = largest_first(raw_labels)
-        stability, confidence = cluster_stability(labels, reruns.get(run, np.empty((0, len(points)), int)))
-        separation, closest = separations(points, labels)
+    def resample(draw: int) -> tuple[Ints, Ints]:
+        drawn = draws[draw]
+        labels = resampler.recluster(drawn, draw, plain if draw < plain_count else [finest])
+        drawn_pieces = with_rare_groups(labels[0], resampler.neighbours(drawn))
+        levels = list(merged(matrix[drawn], drawn_pieces, sorted(MERGED_RUNS.values())))
+        return labels.astype(np.int32), np.array(levels[::-1], np.int32)
+
+    by_draw = []
+    for result in ordered_map(resample, range(len(draws)), clusterer.safe_threads):
+        by_draw.append(result)
+        clusterer.progress(f"resample {len(by_draw)} of {len(draws)}")
+    of_plain, of_merged = zip(*by_draw, strict=True)
+    reruns = dict(zip(MERGED_RUNS, over_all_items(of_merged, draws, len(matrix)), strict=True))
+    labels_by_run = {run: majority_clusters(pieces, reruns[run]) for run in MERGED_RUNS} | labels_by_run
+    reruns |= zip(plain, over_all_items(of_plain[:plain_count], draws[:plain_count], len(matrix)), strict=True)
+
+    clusterings, aim = [], AFTER_HARMONY if points.removed_batches else WELL_SEPARATED
+    for run, labels in labels_by_run.items():
+        of_run = reruns.get(run, np.empty((0, len(matrix)), np.int32))
+        measures = cluster_stability(labels, of_run if labels.max() > 0 else of_run[:0])
         clusterings.append(
-            CellClustering(clusterer.name, run, labels, stability, confidence, len(draws), separation, closest)
+            CellClustering(clusterer.name, run, labels, *measures, of_run, *separations(matrix, labels), aim)
         )
     return clusterings
 
 
-def _by_any_algorithm(clusterer: SubsetClusterer, points: Floats) -> tuple[dict[str, Ints], Recluster]:
-    """Each run's labels for all cells, and a function that clusters a resample."""
-    return clusterer.cluster(points, clusterer.seed), partial(clusterer.recluster, points)
+def with_rare_groups(labels: Ints, neighbours: Ints) -> Ints:
+    """The labels, with a cluster of its own for each small group of cells whose nearest neighbours are each other."""
+    count = len(labels)
+    for nearest in (neighbours[:, : size - 1] for size in RARE_SIZES):
+        edges = np.ones(nearest.size), nearest.ravel(), np.arange(count + 1) * nearest.shape[1]
+        groups = connected_components(csr_array(edges, (count, count)), connection="strong")[1]
+        is_closed = np.bincount(groups, (groups[nearest] != groups[:, None]).any(axis=1)) == 0
+        is_rare = is_closed & (np.bincount(groups) <= RARE_SIZES[-1])
+        labels = np.where(is_rare[groups], labels.max() + 1 + groups, labels)
+    return largest_first(labels)
 
 
-def _by_leiden(clusterer: SubsetClusterer, points: Floats) -> tuple[dict[str, Ints], Recluster]:
-    """As `_by_any_algorithm`, but with one search for neighbours in place of one for each resample."""
-    plan = clusterer.plan
-    count, iterations = plan.options["neighbours"], plan.options["iterations"]
-    resolutions = {f"{plan.setting}={value}": value for value in plan.values}
-    neighbours = nearest(points, 2 * count + SPARE_NEIGHBOURS, clusterer.threads)
+def majority_clusters(pieces: Ints, reruns: Ints) -> Ints:
+    """Join the pieces that most resamples put together, and move each cell to the cluster that it is most often in.
 
-    def recluster(drawn: Ints, draw: int, runs: list[str]) -> Ints:
-        graph = neighbour_graph(nearest_among(points, neighbours, drawn, count))
-        seed = rerun_seed(clusterer.seed, draw)
-        return np.array([communities(graph, resolutions[run], iterations, seed) for run in runs])
+    A single merging would do, were it not that one chance merge can set off others. `reruns` is draws x cells.
+    """
+    if pieces.max() < 1:
+        return pieces
+    tables = [contingency(pieces, rerun) for rerun in reruns]
+    together = sum(table @ table.T for table in tables)
+    pairs = sum(np.outer(table.sum(axis=1), table.sum(axis=1)) for table in tables)
+    tree = linkage(1 - squareform(together / np.maximum(pairs, 1), checks=False), "average")
+    labels = np.append(fcluster(tree, 0.5, "distance") - 1, UNCLUSTERED)[pieces]
 
-    graph = neighbour_graph(neighbours[:, :count])
-    labels = ordered_map(
-        lambda value: communities(graph, value, iterations, clusterer.seed), plan.values, clusterer.threads
-    )
-    return dict(zip(resolutions, labels, strict=True)), recluster
+    votes = 1e-9 * (labels[:, None] == np.arange(labels.max() + 1))  # for a cell that no resample has
+    for rerun in reruns:
+        table = contingency(labels, rerun).T
+        votes[rerun >= 0] += (table / np.maximum(table.sum(axis=1, keepdims=True), 1))[rerun[rerun >= 0]]
+    return largest_first(np.where(labels < 0, UNCLUSTERED, votes.argmax(axis=1)))
 
 
 # The verdict.
 
 
 def judge_cells(clusterings: Sequence[CellClustering]) -> Verdict:
-    """Prefer the finest candidate whose clusters are all stable and well separated.
+    """Prefer the merged candidate whose threshold is nearest to the aim, among those that show structure.
 
-    Failing that, prefer the one with the highest score, which is the share of cells in stable, separated clusters.
+    To do so, its threshold must be at least SEPARATED, and two of its clusters must not dissolve in the resamples.
     """
-    table = pd.DataFrame(map(_candidate_row, clusterings))
-    is_clear = (table["stability"] >= STABLE) & (table["separation"] >= WELL_SEPARATED)
+    table, aim = pd.DataFrame(map(_candidate_row, clusterings)), clusterings[0].aim
+    thresholds = table["run"].map(MERGED_RUNS)
+    divides = pd.Series([np.count_nonzero(clustering.stability >= DISSOLVED) > 1 for clustering in clusterings])
+    shows_structure = divides & (thresholds >= SEPARATED)
+    nearness = -np.abs(np.log(thresholds / aim))  # missing for a plain run, which therefore comes last
     table = rank_candidates(
-        table,
-        table["clusters"].where(is_clear, 0),
-        table["score"],
-        table["stable_share"],
-        table["stability"].round(2),
-        table["separation"],
+        table, shows_structure, table["clusters"] > 1, nearness, table["score"], table["stable_share"]
     )
-    best, resamples = table.iloc[0].to_dict(), clusterings[0].resamples
-    if best["score"] > 0:
-        return Verdict(True, not is_clear.any(), _why(best, len(table), is_clear.any()), _evidence(best), table)
-    widest = max(clustering.separation[clustering.stability >= STABLE].max(initial=-1) for clustering in clusterings)
-    return Verdict(False, bool(widest >= NEARLY_SEPARATED), _why_not(widest, len(table), resamples), "", table)
+    if not shows_structure.any():
+        return Verdict(False, bool((divides & (thresholds >= NEARLY_SEPARATED)).any()), _why_not(), "", table)
+    best = table.iloc[0].to_dict()
+    borderline = MERGED_RUNS[best["run"]] < aim or best["stable_clusters"] < 2
+    return Verdict(True, borderline, _why(best, aim), _evidence(best), table)
 
 
 def _candidate_row(clustering: CellClustering) -> dict[str, Any]:
@@ -148,92 +168,44 @@ def _candidate_row(clustering: CellClustering) -> dict[str, Any]:
     }
 
 
-def _why(best: Mapping[Any, Any], count: int, is_clear: bool) -> str:
-    tried = f"{counted(count, 'candidate')} (algorithms and settings)"
-    aim = f"stable and well separated (at least {WELL_SEPARATED} standard deviations apart)"
-    if is_clear:
-        return f"Of {tried}, {best['candidate']} gives the most clusters while keeping all of them {aim}."
-    return (
-        f"Of {tried}, none gives clusters that are all {aim}. {best['candidate']} was chosen because it puts the most "
-        f"cells ({best['score']:.0%}) in stable clusters that are at least {SEPARATED} standard deviations from any "
-        "other."
+def _why(best: Mapping[Any, Any], aim: float) -> str:
+    threshold = MERGED_RUNS[best["run"]]
+    text = (
+        f"The cells were divided finely by {best['algorithm']}, and the closest clusters were merged until all were "
+        f"{threshold} standard deviations apart. The answer is what most resamples of the cells agree on."
     )
+    return text if threshold == aim else f"{text} At the usual distance of {aim}, no two clusters remain."
 
 
 def _evidence(best: Mapping[Any, Any]) -> str:
     return (
-        f"Its two closest clusters are {best['separation']:.1f} standard deviations apart. {_ONE_POPULATION} The "
-        f"lowest stability of any of its clusters is {best['stability']:.2f}, on a scale from 0 to 1."
+        f"The two closest clusters are {best['separation']:.1f} standard deviations apart. {_ONE_POPULATION} The "
+        f"lowest stability of any cluster is {best['stability']:.2f}, on a scale from 0 to 1."
     )
 
 
-def _why_not(widest: float, count: int, resamples: int) -> str:
-    """`widest` is the highest separation of any stable cluster, and negative if none is stable."""
-    if widest < 0:
-        return (
-            f"No stable cluster was found among {counted(count, 'candidate')}. Each either gives a single cluster, or "
-            f"gives clusters that do not reappear reliably when some cells are left out ({resamples} resamples)."
-        )
+def _why_not() -> str:
     return (
-        f"Some clusters are stable, but they are not separated. None is more than {widest:.1f} standard deviations "
-        f"from its closest neighbour, and {SEPARATED} are needed. {_ONE_POPULATION} The cells may form a gradient, "
-        "which you can still divide with --take."
+        f"The cells were divided finely, but no two groups of them are reliably {SEPARATED} standard deviations apart. "
+        f"{_ONE_POPULATION} The cells may form a gradient, which you can still divide with --take."
     )
-
-
-# Separation.
-
-
-class _Cloud(NamedTuple):
-    size: int
-    centre: Floats
-    scatter: Floats
-
-
-def separations(points: Floats, labels: Ints) -> tuple[Floats, Ints]:
-    """Each cluster's distance to its closest other, in standard deviations, and which that is. NaN if it is alone."""
-    clouds = [_cloud(points[labels == cluster]) for cluster in range(labels.max() + 1)]
-    if len(clouds) < 2:
-        return np.full(len(clouds), np.nan), np.full(len(clouds), -1)
-    distances = np.full((len(clouds), len(clouds)), np.inf)
-    for first, second in combinations(range(len(clouds)), 2):
-        distances[first, second] = distances[second, first] = _distance(clouds[first], clouds[second])
-    return distances.min(axis=1), distances.argmin(axis=1)
-
-
-def _cloud(points: Floats) -> _Cloud:
-    centred = points - points.mean(axis=0)
-    return _Cloud(len(points), points.mean(axis=0), centred.T @ centred)
-
-
-def _distance(first: _Cloud, second: _Cloud) -> float:
-    """Mahalanobis' distance between the centres under the pooled covariance, minus what chance adds to it.
-
-    One standard error is taken off too, since among many small clusters some seem far apart. The two halves of one
-    Gaussian are 2.65 apart, whatever its shape.
-    """
-    size, step, noise = first.size + second.size, first.centre - second.centre, 1 / first.size + 1 / second.size
-    variances, axes = np.linalg.eigh(first.scatter + second.scatter + np.outer(step, step) / noise)
-    dimensions = min(size // CELLS_PER_DIMENSION, int(np.sum(variances > 1e-12 * variances[-1])))
-    if not dimensions:
-        return 0.0
-    # From the share of the pair's scatter that lies between them, which stays defined if neither has any spread.
-    between = np.sum((step @ axes[:, -dimensions:]) ** 2 / variances[-dimensions:]) / noise
-    square = (size - dimensions - 3) * noise * between / max(1 - between, 1e-12) - dimensions * noise
-    distance = np.sqrt(np.clip(square, 0, MAX_SEPARATION**2))
-    return max(0, distance - np.sqrt(noise + distance**2 / (2 * (size - dimensions))))
 
 
 # The cluster tree: how clusters split from one setting to the next.
 
 
 def tree_of(clusterings: Sequence[Clustering], levels: Mapping[str, str]) -> pd.DataFrame:
-    """A row for each cluster of one algorithm's runs, in the order of its settings. `levels` is by candidate name."""
-    parts, previous = [], None
+    """A row for each cluster of one algorithm's candidates. The merged ones form one tree, and the plain runs another.
+
+    `levels` is by candidate name.
+    """
+    parts = []
+    previous: dict[bool, Clustering] = {}
     for clustering in clusterings:
-        table = cluster_table(clustering).join(_parents(clustering, previous))
+        is_merged = clustering.run in MERGED_RUNS
+        table = cluster_table(clustering).join(_parents(clustering, previous.get(is_merged)))
         parts.append(table.assign(run=clustering.run, level=levels.get(clustering.name, "")))
-        previous = clustering
+        previous[is_merged] = clustering
     tree = pd.concat(parts, ignore_index=True)
     return tree[["run", *tree.columns.drop("run")]]
 
@@ -243,8 +215,6 @@ def _parents(clustering: Clustering, previous: Clustering | None) -> pd.DataFram
     count = len(clustering.sizes)
     if previous is None or not len(previous.sizes):
         return pd.DataFrame({"parent": pd.array([None] * count, "Int64"), "from_parent": np.nan})
-    both = (clustering.labels >= 0) & (previous.labels >= 0)
-    shared = np.zeros((count, len(previous.sizes)))
-    np.add.at(shared, (clustering.labels[both], previous.labels[both]), 1)
+    shared = contingency(clustering.labels, previous.labels)
     parents = pd.arrays.IntegerArray(shared.argmax(axis=1) + 1, ~shared.any(axis=1))
     return pd.DataFrame({"parent": parents, "from_parent": shared.max(axis=1) / clustering.sizes})

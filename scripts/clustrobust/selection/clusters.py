@@ -4,7 +4,7 @@ A *level* is one of the clusterings that are reported: the chosen one, a coarser
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -14,20 +14,28 @@ import pandas as pd
 
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust._utils.text import counted, has_or_have, listed, was_or_were
+from clustrobust.data.batch import cluster_association
 from clustrobust.data.expression import Expression
 from clustrobust.errors import InputError
 from clustrobust.files import atomic
+from clustrobust.io.sample_table import Traits
 from clustrobust.runs import UNCLUSTERED
 from clustrobust.selection.constraints import Constraints, eligible, within_limits
+from clustrobust.selection.points import FEWEST_ITEMS, Points, Subset
 from clustrobust.selection.verdicts import (
     CLUSTERS,
+    GIVEN,
     GRADES,
     NO_STRUCTURE,
     NO_STRUCTURE_REASON,
+    NOT_GIVEN_REASON,
     OTHER_LEVELS,
     RESAMPLED_SHARE,
     STABLE,
     describe_grades,
+    describe_merges,
+    given_columns,
+    given_headline,
     grade,
 )
 
@@ -43,7 +51,11 @@ class Clustering:
     labels: Ints  # of the usable items: from 0 for the largest cluster, or UNCLUSTERED
     stability: Floats  # of each cluster
     confidence: Floats  # of each item
-    resamples: int
+    reruns: Ints  # draws x usable items: the labels in each resample
+
+    @property
+    def resamples(self) -> int:
+        return len(self.reruns)
 
     @property
     def name(self) -> str:
@@ -53,9 +65,30 @@ class Clustering:
     def sizes(self) -> Ints:
         return np.bincount(self.labels[self.labels >= 0])
 
+    @property
+    def grades(self) -> list[str]:
+        return list(map(grade, self.stability))
+
     def cluster_columns(self) -> dict[str, Any]:
         """Further columns for clusters.tsv."""
         return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Given(Clustering):
+    """The user's own clusters. Their `run` is the name of their column."""
+
+    names: list[str]
+    partners: Ints  # for each cluster, the one to merge it with, or -1
+    columns: Mapping[str, Any]  # those that a candidate has too
+    notes: list[str]
+
+    @property
+    def grades(self) -> list[str]:
+        return list(map(grade, self.stability, self.partners < 0))
+
+    def cluster_columns(self) -> dict[str, Any]:
+        return {**self.columns, **given_columns(self.names, self.partners)}
 
 
 class Verdict(NamedTuple):
@@ -97,12 +130,20 @@ def load_clusterings(path: Path, kind: type[Kind]) -> list[Kind]:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    items: str  # "samples" or "cells"
-    data: Expression
+    points: Points
+    batches: Traits  # named or not, each with a level for every sample or cell
     clusterings: Sequence[Clustering]
     verdict: Verdict
-    constraints: Constraints
     picked: dict[str, int]  # each level's position in `clusterings`; empty if there is no structure
+    given: Given | None = None  # in place of the picked levels
+
+    @property
+    def items(self) -> str:
+        return self.points.items
+
+    @property
+    def data(self) -> Expression:
+        return self.points.data
 
     @property
     def verdict_name(self) -> str:
@@ -111,9 +152,9 @@ class Answer:
     @property
     def levels(self) -> dict[str, Clustering]:
         """The chosen level is always there, and has no clusters if nothing was picked."""
-        count = len(self.data.rows)
-        nothing = Clustering("", "", np.full(count, UNCLUSTERED), np.empty(0), np.full(count, np.nan), 0)
-        return {"chosen": nothing} | {level: self.clusterings[position] for level, position in self.picked.items()}
+        labels, confidence = np.full(len(self.data.rows), UNCLUSTERED), np.full(len(self.data.rows), np.nan)
+        chosen = self.given or Clustering("", "", labels, np.empty(0), confidence, np.empty((0, len(labels)), int))
+        return {"chosen": chosen} | {level: self.clusterings[position] for level, position in self.picked.items()}
 
     @property
     def candidates(self) -> pd.DataFrame:
@@ -123,7 +164,7 @@ class Answer:
 
     def shown(self, level: str) -> Clustering:
         """The clustering to draw: that level or, if nothing was picked, the best candidate."""
-        return self.clusterings[self.picked.get(level, self.verdict.candidates.index[0])]
+        return self.given or self.clusterings[self.picked.get(level, self.verdict.candidates.index[0])]
 
     def verdict_row(self) -> dict[str, Any]:
         """The dataset's row of tables/choice.tsv."""
@@ -132,6 +173,8 @@ class Answer:
         if self.picked:
             (chosen,) = table.loc[[self.picked["chosen"]]].to_dict("records")
             row = {str(name): value for name, value in chosen.items()}
+        elif self.given:
+            row = {"algorithm": GIVEN, "run": self.given.run, "clusters": len(self.given.names), "method": GIVEN}
         if "p" in table:
             row["p"] = float(table["p"].min())
         return row | {"verdict": self.verdict_name, "borderline": "yes" if self.verdict.borderline else "no"}
@@ -142,11 +185,38 @@ class Answer:
         labels[self.data.rows] = clustering.labels
         return labels
 
+    def clusters(self, clustering: Clustering) -> pd.DataFrame:
+        """clusters.tsv. With several kinds of batch, a cluster's association is the highest of them."""
+        labels, table = self.labels(clustering), cluster_table(clustering)
+        associations = [cluster_association(labels, levels) for levels in self.batches.values()]
+        highest = np.fmax.reduce([np.full(len(table), np.nan), *associations])
+        position = list(table).index("label") if "label" in table else table.shape[1]
+        table.insert(position, "batch_association", highest)
+        return table
+
+    def subset(self, cluster: int | str, level: str = "chosen") -> Subset:
+        """The members of a cluster, to be divided. It is given by its number, or by the user's name for it."""
+        clustering = self.levels[level]
+        sizes, names = clustering.sizes, self.given.names if self.given else []
+        if not len(sizes):
+            raise InputError(f"--within: the {self.items} form no clusters, so there is none to divide.")
+        if isinstance(cluster, str) and cluster in names:
+            cluster = names.index(cluster) + 1
+        if str(cluster) not in map(str, range(1, len(sizes) + 1)):
+            raise InputError(f"--within: there is no cluster {cluster!r}. They are numbered from 1 to {len(sizes)}.")
+        rows = self.data.rows[clustering.labels == int(cluster) - 1]
+        if len(rows) < FEWEST_ITEMS[self.items]:
+            raise InputError(
+                f"--within: cluster {cluster} has {len(rows)} {self.items}, and dividing it needs at least "
+                f"{FEWEST_ITEMS[self.items]}. Look at the finer level instead."
+            )
+        return Subset(rows, f"cluster {cluster} of {clustering.name}")
+
     def members(self, clustering: Clustering) -> pd.DataFrame:
         """members.tsv, with the same columns as for genes, of which `symbol` and `sign` are blank."""
         reasons = self.data.filter_reasons()
         unclustered = "an outlier, in no cluster" if self.picked else NO_STRUCTURE_REASON
-        reasons[self.data.rows[clustering.labels < 0]] = unclustered
+        reasons[self.data.rows[clustering.labels < 0]] = NOT_GIVEN_REASON if self.given else unclustered
         columns = {"cluster": self._numbers(clustering), "sign": np.nan, "confidence": self._confidence(clustering)}
         return pd.DataFrame({"item": self.data.items, "symbol": "", **columns, "reason": reasons.tolist()})
 
@@ -172,19 +242,13 @@ class Answer:
         return pd.Series(clustering.confidence, self.data.rows).reindex(range(len(self.data.items))).to_numpy()
 
 
-def build_answer(
-    items: str, data: Expression, clusterings: Sequence[Clustering], verdict: Verdict, constraints: Constraints
-) -> Answer:
-    return Answer(items, data, clusterings, verdict, constraints, pick(verdict, constraints))
-
-
 def cluster_table(clustering: Clustering) -> pd.DataFrame:
     numbers = np.arange(len(clustering.sizes))
     columns = {
         "cluster": numbers + 1,
         "size": clustering.sizes,
         "stability": clustering.stability,
-        "grade": list(map(grade, clustering.stability)),
+        "grade": clustering.grades,
         "confidence": pd.Series(clustering.confidence).groupby(clustering.labels).mean().reindex(numbers).to_numpy(),
     }
     return pd.DataFrame(columns | clustering.cluster_columns())
@@ -217,16 +281,56 @@ def pick(verdict: Verdict, constraints: Constraints) -> dict[str, int]:
 
 def headline(answer: Answer) -> str:
     chosen = answer.levels["chosen"]
+    if answer.given:
+        return given_headline(chosen.grades, "cluster", answer.verdict.has_clusters)
     borderline = " (borderline)" if answer.verdict.borderline else ""
+    within = f" within {answer.points.within}" if answer.points.within else ""
     if answer.verdict.has_clusters:
-        return f"{counted(len(chosen.sizes), 'cluster')} of {answer.items}{borderline}, from {chosen.name}"
+        return f"{counted(len(chosen.sizes), 'cluster')} of {answer.items}{within}{borderline}, from {chosen.name}"
     if answer.picked:
-        return f"no structure{borderline}; the clusters of {chosen.name} are given as requested"
-    return f"no structure{borderline}"
+        return f"no structure{within}{borderline}; the clusters of {chosen.name} are given as requested"
+    return f"no structure{within}{borderline}"
 
 
-def explanation(answer: Answer, features: str) -> Iterator[tuple[str, str]]:
-    """Each line's heading and its sentences. `features` says in words what the items were clustered on."""
+def explanation(answer: Answer) -> Iterator[tuple[str, str]]:
+    """Each line's heading and its sentences."""
+    levels = answer.levels
+    yield from _describe_grading(answer) if answer.given else _describe_choice(answer)
+    yield "Input", _describe_input(answer)
+    if answer.points.done:
+        yield "Adjusted", " ".join(answer.points.done)
+    if answer.picked or answer.given:
+        yield "Clusters", _describe_clusters(answer)
+        if _measured_grades(levels["chosen"]):
+            yield "Confidence", _describe_confidence(levels["chosen"], answer.items)
+    if answer.given:
+        yield "Merge", describe_merges(answer.given.names, answer.given.partners, "cluster")
+    for level, comparison in OTHER_LEVELS.items() if answer.picked else ():
+        if level in levels:
+            yield level.capitalize(), f"For {comparison} clusters, see {_describe_candidate(levels[level])}."
+        else:
+            yield level.capitalize(), f"No useful candidate has {comparison} clusters."
+    yield from (("Warning", text) for text in warnings_of(answer))
+
+
+def warnings_of(answer: Answer) -> list[str]:
+    return [*answer.points.warnings, *(answer.given.notes if answer.given else ())]
+
+
+def _describe_grading(answer: Answer) -> Iterator[tuple[str, str]]:
+    best = answer.verdict.candidates.iloc[0]
+    method = (
+        f"The {answer.items} were resampled and clustered again with {counted(len(answer.clusterings), 'candidate')} "
+        "(algorithms and settings). Each of your clusters is judged by the candidate that gives it back best."
+    )
+    yield "Why", method
+    if answer.verdict.has_clusters:
+        yield "Evidence", f"`choose` itself finds {counted(best['clusters'], 'cluster')}, with {best['candidate']}."
+    else:
+        yield "Evidence", f"`choose` itself finds no structure. {answer.verdict.why}"
+
+
+def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:
     verdict, levels = answer.verdict, answer.levels
     yield "Why", verdict.why
     if verdict.evidence:
@@ -237,23 +341,11 @@ def explanation(answer: Answer, features: str) -> Iterator[tuple[str, str]]:
         yield "Caution", "The data came close to passing the test, so more data may show clusters."
     if answer.picked and answer.picked["chosen"] != verdict.candidates.index[0]:
         yield "Taken", f"The results are those of {levels['chosen'].name}, the best candidate that your options allow."
-    yield "Input", _describe_input(answer, features)
-    if not answer.picked:
-        return
-
-    yield "Clusters", _describe_clusters(levels["chosen"], answer.items)
-    if _measured_grades(levels["chosen"]):
-        yield "Confidence", _describe_confidence(levels["chosen"], answer.items)
-    for level, comparison in OTHER_LEVELS.items():
-        if level in levels:
-            yield level.capitalize(), f"For {comparison} clusters, see {_describe_candidate(levels[level])}."
-        else:
-            yield level.capitalize(), f"No useful candidate has {comparison} clusters."
 
 
-def _describe_input(answer: Answer, features: str) -> str:
+def _describe_input(answer: Answer) -> str:
     noun = answer.items.removesuffix("s")
-    text = f"{counted(len(answer.data.rows), noun)} were clustered on {features}."
+    text = f"{counted(len(answer.data.rows), noun)} were clustered on {answer.points.features}."
     for reason, filtered in answer.data.filtered_out.items():
         if len(filtered) == 1:
             text += f" Another {noun} was filtered out, because {reason}."
@@ -262,14 +354,15 @@ def _describe_input(answer: Answer, features: str) -> str:
     return text
 
 
-def _describe_clusters(clustering: Clustering, items: str) -> str:
+def _describe_clusters(answer: Answer) -> str:
+    clustering, items = answer.levels["chosen"], answer.items
     if grades := _measured_grades(clustering):
         resampled = f"{1 - RESAMPLED_SHARE:.0%} of the {items} are left out"
         text = describe_grades(grades, "cluster", resampled, clustering.resamples)
     else:
         text = "Stability and confidence were not measured, because there is only one cluster."
     if outliers := int(np.count_nonzero(clustering.labels < 0)):
-        noun = f"outlying {items.removesuffix('s')}"
+        noun = items.removesuffix("s") if answer.given else f"outlying {items.removesuffix('s')}"
         text += f" {counted(outliers, noun)} {was_or_were(outliers)} put in no cluster."
     return text
 
@@ -292,4 +385,4 @@ def _describe_candidate(clustering: Clustering) -> str:
 
 
 def _measured_grades(clustering: Clustering) -> list[str]:
-    return [grade(stability) for stability in clustering.stability if not np.isnan(stability)]
+    return list(filter(None, clustering.grades))

@@ -1,7 +1,7 @@
 """Comparing clusters of samples or cells with known labels: diagnoses, cell types, batches and sequencing depth.
 
 A label is either *groups* or *measurements*. Both get an *association* with the clusters, which is 0 by chance and at
-most 1. The labels play no part in the choice.
+most 1, and a p-value. The labels play no part in the choice.
 """
 
 import re
@@ -13,17 +13,20 @@ import pandas as pd
 
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust._utils.text import counted, listed
+from clustrobust.io.conditions import levels_of
 from clustrobust.io.labels.values import plain_label
 from clustrobust.io.notes import listing
-from clustrobust.io.sample_table import Annotations, Label, is_blank
+from clustrobust.io.sample_table import Annotations, Label, Traits, is_blank
 from clustrobust.io.spreadsheet_cells import is_number, look_alike, plain_number
 
 STRONG_ASSOCIATION = 0.5  # from here, the clusters are said to mainly follow a label
 DEPTH = "sequencing depth"
 FEW_VALUES, MANY_VALUES = 10, 50  # numbers with few values are groups, and those with many are measurements
 MOST_NAMED = 6  # labels, in the summary
-AGREEMENT_COLUMNS = ("label", "kind", "items", "adjusted_rand", "association")
+PERMUTATIONS, MOST_PERMUTED = 9999, 2000  # random tables; and the most cells of a table for which they are drawn
+AGREEMENT_COLUMNS = ("label", "kind", "items", "adjusted_rand", "association", "p")
 CROSSTAB_COLUMNS = ("label", "group", "cluster", "items")
+_CORRECT = "To correct for a batch, name it with --batch."
 
 
 class Comparison(NamedTuple):
@@ -31,10 +34,14 @@ class Comparison(NamedTuple):
     crosstab: pd.DataFrame
     summary: str  # blank if there is nothing to say
     warnings: list[str]
+    suspects: list[str]  # the columns that look like batches, and were not corrected for
 
     def lines(self) -> list[tuple[str, str]]:
         """Each line's heading and its sentences."""
         lines = [("Labels", self.summary)] if self.summary else []
+        if self.suspects:
+            text = f"Some columns look like batches, and were not corrected for: {listing(self.suspects)}. {_CORRECT}"
+            lines.append(("Batch", text))
         return lines + [("Warning", text) for text in self.warnings]
 
 
@@ -62,7 +69,15 @@ def compare(clusters: Ints, labels: Sequence[Label], annotations: Annotations) -
     agreement = pd.DataFrame(rows, columns=list(AGREEMENT_COLUMNS))
     crosstab = pd.DataFrame(counts, columns=list(CROSSTAB_COLUMNS))
     summary = _summary(rows, labels, int(is_clustered.sum())) if clusters.max() > 0 else ""
-    return Comparison(agreement, crosstab, summary, [*warnings, *_technical_warnings(rows, labels)])
+    suspects = [name for name in batch_levels(labels) if name not in batch_levels(labels, named_only=True)]
+    return Comparison(agreement, crosstab, summary, [*warnings, *_technical_warnings(rows, labels)], suspects)
+
+
+def batch_levels(labels: Sequence[Label], *, named_only: bool = False) -> Traits:
+    """The batches among the labels, with one spelling for each level. A blank is a level too."""
+    batches = (label for label in labels if label.is_named_batch or (label.is_batch and not named_only))
+    levels = {label.name: levels_of(spelt_alike(label.cells).fillna("").tolist()) for label in batches}
+    return {name: cells for name, cells in levels.items() if len(set(cells)) > 1}
 
 
 def public_lines(
@@ -110,17 +125,31 @@ def _of_groups(name: str, values: pd.Series, clusters: Ints) -> dict[str, Any]:
         return row
     groups = pd.factorize(values)[0]
     association = adjusted_mutual_info_score(groups, clusters, average_method="min")
-    return row | {"adjusted_rand": adjusted_rand_score(groups, clusters), "association": association}
+    p = _independence(pd.crosstab(groups, clusters).to_numpy())
+    return row | {"adjusted_rand": adjusted_rand_score(groups, clusters), "association": association, "p": p}
+
+
+def _independence(counts: Ints) -> float:
+    """The p-value of Pearson's chi-squared test. If a count is expected to be under 5, it comes from random tables."""
+    from scipy.stats import MonteCarloMethod, chi2_contingency  # slow to import
+
+    test = chi2_contingency(counts, correction=False)
+    if test.expected_freq.min() < 5 and counts.size <= MOST_PERMUTED:
+        method = MonteCarloMethod(PERMUTATIONS, batch=1000, rng=np.random.default_rng(0))
+        test = chi2_contingency(counts, correction=False, method=method)
+    return float(test.pvalue)
 
 
 def _of_measurements(name: str, values: Floats, clusters: Ints) -> dict[str, Any]:
     """The association is the share of the ranks' variance that the clusters explain, beyond chance."""
+    from scipy.stats import kruskal  # slow to import
+
     ranks = pd.Series(values).rank().dropna()
     row, groups = {"label": name, "kind": "measurements", "items": len(ranks)}, ranks.groupby(clusters[ranks.index])
     if not 1 < groups.ngroups < len(ranks) or not ranks.var():
         return row
     within = ((ranks - groups.transform("mean")) ** 2).sum() / (len(ranks) - groups.ngroups)
-    return row | {"association": 1 - within / ranks.var()}
+    return row | {"association": 1 - within / ranks.var(), "p": float(kruskal(*(part for _, part in groups)).pvalue)}
 
 
 def _is_followed(row: dict[str, Any]) -> bool:
@@ -138,10 +167,8 @@ def _technical_warnings(rows: Sequence[dict[str, Any]], labels: Sequence[Label])
                 "in the amount of RNA. Check that their markers make sense."
             )
         elif labels[position].is_batch:
-            yield (
-                f"The clusters mainly follow the batch {row['label']!r} {strength}, so they may be a batch effect. "
-                "Unless the batches differ in their biology, correct for them and run choose again."
-            )
+            text = f"The clusters mainly follow the batch {row['label']!r} {strength}, so they may be a batch effect."
+            yield text if labels[position].is_named_batch else f"{text} {_CORRECT}"
 
 
 def _summary(rows: Sequence[dict[str, Any]], labels: Sequence[Label], clustered: int) -> str:
@@ -167,7 +194,7 @@ def _describe_association(row: dict[str, Any], clustered: int) -> str:
     details = []
     if "adjusted_rand" in row:
         details.append(f"adjusted Rand index {row['adjusted_rand']:z.2f}")
+    details.append(f"p = {row['p']:.2g}" if row["p"] >= 0.001 else "p < 0.001")
     if row["items"] < clustered:
         details.append(f"label known for {row['items']:,} of {clustered:,}")
-    text = f"{row['association']:z.2f} with {name}"
-    return f"{text} ({'; '.join(details)})" if details else text
+    return f"{row['association']:z.2f} with {name} ({'; '.join(details)})"

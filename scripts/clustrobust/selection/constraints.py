@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clustrobust._utils.schema import load_schema, unknown
 from clustrobust._utils.text import listed
@@ -16,9 +16,13 @@ MIN_MODULE_SIZE = load_schema("config")["properties"]["choose"]["properties"]["m
 
 APPLIES_TO = {
     **dict.fromkeys(("gene_sets", "condition", "threshold", "min_size", "max_size"), ("genes",)),
-    "labels": ("samples", "cells"),
+    **dict.fromkeys(("labels", "within"), ("samples", "cells")),
+    "survival": ("samples",),
     **dict.fromkeys(("layer", "embedding"), ("cells",)),
 }
+
+
+CONSTRAINTS = ("take", "min_modules", "max_modules", "min_size", "max_size")
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,15 @@ def refuse_inapplicable(items: str, options: Iterable[str], spelt: Callable[[str
     if name == "labels":
         raise InputError(f"{problem}. For {items}, use {spelt('sample_table')}.")
     raise InputError(f"{problem}, but {items} are being clustered. Leave it out.")
+
+
+def survival_columns(given: Any) -> list[str]:
+    """The headings of the time and the event, from a pair or from "TIME,EVENT"."""
+    columns = [name.strip() for name in given.split(",")] if isinstance(given, str) else given
+    is_pair = isinstance(columns, list | tuple) and all(isinstance(name, str) and name for name in columns)
+    if not is_pair or len(set(columns)) != 2 or len(columns) != 2:
+        raise InputError("--survival needs the names of two columns, the time and then the event, such as months,dead.")
+    return list(columns)
 
 
 def require_cells_as_items(items: str) -> None:

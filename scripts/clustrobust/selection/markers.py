@@ -12,8 +12,8 @@ from clustrobust._utils.text import listed
 from clustrobust.data.expression import Expression
 from clustrobust.data.missing import fill_missing
 from clustrobust.data.normalize_cells import log_blocks
-from clustrobust.data.prepare_cells import opened
-from clustrobust.errors import InputError
+from clustrobust.data.prepare_cells import reopened
+from clustrobust.selection.points import Points
 
 MOST_MARKERS = 50  # of a cluster
 GENES_NAMED, CLUSTERS_NAMED = 3, 12  # in the summary
@@ -26,10 +26,14 @@ class Genes(NamedTuple):
     blocks: Iterable[Any]  # all items x genes on a log scale, a few items at a time
 
 
-def markers_of_samples(genes: Expression, levels: Mapping[str, Ints]) -> dict[str, pd.DataFrame]:
+def markers_of_samples(genes: Expression, points: Points, levels: Mapping[str, Ints]) -> dict[str, pd.DataFrame]:
     """Markers are sought among all usable genes, and not only those that the samples were clustered on."""
-    ids, symbols = ([names[row] for row in genes.rows] for names in (genes.items, genes.symbols))
-    return find_markers(Genes(ids, symbols, [fill_missing(genes.matrix).T]), levels)
+    matrix = genes.matrix[:, points.data.rows]
+    is_measured = ~np.isnan(matrix).all(axis=1)
+    matrix = points.batch_model.without_batches(matrix[is_measured]) if points.removed_batches else matrix[is_measured]
+    ids, symbols = ([names[row] for row in genes.rows[is_measured]] for names in (genes.items, genes.symbols))
+    clustered = {level: labels[points.data.rows] for level, labels in levels.items()}
+    return find_markers(Genes(ids, symbols, [fill_missing(matrix).T]), clustered)
 
 
 def markers_of_cells(
@@ -38,10 +42,7 @@ def markers_of_cells(
     """`record` is that of `prepare_cells(source, options)`. A file that has only an embedding has no markers."""
     if not record["cells"]["layer"] or all(labels.max() < 1 for labels in levels.values()):
         return {}
-    with opened(source, options) as cells:
-        if len(cells.barcodes) != record["items"]:
-            raise InputError(f"{cells.place} has changed since its cells were clustered. Run choose again.")
-        layer = cells.layers[record["cells"]["layer"]]
+    with reopened(source, options, record) as (_, layer):
         ids, symbols = ([names[gene] for gene in layer.genes] for names in (layer.ids, layer.symbols))
         return find_markers(Genes(ids, symbols, log_blocks(layer, record["cells"]["layer_scale"])), levels)
 

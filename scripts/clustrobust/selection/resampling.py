@@ -4,17 +4,11 @@ A resample, or *draw*, leaves out a fifth of the items (samples or cells). For g
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from clustrobust._utils.arrays import Floats, Ints
-from clustrobust.algorithms.plan import Plan, fit_values
-from clustrobust.algorithms.running import run_plan
-from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.parallel import generator
-from clustrobust.runs import UNCLUSTERED
 from clustrobust.selection.verdicts import RESAMPLED_SHARE
 
 ABSENT = -2  # the label of an item that was not drawn
@@ -31,43 +25,6 @@ def rerun_seed(seed: int, resample: int) -> int:
     return int(generator(seed, "rerun", resample).integers(2**31))
 
 
-@dataclass(frozen=True)
-class SubsetClusterer:
-    """Runs one algorithm on all samples or cells, or on a resample of them."""
-
-    name: str
-    plan: Plan
-    seed: int
-    threads: int = 1
-    plugin_folder: Path = Path()
-    progress: Progress = no_progress
-
-    @property
-    def safe_threads(self) -> int:
-        """The threads for running resamples in parallel. A plug-in may not be thread-safe."""
-        return 1 if self.plan.plugin else self.threads
-
-    def fitted(self, item_count: int) -> "SubsetClusterer":
-        """A copy with only the values that a resample can take, so that all resamples have the same runs."""
-        plan = self.plan
-        if not plan.counts_clusters:
-            return self
-        values, _ = fit_values(plan.setting, plan.values, int(RESAMPLED_SHARE * item_count), scalable=plan.scalable)
-        return replace(self, plan=replace(plan, values=values, scalable=False))
-
-    def cluster(self, matrix: Floats, seed: int) -> dict[str, Ints]:
-        """Each run's labels."""
-        min_values = min(FEWEST_SHARED_SAMPLES, matrix.shape[1])
-        data = Expression([""] * len(matrix), [], [], np.arange(len(matrix)), matrix, min_values)
-        swept = run_plan(self.plan, data, seed=seed, plugin_folder=self.plugin_folder)
-        return {run.name: run.labels for run in swept.runs}
-
-    def recluster(self, matrix: Floats, drawn: Ints, draw: int, runs: list[str]) -> Ints:
-        """The labels of one resample, as runs x drawn items. A run that cannot be made on them has no clusters."""
-        labels = self.cluster(matrix[drawn], rerun_seed(self.seed, draw))
-        return np.array([labels.get(run, np.full(len(drawn), UNCLUSTERED)) for run in runs])
-
-
 def draws_of(item_count: int, draws: int, seed: int) -> Ints:
     """A row for each draw, with its items in ascending order and none twice. All algorithms get the same draws."""
     random, size = generator(seed, "draws"), int(RESAMPLED_SHARE * item_count)
@@ -82,6 +39,13 @@ def over_all_items(labels: Sequence[Ints], draws: Ints, item_count: int) -> Ints
     return reruns
 
 
+def contingency(first: Ints, second: Ints) -> Floats:
+    """How many items each cluster of `first` shares with each of `second`. There is always a column."""
+    shape, both = (first.max() + 1, max(second.max(), 0) + 1), (first >= 0) & (second >= 0)
+    pairs = first[both].astype(np.int64) * shape[1] + second[both]
+    return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+
+
 def cluster_stability(labels: Ints, reruns: Ints) -> tuple[Floats, Floats]:
     """Each cluster's stability and each item's confidence, over the reruns (draws x items) that have it.
 
@@ -91,14 +55,12 @@ def cluster_stability(labels: Ints, reruns: Ints) -> tuple[Floats, Floats]:
     count = labels.max() + 1
     best_jaccard, stays = np.full((len(reruns), count), np.nan), np.full(reruns.shape, np.nan)
     for draw, rerun in enumerate(reruns):
-        members = np.flatnonzero((rerun != ABSENT) & (labels >= 0))
-        old, new, new_count = labels[members], rerun[members], max(rerun.max(), 0) + 1
-        sizes, new_sizes = np.bincount(old, minlength=count), np.bincount(rerun[rerun >= 0], minlength=new_count)
-        pairs = (old * new_count + new)[new >= 0]  # each member's two clusters, as one number
-        shared = np.bincount(pairs, minlength=count * new_count).reshape(count, new_count)
+        members, shared = np.flatnonzero((rerun != ABSENT) & (labels >= 0)), contingency(labels, rerun)
+        sizes = np.bincount(labels[members], minlength=count)
+        new_sizes = np.bincount(rerun[rerun >= 0], minlength=shared.shape[1])
         jaccard = shared / np.maximum(sizes[:, None] + new_sizes - shared, 1)
         best_jaccard[draw, sizes > 0] = jaccard.max(axis=1)[sizes > 0]
-        stays[draw, members] = new == jaccard.argmax(axis=1)[old]
+        stays[draw, members] = rerun[members] == jaccard.argmax(axis=1)[labels[members]]
     return _column_means(best_jaccard), _column_means(stays)
 
 

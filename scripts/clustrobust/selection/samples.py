@@ -1,14 +1,12 @@
 """Choosing clusters of samples by consensus clustering (Monti et al. 2003), tested against null data.
 
-`sample_points` selects the genes, `sample_clusterings` measures one algorithm's candidates, and `judge_samples` gives
-the verdict on all of them. A *null* is a random dataset with the same covariance as the data, but no clusters. *PAC* is
-the proportion of ambiguous pairs of samples, which are neither nearly always nor hardly ever in the same cluster.
+`sample_clusterings` measures one algorithm's candidates, and `judge_samples` gives the verdict on all of them. A *null*
+is a random dataset with the same covariance as the data, but no clusters. *PAC* is the proportion of ambiguous pairs of
+samples, which are neither nearly always nor hardly ever in the same cluster.
 """
 
-import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,74 +16,26 @@ from scipy.spatial.distance import squareform
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust._utils.text import counted
 from clustrobust.algorithms.hierarchical.sweep import distances_to_merge
-from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
-from clustrobust.data.missing import fill_missing
-from clustrobust.errors import InputError, TooLargeError
+from clustrobust.data.batch import BatchModel
+from clustrobust.errors import ClustrobustError
 from clustrobust.graph.linkage import agglomerate, cut, row_offsets
-from clustrobust.io.notes import listing
 from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import UNCLUSTERED, largest_first
+from clustrobust.selection.clusterer import Resampler, SubsetClusterer
 from clustrobust.selection.clusters import Clustering, Verdict, rank_candidates
-from clustrobust.selection.resampling import ABSENT, SubsetClusterer, cluster_stability, draws_of, over_all_items
-from clustrobust.selection.verdicts import SIGNIFICANT
+from clustrobust.selection.points import Points, on_sphere
+from clustrobust.selection.resampling import ABSENT, cluster_stability, draws_of, over_all_items
+from clustrobust.selection.verdicts import SIGNIFICANT, STABLE
 
-VARIABLE_GENES = 2000
-FEWEST_SAMPLES, MOST_SAMPLES = 10, 3000
 MIN_CLUSTER_SIZE = 3  # the samples of a smaller cluster are outliers
+NEARLY_BEST = 0.9  # of the highest silhouette
 
 DRAWS = 100  # resamples
 NULLS = 99
 
 AMBIGUOUS = (0.1, 0.9)  # a pair whose consensus lies between these is ambiguous
-UNAMBIGUOUS_PAC = 0.005
-LOW_PAC = 0.1
 LOG_OFFSET = 0.01  # added to a share before taking its logarithm, as it may be 0
-STRONG_EVIDENCE = math.log(2)  # the data's PAC is half that of the nulls
 BORDERLINE_P = (0.01, 0.1)  # a verdict is borderline if the lowest p lies between these
-
-
-def sample_points(genes: Expression, keep_all: bool) -> tuple[Expression, str]:
-    """The samples x centred genes that are clustered; and which genes those are, in words.
-
-    The most variable genes are used, unless `keep_all` says that the user has selected the genes already.
-    """
-    if repeated := [name for name, count in Counter(genes.samples).items() if count > 1]:
-        raise InputError(f"Samples share a name: {listing(repeated)}. Give each column a different name.")
-    variances = np.nanvar(genes.matrix, axis=1, ddof=1)
-    usable = f"{len(variances):,} genes that passed filtering"
-    if keep_all or len(variances) <= VARIABLE_GENES:
-        matrix, features = genes.matrix, f"all {usable}"
-    elif np.allclose(variances, variances[0], rtol=0.01):
-        matrix, features = genes.matrix, f"all {usable}, since they have been scaled to the same variance"
-    else:
-        matrix = genes.matrix[np.sort(np.argsort(-variances, kind="stable")[:VARIABLE_GENES])]
-        features = f"the {VARIABLE_GENES:,} most variable of {usable}"
-    is_measured = np.isnan(matrix).mean(axis=0) <= 0.5
-    _check_count(int(is_measured.sum()), len(is_measured))
-    matrix = matrix[:, is_measured]
-    matrix = matrix[~np.isnan(matrix).all(axis=1)]
-    if missing := int(np.count_nonzero(np.isnan(matrix))):
-        features += f", with {counted(missing, 'missing value')} replaced by the gene's mean"
-    matrix = fill_missing(matrix)
-    points = np.ascontiguousarray((matrix - matrix.mean(axis=1, keepdims=True)).T)
-    filtered_out = {"most of its values are missing": np.flatnonzero(~is_measured).tolist()}
-    blank = [""] * len(genes.samples)
-    rows = np.flatnonzero(is_measured)
-    return Expression(genes.samples, blank, [], rows, points, FEWEST_SHARED_SAMPLES, filtered_out), features
-
-
-def _check_count(usable: int, total: int) -> None:
-    if usable < FEWEST_SAMPLES:
-        others = f" (not counting {total - usable} with mostly missing values)" if usable < total else ""
-        raise InputError(
-            f"Clustering samples needs at least {FEWEST_SAMPLES} of them, and the data have {usable}{others}. If the "
-            "file has samples in rows, give --transpose."
-        )
-    if usable > MOST_SAMPLES:
-        raise TooLargeError(
-            f"There are {usable:,} samples, and the limit is {MOST_SAMPLES:,}, because every pair is compared. Give "
-            "--items cells, which has no such limit, or select some with --samples."
-        )
 
 
 # Consensus: how often two samples share a cluster, and the clusters that this gives.
@@ -96,7 +46,8 @@ def reruns_of(clusterer: SubsetClusterer, matrix: Floats, draws: Ints, runs: Seq
     plan = clusterer.plan
     module, _, linkage = plan.sweep.partition(":")
     if module != distances_to_merge.__module__ or plan.others:
-        labels = [clusterer.recluster(matrix, drawn, draw, list(runs)) for draw, drawn in enumerate(draws)]
+        resampler = Resampler(clusterer, matrix)
+        labels = [resampler.recluster(drawn, draw, list(runs)) for draw, drawn in enumerate(draws)]
         return over_all_items(labels, draws, len(matrix))
     distances = distances_to_merge(matrix, plan.options)
     offsets, (first, second) = row_offsets(len(matrix)), np.triu_indices(draws.shape[1], 1)
@@ -131,60 +82,83 @@ def consensus_labels(consensus: Floats, count: int) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class SampleClustering(Clustering):
-    """In `pac` and `explained`, the first value is the data's and the others are the nulls'."""
+    """In `pac` and `explained`, the first value is the data's and any others are the nulls'."""
 
-    reruns: Ints  # draws x samples
+    silhouette: float
     pac: Floats
     explained: Floats  # see `explained_share`; NaN if there are not two clusters
 
     def cluster_columns(self) -> dict[str, Any]:
-        consensus = consensus_of(self.reruns)
-        masks = (self.labels == cluster for cluster in range(len(self.sizes)))
-        blocks = (consensus[np.ix_(inside, inside)] for inside in masks)
-        return {"consensus": [block[np.triu_indices(len(block), 1)].mean() for block in blocks]}
+        return consensus_columns(self.labels, self.reruns)
 
 
-def sample_clusterings(clusterer: SubsetClusterer, matrix: Floats) -> list[SampleClustering]:
-    """`matrix` is samples x centred genes. The nulls are resampled and clustered in exactly the same way."""
+def consensus_columns(labels: Ints, reruns: Ints) -> dict[str, Any]:
+    consensus = consensus_of(reruns)
+    blocks = (consensus[np.ix_(labels == cluster, labels == cluster)] for cluster in range(labels.max() + 1))
+    return {"consensus": [squareform(block, checks=False).mean() if len(block) > 1 else np.nan for block in blocks]}
+
+
+def sample_clusterings(clusterer: SubsetClusterer, points: Points) -> list[SampleClustering]:
+    """The nulls are put on the sphere, resampled and clustered in exactly the same way as the data."""
+    matrix = points.coordinates
     clusterer, draws = clusterer.fitted(len(matrix)), draws_of(len(matrix), DRAWS, clusterer.seed)
-    counts = {run: max(1, labels.max() + 1) for run, labels in clusterer.cluster(matrix, clusterer.seed).items()}
-    components = components_of(matrix)
+    sphere = on_sphere(matrix)
+    counts = {run: max(1, labels.max() + 1) for run, labels in clusterer.cluster(sphere, clusterer.seed).items()}
+
+    components, batches = components_of(matrix), points.batch_model
     spectrum = (components**2).sum(axis=1)
 
-    def consensus_runs(points: Floats) -> Iterator[tuple[Ints, Ints, tuple[float, float]]]:
+    def consensus_runs(samples: Floats) -> Iterator[tuple[Ints, Ints, tuple[float, float]]]:
         """For each run: the resamples' labels, the consensus labels, and PAC with the explained share."""
-        for reruns, count in zip(reruns_of(clusterer, points, draws, list(counts)), counts.values(), strict=True):
+        by_run = reruns_of(replace(clusterer, threads=1), on_sphere(samples), draws, list(counts))
+        for reruns, count in zip(by_run, counts.values(), strict=True):
             consensus = consensus_of(reruns)
-            labels = consensus_labels(consensus, min(count, len(points)))
-            yield reruns, labels, (ambiguity(consensus), explained_share(points, labels, spectrum))
+            labels = consensus_labels(consensus, min(count, len(samples)))
+            # Not on the sphere, where an elongated cloud is drawn towards two poles and looks like two clusters.
+            yield reruns, labels, (ambiguity(consensus), explained_share(samples, labels, spectrum))
 
     def null_scores(number: int) -> list[tuple[float, float]]:
-        points = null_dataset(components, len(matrix), generator(clusterer.seed, "null", number))
-        return [scores for _, _, scores in consensus_runs(points)]
+        null = null_dataset(components, batches, generator(clusterer.seed, "null", number))
+        return [scores for _, _, scores in consensus_runs(null)]
 
     nulls = []
-    for scores_by_run in ordered_map(null_scores, range(NULLS), clusterer.safe_threads):
+    for scores_by_run in ordered_map(null_scores, range(NULLS if clusterer.with_nulls else 0), clusterer.safe_threads):
         nulls.append(scores_by_run)
         clusterer.progress(f"random dataset {len(nulls)} of {NULLS}")
-    clusterings = []
+    clusterings, distances = [], np.sqrt(np.maximum(0, 2 - 2 * sphere @ sphere.T))
     for position, (run, (reruns, labels, scores)) in enumerate(zip(counts, consensus_runs(matrix), strict=True)):
         pac, explained = np.array([scores, *(null[position] for null in nulls)]).T
-        stability, confidence = cluster_stability(labels, reruns)
-        clusterings.append(
-            SampleClustering(clusterer.name, run, labels, stability, confidence, DRAWS, reruns, pac, explained)
-        )
+        measures = *cluster_stability(labels, reruns), reruns, silhouette(distances, labels), pac, explained
+        clusterings.append(SampleClustering(clusterer.name, run, labels, *measures))
     return clusterings
+
+
+def silhouette(distances: Floats, labels: Ints) -> float:
+    """The mean silhouette (Rousseeuw 1987), in which a sample without a cluster counts as 0."""
+    from sklearn.metrics import silhouette_score  # slow to import, and the later jobs do not need it
+
+    if labels.max() < 1:
+        return np.nan
+    inside = np.flatnonzero(labels >= 0)
+    among = distances[np.ix_(inside, inside)]
+    np.fill_diagonal(among, 0)
+    return float(silhouette_score(among, labels[inside], metric="precomputed") * len(inside) / len(labels))
 
 
 def components_of(matrix: Floats) -> Floats:
     """The principal axes of centred samples x genes, each times its singular value."""
     _, lengths, axes = np.linalg.svd(matrix, full_matrices=False)
-    return (lengths[:, None] * axes)[: len(matrix) - 1]
+    return (lengths[:, None] * axes)[lengths > 1e-7 * lengths[0]][: len(matrix) - 1]
 
 
-def null_dataset(components: Floats, samples: int, random: np.random.Generator) -> Floats:
-    """Samples from one Gaussian cloud, rotated so that the genes have exactly the data's means and covariance."""
-    normal = random.normal(size=(samples, len(components)))
+def null_dataset(components: Floats, removed: BatchModel, random: np.random.Generator) -> Floats:
+    """Samples from one Gaussian cloud, rotated so that the genes have exactly the data's means and covariance.
+
+    The batches that were `removed` from the data are removed from it too.
+    """
+    normal: Floats = random.normal(size=(len(removed.conditions), len(components)))
+    if removed.batches:
+        normal = removed.without_batches(normal.T).T
     scores, triangle = np.linalg.qr(normal - normal.mean(axis=0))
     return (scores * np.sign(np.diag(triangle))) @ components
 
@@ -206,82 +180,90 @@ def explained_share(points: Floats, labels: Ints, spectrum: Floats) -> float:
 
 
 def judge_samples(clusterings: Sequence[SampleClustering]) -> Verdict:
-    """Among the significant candidates, prefer the finest that is unambiguous; or else that with the most evidence."""
-    table = pd.DataFrame(map(_candidate_row, clusterings, adjusted_p(clusterings)))
-    significant = table["p"] < SIGNIFICANT
-    # The nulls' PAC falls as k rises, so that a fine level has less evidence even if it is perfect.
-    unambiguous = significant & (table["pac"] <= UNAMBIGUOUS_PAC)
-    table = rank_candidates(
-        table, table["clusters"] > 1, significant, table["clusters"].where(unambiguous, 0), table["score"]
-    )
-    lowest_p = table["p"].min()
-    if significant.any():
-        best = table.iloc[0].to_dict()
-        borderline = lowest_p > BORDERLINE_P[0] or (best["score"] < STRONG_EVIDENCE and best["pac"] > LOW_PAC)
-        return Verdict(True, bool(borderline), _why(best, len(table)), _evidence(best, lowest_p, clusterings[0]), table)
+    """There are clusters if any candidate is significant. That says little about their number, which is chosen next.
 
-    borderline = lowest_p <= BORDERLINE_P[1]
-    nearest = table.sort_values("p", kind="stable").iloc[0].to_dict()
-    if nearest["clusters"] < 2:
-        why = "No candidate finds two clusters. Each only splits off outliers."
-        return Verdict(False, bool(borderline), why, "", table)
-    evidence = _evidence(nearest, lowest_p, clusterings[0])
-    return Verdict(False, bool(borderline), _why_not(nearest, len(table)), evidence, table)
+    Among the candidates whose clusters are all stable, prefer the finest whose silhouette is nearly the best. If there
+    is none, prefer the most stable.
+    """
+    tested = {position: clustering for position, clustering in enumerate(clusterings) if len(clustering.pac) > 1}
+    if not tested:
+        raise ClustrobustError("No algorithm that is tested against random data has a result. Give --algorithms.")
+    p_values = dict(zip(tested, adjusted_p(list(tested.values())), strict=True))
+    table = pd.DataFrame(
+        _candidate_row(clustering, p_values.get(at, np.nan)) for at, clustering in enumerate(clusterings)
+    )
+    silhouettes = table["silhouette"].where(table["stability"] >= STABLE)  # of the stable candidates only
+    is_nearly_best = silhouettes >= silhouettes.max() - (1 - NEARLY_BEST) * abs(silhouettes.max())
+    table = rank_candidates(
+        table,
+        table["clusters"].where(is_nearly_best),
+        silhouettes.round(9),
+        table["stability"].round(9),
+        table["score"],
+    )
+    best, clearest = table.iloc[0].to_dict(), table.sort_values("p", kind="stable").iloc[0].to_dict()
+    if clearest["clusters"] < 2:
+        return Verdict(False, False, "No candidate finds two clusters. Each only splits off outliers.", "", table)
+    p, evidence = _describe_p(clearest, len(tested)), _evidence(clearest, next(iter(tested.values())))
+    if clearest["p"] >= SIGNIFICANT:
+        return Verdict(False, bool(clearest["p"] <= BORDERLINE_P[1]), _why_not(clearest, p), evidence, table)
+    borderline = clearest["p"] > BORDERLINE_P[0] or best["stability"] < STABLE
+    return Verdict(True, bool(borderline), _why(best, p, len(table)), evidence, table)
 
 
 def adjusted_p(clusterings: Sequence[SampleClustering]) -> Floats:
     """Each candidate's p-value, corrected for multiple testing (Westfall & Young 1993).
 
-    It is the share of datasets in which any candidate stands out as far as this one does in the real data. A candidate
-    stands out by low ambiguity, or by the variance that it explains. The second is needed where one direction
-    dominates, since even a Gaussian cloud is then cut in the same place every time.
+    It is the share of datasets in which any candidate's explained share stands out as far as this one's does in the
+    real data. Low ambiguity would be weaker evidence, since an elongated cloud is cut in the same place every time.
     """
-    # Candidates x 2 measures x datasets. For both measures, lower is better.
-    shares = np.array([[clustering.pac, 1 - clustering.explained] for clustering in clusterings])
-    unsplit = np.broadcast_to(np.isnan(shares[:, 1:]), shares.shape)
-    logs = np.ma.masked_array(np.log(shares + LOG_OFFSET), unsplit)
-    deviations = (logs.mean(axis=2, keepdims=True) - logs) / np.maximum(logs.std(axis=2, keepdims=True), 1e-9)
-    extremeness = deviations.filled(-np.inf).max(axis=1).round(9)
+    logs = np.ma.masked_invalid([_log_unexplained(clustering) for clustering in clusterings])  # candidates x datasets
+    deviations = (logs.mean(axis=1, keepdims=True) - logs) / np.maximum(logs.std(axis=1, keepdims=True), 1e-9)
+    extremeness = deviations.filled(-np.inf).round(9)
     real, nulls = extremeness[:, 0], extremeness[:, 1:].max(axis=0)
     return (1 + np.sum(nulls >= real[:, None], axis=1)) / (1 + len(nulls))
 
 
+def _log_unexplained(clustering: SampleClustering) -> Floats:
+    return np.log(1 - clustering.explained + LOG_OFFSET)
+
+
 def _candidate_row(clustering: SampleClustering, p: float) -> dict[str, Any]:
-    logs, nulls = np.log(clustering.pac + LOG_OFFSET), pd.Series(clustering.explained[1:])
-    evidence = logs[1:].mean() - logs[0]
+    logs = pd.Series(_log_unexplained(clustering))  # whose mean, without any nulls, is NaN
     return {
         "algorithm": clustering.algorithm,
         "run": clustering.run,
         "clusters": len(clustering.sizes),
-        "score": evidence,
+        "score": logs[1:].mean() - logs[0],
         "p": p,
         "pac": clustering.pac[0],
-        "null_pac": clustering.pac[1:].mean(),
+        "null_pac": pd.Series(clustering.pac[1:]).mean(),
         "explained": clustering.explained[0],
-        "null_explained": nulls.mean(),
+        "null_explained": pd.Series(clustering.explained[1:]).mean(),
         "stability": clustering.stability.min() if len(clustering.sizes) > 1 else np.nan,
         "share": np.mean(clustering.labels >= 0),
         "candidate": clustering.name,
-        "useful": len(clustering.sizes) > 1 and (evidence > 0 or p < SIGNIFICANT),
+        "useful": len(clustering.sizes) > 1,
+        "silhouette": clustering.silhouette,
     }
 
 
-def _why(best: Mapping[Any, Any], count: int) -> str:
-    if best["pac"] <= UNAMBIGUOUS_PAC:
-        rule = "has the most clusters among those that leave almost no pair of samples ambiguous"
+def _why(best: Mapping[Any, Any], p: str, count: int) -> str:
+    tried = f"Of {counted(count, 'candidate')} (algorithms and settings)"
+    if best["stability"] >= STABLE:
+        rule = (
+            f"{tried}, {best['candidate']} has the most clusters among those whose clusters are all stable, and are "
+            f"nearly the best separated (silhouette {best['silhouette']:.2f})."
+        )
     else:
-        rule = "has the highest evidence score"
-    return (
-        f"With {best['candidate']}, the samples form {best['clusters']} clusters. They are better separated than in "
-        f"random data with the same covariance ({_describe_p(best, count)}). Of the significant candidates "
-        f"(p < {SIGNIFICANT}), this one {rule}."
-    )
+        rule = f"{tried}, none has only stable clusters, and {best['candidate']} comes closest."
+    return f"The samples form clearer groups than random data with the same covariance do ({p}). {rule}"
 
 
-def _why_not(nearest: Mapping[Any, Any], count: int) -> str:
+def _why_not(nearest: Mapping[Any, Any], p: str) -> str:
     return (
         "No candidate separates the samples significantly better than in random data with the same covariance "
-        f"(p < {SIGNIFICANT}). {nearest['candidate']} comes closest ({_describe_p(nearest, count)})."
+        f"(p < {SIGNIFICANT}). {nearest['candidate']} comes closest ({p})."
     )
 
 
@@ -291,15 +273,11 @@ def _describe_p(row: Mapping[Any, Any], count: int) -> str:
     return f"p = {row['p']:.2f}, corrected for testing {count} candidates"
 
 
-def _evidence(row: Mapping[Any, Any], lowest_p: float, example: SampleClustering) -> str:
+def _evidence(row: Mapping[Any, Any], example: SampleClustering) -> str:
     """`example` gives the numbers of resamples and nulls, which are the same for all candidates."""
-    text = (
-        f"Over {example.resamples} resamples, {row['pac']:.0%} of the pairs of samples are ambiguous (sometimes "
-        f"clustered together and sometimes not), against {row['null_pac']:.0%} in {len(example.pac) - 1} random "
-        f"datasets. This gives an evidence score of {row['score']:.2f}, where 0 is no better than random. The variance "
-        f"between the clusters is {row['explained']:.0%} of the maximum possible, against {row['null_explained']:.0%} "
-        "in the random data."
+    return (
+        f"The lowest p is that of {row['candidate']}. The variance between its clusters is {row['explained']:.0%} of "
+        f"the maximum possible, against {row['null_explained']:.0%} in {len(example.pac) - 1} random datasets. Over "
+        f"{example.resamples} resamples, {row['pac']:.0%} of the pairs of samples are ambiguous (sometimes clustered "
+        f"together and sometimes not), against {row['null_pac']:.0%} in the random data."
     )
-    if lowest_p < row["p"]:
-        text += f" Another candidate has a lower p ({lowest_p:.2f}), but was not chosen."
-    return text

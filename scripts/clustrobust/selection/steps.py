@@ -1,6 +1,7 @@
 """The steps from a matrix to clusters of samples or cells, which the workflow and `clustrobust.choose` share.
 
-`STEPS_BY_ITEMS` holds the parts that differ between samples and cells. `clusters.py` has what they have in common.
+`points.py` gives the coordinates. `STEPS_BY_ITEMS` holds the parts that then differ between samples and cells, and
+`build_answer` gives the answer from the candidates of all algorithms.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -10,27 +11,25 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from clustrobust._utils.arrays import Floats
+from clustrobust.data.annotations import Annotated
 from clustrobust.data.expression import Expression
-from clustrobust.io.notes import listing
+from clustrobust.io.given_clusters import GivenClusters
+from clustrobust.io.sample_table import Traits
 from clustrobust.selection.cells import CellClustering, cell_clusterings, judge_cells, tree_of
-from clustrobust.selection.clusters import Answer, Clustering, Verdict, load_clusterings
-from clustrobust.selection.resampling import SubsetClusterer
-from clustrobust.selection.samples import (
-    SampleClustering,
-    consensus_of,
-    judge_samples,
-    sample_clusterings,
-    sample_points,
-)
+from clustrobust.selection.clusterer import SubsetClusterer
+from clustrobust.selection.clusters import Answer, Clustering, Verdict, load_clusterings, pick
+from clustrobust.selection.compare_labels import batch_levels
+from clustrobust.selection.constraints import Constraints, require_cells_as_items
+from clustrobust.selection.grading import graded
+from clustrobust.selection.points import Points, Prepared
+from clustrobust.selection.samples import SampleClustering, consensus_of, judge_samples, sample_clusterings
 from clustrobust.selection.stored import Unscored, load_statuses
 from clustrobust.store.layout import key
+from clustrobust.store.status import Status
 
 
 class Steps(NamedTuple):
-    # From the prepared data and their record to a matrix with a row for each item; and what its columns are, in words.
-    points: Callable[[Expression, Mapping[str, Any]], tuple[Expression, str]]
-    clusterings: Callable[[SubsetClusterer, Floats], Sequence[Clustering]]  # one algorithm's candidates
+    clusterings: Callable[[SubsetClusterer, Points], Sequence[Clustering]]  # one algorithm's candidates
     kind: type[Clustering]
     judge: Callable[[Any], Verdict]  # from all algorithms' candidates
     overview: Callable[[Answer, str], pd.DataFrame]  # the table behind a level's figure
@@ -43,21 +42,34 @@ class Steps(NamedTuple):
         return [clustering for clusterings in stored for clustering in clusterings], unscored
 
 
-def _sample_points(prepared: Expression, record: Mapping[str, Any]) -> tuple[Expression, str]:
-    return sample_points(prepared, keep_all=bool(record.get("top")))
+def load_prepared(
+    items: str, matrix: Path, prepared: Path, annotations: Mapping[str, Any], adjust: bool, seed: int
+) -> Prepared:
+    """From the workflow's files. `prepared` is the status of the preparation, and `annotations` as in `Annotated`."""
+    record = Status.load(prepared).metadata
+    if "cells" in record:
+        require_cells_as_items(items)
+    batches = batch_levels(Annotated.load(prepared, annotations).labels(), named_only=True)
+    return Prepared(items, Expression.load(matrix), record, batches, adjust, seed)
 
 
-def _cell_points(prepared: Expression, record: Mapping[str, Any]) -> tuple[Expression, str]:
-    features = f"{record['transform_reason']}. The search for nearest neighbours was exact"
-    if others := record["cells"]["other_embeddings"]:
-        features += f". The file also has {listing(others)}, which you can use with --embedding"
-    return prepared, features
+def build_answer(
+    points: Points,
+    batches: Traits,
+    clusterings: Sequence[Clustering],
+    constraints: Constraints,
+    given: GivenClusters | None = None,
+) -> Answer:
+    """Pick the levels from the candidates; or else grade the `given` clusters by them."""
+    verdict = STEPS_BY_ITEMS[points.items].judge(clusterings)
+    if given:
+        return Answer(points, batches, clusterings, verdict, {}, graded(given, points, clusterings, verdict))
+    return Answer(points, batches, clusterings, verdict, pick(verdict, constraints))
 
 
 def _consensus_table(answer: Answer, level: str) -> pd.DataFrame:
     """The consensus matrix, with the samples sorted by cluster and the most central first."""
     clustering = answer.shown(level)
-    assert isinstance(clustering, SampleClustering)
     matrix, labels = consensus_of(clustering.reruns), clustering.labels
     closeness = (matrix * (labels == labels[:, None])).sum(axis=1)
     order = np.lexsort((-closeness, labels, labels < 0))
@@ -67,14 +79,12 @@ def _consensus_table(answer: Answer, level: str) -> pd.DataFrame:
 
 
 def _tree_table(answer: Answer, level: str) -> pd.DataFrame:
-    algorithm = answer.shown(level).algorithm
+    algorithm = answer.verdict.candidates["algorithm"].iloc[0] if answer.given else answer.shown(level).algorithm
     clusterings = [clustering for clustering in answer.clusterings if clustering.algorithm == algorithm]
     return tree_of(clusterings, {clustering.name: name for name, clustering in answer.levels.items()})
 
 
 STEPS_BY_ITEMS = {
-    "samples": Steps(
-        _sample_points, sample_clusterings, SampleClustering, judge_samples, _consensus_table, "consensus"
-    ),
-    "cells": Steps(_cell_points, cell_clusterings, CellClustering, judge_cells, _tree_table, "tree"),
+    "samples": Steps(sample_clusterings, SampleClustering, judge_samples, _consensus_table, "consensus"),
+    "cells": Steps(cell_clusterings, CellClustering, judge_cells, _tree_table, "tree"),
 }

@@ -43,7 +43,7 @@ TEXT_COLUMNS = {
     *("run", "run_a", "run_b", "stable_from", "stable_to", "basis", "cautions", "warnings", "flag", "detail"),
     *("transform", "transform_reason", "scale", "series", "claim", "verdict", "metric", "metrics", "in_total"),
     *("item", "symbol", "candidate", "level", "grade", "hubs", "set", "description", "trait", "test", "highest"),
-    *("gene", "group", "kind", "clustered", "borderline", "departure"),
+    *("gene", "group", "kind", "clustered", "borderline", "departure", "merge_with"),
 }
 CELL_TRANSFORMS = ("pca", "embedding")  # in the table of datasets, these mark single cells
 PAPER_TABLES = ("published", "comparison", "claims")

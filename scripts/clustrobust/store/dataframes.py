@@ -40,3 +40,15 @@ def read_frame(path: Path) -> pd.DataFrame:
     for column in text:
         frame[column] = frame[column].str.replace(f"^'(?={FORMULA.pattern})", "", regex=True)
     return frame
+
+
+def with_categories(obs: pd.DataFrame) -> pd.DataFrame:
+    """obs.tsv, with its cluster numbers as categories of strings, which is how scanpy stores them."""
+
+    def categories(numbers: pd.Series) -> pd.Categorical:
+        codes = numbers.fillna(0).to_numpy(int) - 1
+        names = [str(number) for number in range(1, codes.max() + 2)]
+        return pd.Categorical.from_codes(codes, pd.Index(names, dtype=object))
+
+    levels = [name for name in obs if name != "item" and not str(name).endswith("confidence")]
+    return obs.assign(**{str(name): categories(obs[name]) for name in levels})

@@ -71,6 +71,10 @@ class Layout:
         """The matrix that gene modules are found in, without its technical effects."""
         return self.work / key(dataset) / "adjusted.npz"
 
+    def points(self, dataset: str) -> Path:
+        """The coordinates of the samples or cells that the answer is about."""
+        return self.work / key(dataset) / "clustered.npz"
+
     def status(self, step: str, dataset_key: str, algorithm_key: str | None = None) -> Path:
         return self.work / dataset_key / (f"{step}/{algorithm_key}.json" if algorithm_key else f"{step}.json")
 
@@ -207,6 +211,7 @@ STEPS = {
     ),
     "find_markers": Step(False, "markers", "markers.tsv"),
     "compare_labels": Step(False, "labels", "labels.tsv crosstab.tsv"),
+    "compare_survival": Step(False, "survival", "survival.tsv logrank.tsv", "survival.png"),
     "draw_groups": Step(False, "figures", "", "evidence.png consensus.png tree.png"),
 }
 

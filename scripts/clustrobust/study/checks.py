@@ -13,19 +13,40 @@ from clustrobust.errors import ClustrobustError, InputError
 from clustrobust.files import checksum, rows_if_readable
 from clustrobust.io.conditions import deciding_columns
 from clustrobust.io.gene_sets import read_gene_sets
-from clustrobust.io.sample_table import read_sample_table
-from clustrobust.selection.constraints import Constraints
+from clustrobust.io.sample_headings import is_batch_heading
+from clustrobust.io.sample_table import label_file, read_sample_table
+from clustrobust.selection.constraints import Constraints, survival_columns
 from clustrobust.store.layout import STEPS, steps_for
 from clustrobust.store.status import Status
 from clustrobust.study.config import Study
 
 
-def check_options(study: Study) -> None:
-    if take := Constraints(**study.constraints).take:
-        folder = STEPS[steps_for(study.items)[0]].folder
-        tables = (study.layout.work / dataset / folder / "candidates.tsv" for dataset in study.datasets)
-        scored = {row.get("candidate", "") for table in tables for row in rows_if_readable(table)}
-        check_take(take, list(study.candidates.values()), study.items, scored)
+def check_options(study: Study, *, grading: bool) -> None:
+    """`grading` says that the target is `grade`, and not `choose`."""
+    choose = study.config["choose"]
+    if grading and "clusters" not in choose:
+        raise InputError("grade needs your clusters. Give --clusters, or `clusters` in the config's section `choose`.")
+    if not grading and "clusters" in choose:
+        raise InputError("The config has clusters to grade. Run the target `grade`, or remove `choose.clusters`.")
+    if grading and (others := [*study.constraints, *(["within"] if study.within else [])]):
+        raise InputError(f"grade takes your clusters as they are, so remove `choose.{others[0]}` from the config.")
+    if columns := study.applicable("survival"):
+        survival_columns(columns)
+    folder = STEPS[steps_for(study.items)[0]].folder
+    for constraints in (study.constraints, _first_constraints(study)):
+        if take := Constraints(**constraints).take:
+            tables = (study.layout.work / dataset / folder / "candidates.tsv" for dataset in study.datasets)
+            scored = {row.get("candidate", "") for table in tables for row in rows_if_readable(table)}
+            check_take(take, list(study.candidates.values()), study.items, scored)
+
+
+def _first_constraints(study: Study) -> dict[str, Any]:
+    """Those on the clustering of the whole dataset."""
+    return (
+        {name: value for name, value in study.within.items() if name != "cluster"}
+        if study.within
+        else study.constraints
+    )
 
 
 def check_files(study: Study) -> None:
@@ -34,7 +55,7 @@ def check_files(study: Study) -> None:
         for file in {file for dataset in study.datasets for file in study.label_files(dataset)}:
             read_sample_table(file)
         return
-    for file in study.batch_files:
+    for file in (*study.batch_files, *study.cluster_files):
         read_sample_table(file)
     for path in filter(None, {study.annotation(dataset, "gene_sets") for dataset in study.datasets}):
         read_gene_sets(path)
@@ -48,8 +69,9 @@ def annotations_of(study: Study, dataset: str) -> dict[str, Any]:
     if study.items == "genes":
         own = {"table": study.annotation(dataset, "sample_table"), "condition": study.listed("condition")}
     else:
-        own = {"labels": study.labels(dataset)}
-    return own | {"batch": study.listed("batch")}
+        survival = study.applicable("survival")
+        own = {"labels": study.labels(dataset), "survival": survival_columns(survival) if survival else None}
+    return own | {"batch": study.listed("batch"), "clusters": study.applicable("clusters")}
 
 
 def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
@@ -61,7 +83,7 @@ def check_against_earlier_work(study: Study, to_run: Collection[Path]) -> None:
         prepared = layout.status("prepare", dataset)
         if prepared not in to_run and Status.find(prepared):
             check_annotations(prepared, annotations_of(study, dataset))
-        if study.constraints and layout.status(steps_for(study.items)[0], dataset) in to_run:
+        if (study.constraints or study.within) and layout.status(steps_for(study.items)[0], dataset) in to_run:
             try:
                 _pick_from_earlier_scores(study, dataset, to_run)
             except InputError as error:
@@ -87,11 +109,18 @@ def _pick_from_earlier_scores(study: Study, dataset: str, to_run: Collection[Pat
             evidence = Evidence(**Status.load(weighed).metadata)
             pick_levels(candidate_table(scores.candidates, constraints), constraints.on_candidates, evidence.verdict)
     elif not any(layout.status("resample_groups", dataset, name) in to_run for name in study.candidates):
-        from clustrobust.selection.clusters import pick
-        from clustrobust.selection.steps import STEPS_BY_ITEMS
+        from clustrobust.selection.points import Points
+        from clustrobust.selection.steps import STEPS_BY_ITEMS, build_answer
 
-        steps = STEPS_BY_ITEMS[study.items]
-        pick(steps.judge(steps.load(work / "resample_groups", names)[0]), constraints)
+        def answer(points: str, step: str, limits: Constraints) -> Any:
+            clusterings = STEPS_BY_ITEMS[study.items].load(work / step, names)[0]
+            return build_answer(Points.load(work / points), {}, clusterings, limits)
+
+        whole = answer("points.npz", "resample_groups", Constraints(**_first_constraints(study)))
+        if study.within:
+            whole.subset(study.within["cluster"])
+            if not any(layout.status("resample_within", dataset, name) in to_run for name in study.candidates):
+                answer("points.within.npz", "resample_within", constraints)
 
 
 def design_hash(study: Study, dataset: str) -> str | None:
@@ -102,3 +131,22 @@ def design_hash(study: Study, dataset: str) -> str | None:
         return digest(deciding_columns(read_sample_table(path), study.listed("condition"), study.listed("batch")))
     except (ClustrobustError, OSError, ModuleNotFoundError):  # a bare Snakemake cannot read a workbook
         return str(checksum(path))
+
+
+def columns_hash(study: Study, dataset: str, *, for_answer: bool = False) -> str:
+    """A hash of what the tables of labels say of the named batches, so that another label re-runs no clustering.
+
+    `for_answer` adds what the answer's tables need: the columns that look like batches, and the clusters to grade.
+    """
+    headings = [*study.listed("batch"), *(study.listed("clusters") if for_answer else ())]
+    contents: list[Any] = [headings]
+    for path in filter(None, map(label_file, study.labels(dataset))):
+        try:
+            table = read_sample_table(path)
+        except (ClustrobustError, OSError, ModuleNotFoundError):  # a bare Snakemake cannot read a workbook
+            contents.append(checksum(path))
+            continue
+        names = [name for heading in headings for name in table.headed(heading)]
+        if names := names + [name for name in table.columns if for_answer and is_batch_heading(name)]:
+            contents.append({name: table.columns[name] for name in [*table.naming_columns(), *names]})
+    return digest(contents)

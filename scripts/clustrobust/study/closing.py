@@ -23,7 +23,8 @@ from clustrobust.study.downloads import advice_after_failures, downloads
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
 # Of `choose`, for genes, samples or cells.
 MAIN_FILES = (
-    "members.tsv clusters.tsv enrichment.tsv modules.pdf markers.tsv consensus.png tree.png obs.tsv candidates.tsv"
+    "members.tsv clusters.tsv enrichment.tsv modules.pdf markers.tsv consensus.png survival.png tree.png obs.tsv "
+    "candidates.tsv"
 )
 OTHER_ANSWER = "To pick a different clustering without scoring again, add --take CANDIDATE"
 MEANING = "Robustness (R) is 1 if all settings give the same clusters. Adjusted R allows for chance."
@@ -181,7 +182,8 @@ def choice_message(layout: Layout) -> str:
         if names:
             lines.append(f"  Files      {folder}: {', '.join(names)} and more.")
         lines.append("")
-    if found := [row for row in read_tsv(layout.table("choice")) if row["verdict"] == "clusters"]:
+    rows = read_tsv(layout.table("choice"))
+    if found := [row for row in rows if row["verdict"] == "clusters" and row["method"] != "given"]:
         lines.append(OTHER_ANSWER + (", --max-modules N or --max-size N." if found[0]["clustered"] == "genes" else "."))
     if metadata["failed"]:
         lines.append(RETRY)

@@ -20,14 +20,13 @@ from clustrobust.errors import InputError
 from clustrobust.installation import ROOT
 from clustrobust.io.geo.accessions import cached_file
 from clustrobust.io.sample_table import label_file
-from clustrobust.selection.constraints import inapplicable_options
+from clustrobust.selection.constraints import CONSTRAINTS, inapplicable_options
 from clustrobust.store.layout import REPLICATE, SHUFFLED, Layout, has_braces, key, replicate_key
 from clustrobust.study.datasets import ANNOTATIONS, Dataset, claim_name, read_datasets
 
 VARIANT_SUFFIX = ".reading"  # ends the key of a method variant whose name the user has given to an algorithm
 PAPER_SHEET = ROOT / "config" / "paper.tsv"
 REVIEW_REPLICATES = 5
-CONSTRAINTS = ("take", "min_modules", "max_modules", "min_size", "max_size")
 
 
 @dataclass(frozen=True)
@@ -106,11 +105,25 @@ class Study:
         return {*filter(None, files), *(file for key in self.datasets for file in self.label_files(key))}
 
     def label_files(self, key: str) -> list[Path]:
-        return [*filter(None, map(label_file, self.labels(key))), *self.batch_files]
+        return [*filter(None, map(label_file, self.labels(key))), *self.batch_files, *self.cluster_files]
 
     @property
     def batch_files(self) -> list[Path]:
         return list(filter(None, map(label_file, self.listed("batch"))))
+
+    @property
+    def cluster_files(self) -> list[Path]:
+        return list(filter(None, map(label_file, self.listed("clusters"))))
+
+    def applicable(self, option: str) -> Any:
+        """An option of `choose`, or None if it is not set or does not apply to what is clustered."""
+        return None if inapplicable_options(self.items, [option]) else self.config["choose"].get(option)
+
+    @property
+    def within(self) -> dict[str, Any] | None:
+        """The `cluster` to divide, and the constraints that pick the clustering that it is from."""
+        within = self.applicable("within")
+        return {"cluster": within} if isinstance(within, int) else within
 
     def listed(self, option: str) -> list[str]:
         """An option of `choose` that takes one name or several."""
@@ -175,9 +188,11 @@ def load_study(given: Mapping[str, Any], origin: str) -> Study:
     with _errors_from(origin):
         algorithms = _algorithms_to_run(names, known, config["graph"]["enabled"], of_cells)
     variants = _list_variants(algorithms.values(), config["settings"])
+    choose = config["choose"]
+    takes = [part.get("take") for part in (choose, choose.get("within")) if isinstance(part, Mapping)]
     candidates = {
         key(algorithm.name): algorithm
-        for algorithm in candidate_algorithms(config["settings"], names, config["choose"]["items"])
+        for algorithm in candidate_algorithms(config["settings"], names, choose["items"], takes)
     }
     return Study(config, Layout(results), sheet, datasets, algorithms, variants, candidates)
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from clustrobust.algorithms.candidates import is_tested
 from clustrobust.algorithms.definition import Algorithm
 from clustrobust.algorithms.method import Shape
 from clustrobust.algorithms.registry import FOR_CELLS
@@ -174,6 +175,22 @@ def compare_modules(study: Study, dataset: str) -> Estimate:
     return Estimate(lambda shape: 500, lambda shape: len(study.datasets) * shape.items * shape.samples / 1e5)
 
 
+def adjust_groups(study: Study, dataset: str) -> Estimate:
+    """Harmony holds a few copies of each cell's share in 100 clusters."""
+    if study.is_of_cells(dataset):
+        return Estimate(lambda shape: 100 + 0.005 * shape.items, lambda shape: shape.items / 3000)
+    return Estimate(lambda shape: 100 + COPIES_MB * shape.items * shape.samples)
+
+
+def select_cluster(study: Study, dataset: str) -> Estimate:
+    """For cells, it reads their file again."""
+    parts = [estimate(study, dataset) for estimate in (adjust_groups, pick_groups, find_markers)]
+    return Estimate(
+        lambda shape: sum(part.memory_mb(shape) for part in parts),
+        lambda shape: sum(part.cpu_seconds(shape) for part in parts),
+    )
+
+
 def resample_groups(study: Study, dataset: str, candidate: str) -> Estimate:
     """Each thread clusters a resample or a null of its own. For samples, the shape is still genes x samples."""
     listed = study.candidates[candidate]
@@ -185,7 +202,8 @@ def resample_groups(study: Study, dataset: str, candidate: str) -> Estimate:
 
     def of_samples(shape: Shape) -> float:
         slowness = 1 if listed.nested else 100  # a linkage computes its distances once
-        return SAMPLE_FITS * slowness * (3e-4 + 1.5e-8 * shape.samples**2)
+        fits = SAMPLE_FITS if is_tested(listed, study.config.get("algorithms")) else SAMPLE_FITS / 1000
+        return fits * slowness * (3e-4 + 1.5e-8 * shape.samples**2)
 
     if study.items == "cells":
         return replace(

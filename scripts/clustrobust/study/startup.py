@@ -78,6 +78,7 @@ def begin(
     sweeps: Collection[tuple[str, str]] | None,
     *,
     choosing: bool,
+    grading: bool,
     has_library: bool,
 ) -> None:
     """Refuse a run that could only lose results; or else withdraw those that it makes out of date.
@@ -92,7 +93,7 @@ def begin(
         if missing and (status := Status.find(path)) and status.ok:
             raise InputError(f"{missing[0]} is missing, and this run must read it again. Put it back, or name another.")
     if choosing:
-        check_options(study)
+        check_options(study, grading=grading)
     if choosing and has_library:
         check_against_earlier_work(study, to_run)
     for key, dataset in study.datasets.items():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from graspologic_native import leiden_csr
 from scipy.sparse import csr_array
 
 from clustrobust._utils.arrays import Ints
@@ -10,7 +11,6 @@ from clustrobust.algorithms.leiden import METHOD
 from clustrobust.algorithms.task import Task
 from clustrobust.data.missing import fill_missing
 from clustrobust.graph.neighbours import nearest, neighbour_graph
-from clustrobust.installation import cells_extra
 from clustrobust.parallel import generator, ordered_map
 from clustrobust.runs import Run, largest_first
 
@@ -27,9 +27,6 @@ def sweep(task: Task) -> Iterator[Run]:
 
 def communities(graph: csr_array, resolution: float, iterations: int, seed: int) -> Ints:
     """Labels of high modularity, from 0 for the largest community. A higher resolution gives more of them."""
-    with cells_extra("Leiden"):
-        from graspologic_native import leiden_csr
-
     size = graph.shape[0]
     _, found = leiden_csr(
         graph.indptr.astype(np.int64),

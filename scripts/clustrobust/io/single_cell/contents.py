@@ -27,6 +27,7 @@ class Layer:
     ids: Sequence[str]
     symbols: Sequence[str]
     other_types: Sequence[str] = ()  # as in `Features`
+    rows: Ints | None = None  # if given, `blocks` has only these cells, in ascending order
 
     @cached_property
     def genes(self) -> Ints:
@@ -42,6 +43,8 @@ class Layer:
             rows = self._by_rows[start : start + step]
             # scipy has no sparse float16.
             block = csr_array(rows.astype(float)) if isinstance(rows, np.ndarray) else csr_array(rows, copy=True)
+            if self.rows is not None:
+                block = block[self.rows[(self.rows >= start) & (self.rows < start + step)] - start]
             yield (block[:, self.genes] if len(self.genes) < features else block).astype(float)
 
     @cached_property

@@ -47,7 +47,7 @@ def read_table(path: Path, grid: Grid, options: ReadOptions, notes: Notes) -> So
         )
     chosen = [numeric[at] for at in pick_columns(path, names_of(numeric), options, notes)]
     guess_samples = not (declared or options.transpose or options.samples.wanted)
-    excluded = _excluded_by_heading(path, chosen, ids, others) if guess_samples else {}
+    excluded = _excluded_by_heading(path, chosen, ids, others, options.may_be_one_sample) if guess_samples else {}
     chosen = _except(chosen, *excluded.values())
 
     rows = pick_rows(path, ids.cells, options, notes)
@@ -105,7 +105,7 @@ def _ids_and_others(
 
 
 def _excluded_by_heading(
-    path: Path, numeric: list[Column], ids: Column, others: list[Column]
+    path: Path, numeric: list[Column], ids: Column, others: list[Column], may_be_one_sample: bool
 ) -> dict[str, list[Column]]:
     """The columns that their headings rule out, by reason. It raises an error if those left are not a matrix."""
     excluded = {
@@ -118,7 +118,7 @@ def _excluded_by_heading(
             f"{path}: no column is a sample, since {listing(names_of(numeric), 12)} are headed as annotation or "
             "statistics. Give the table of expression values, or name the samples with --samples, as in --samples '*'."
         )
-    unsupported.refuse_one_sample(path, names_of(left))
+    unsupported.refuse_one_sample(path, names_of(left), is_allowed=may_be_one_sample)
     return excluded
 
 

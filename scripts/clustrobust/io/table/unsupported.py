@@ -55,8 +55,8 @@ def refuse_long_table(path: Path, ids: Column, others: Sequence[Column], samples
         )
 
 
-def refuse_one_sample(path: Path, names: Sequence[str]) -> None:
-    if len(names) == 1:
+def refuse_one_sample(path: Path, names: Sequence[str], *, is_allowed: bool) -> None:
+    if len(names) == 1 and not is_allowed:
         raise InputError(f"{path}: this is one sample, as {names[0]!r} is its only column of values. {_MERGE_SAMPLES}")
     if _are_measures(names):
         raise InputError(f"{path}: this is one sample, measured in several ways ({listing(names)}). {_MERGE_SAMPLES}")

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from clustrobust import plot
 from clustrobust.files import atomic
 from clustrobust.plot.colours import GREY, HEAT_MAP_KEY
+from clustrobust.plot.style import literal
 from clustrobust.report.figures.layout import STYLE
 
 WIDTH = 7.2  # inches
@@ -28,7 +29,7 @@ KEY = (
 
 
 def draw_candidates(path: Path, candidates: pd.DataFrame, dataset: str) -> None:
-    with _figure(path, 4) as ax:
+    with _figure(path, 4) as (ax,):
         plot.candidates(candidates, ax=ax).set_title(f"{dataset}: every candidate's score")
 
 
@@ -62,25 +63,33 @@ def _page(modules: Sequence[tuple[dict[Any, Any], pd.DataFrame]], dataset: str) 
 
 
 def draw_evidence(path: Path, candidates: pd.DataFrame, dataset: str) -> None:
-    with _figure(path, 4) as ax:
-        plot.evidence(candidates, ax=ax).set_title(f"{dataset}: the evidence for each number of clusters")
+    with _figure(path, 6.4, rows=2) as (upper, lower):
+        plot.evidence(candidates.assign(level=""), ax=upper).set_title(f"{dataset}: are there clusters?")
+        plot.silhouettes(candidates, ax=lower).set_title("How many?")
+
+
+def draw_survival(path: Path, curves: pd.DataFrame, test: pd.DataFrame, dataset: str, time: str) -> None:
+    p = test["p"].iloc[0]
+    with _figure(path, 4) as (ax,):
+        plot.survival(curves, ax=ax).set_xlabel(literal(time))
+        ax.set_title(f"{dataset}: survival" + ("" if pd.isna(p) else f" (log-rank p = {p:.2g})"))
 
 
 def draw_consensus(path: Path, consensus: pd.DataFrame, clusters: pd.Series, title: str) -> None:
-    with _figure(path, 6.4) as ax:
+    with _figure(path, 6.4) as (ax,):
         plot.consensus(consensus, clusters, ax=ax).set_title(title)
         key = "Share of resamples in which two samples were together"
         ax.figure.colorbar(ax.images[0], ax=ax, shrink=0.6, label=key)
 
 
 def draw_tree(path: Path, tree: pd.DataFrame, dataset: str) -> None:
-    with _figure(path, 1 + 0.48 * tree["run"].nunique()) as ax:
+    with _figure(path, 1 + 0.4 * tree["run"].nunique()) as (ax,):
         plot.cluster_tree(tree, ax=ax).set_title(f"{dataset}: how the clusters split. A circle's area shows its size.")
 
 
 @contextmanager
-def _figure(path: Path, height: float) -> Iterator[Axes]:
+def _figure(path: Path, height: float, rows: int = 1) -> Iterator[list[Axes]]:
     with style.context([*STYLE, {"ytick.major.pad": 3}]), atomic(path) as scratch:
         figure = Figure((WIDTH, height), layout="constrained")
-        yield figure.subplots()
+        yield list(figure.subplots(rows, squeeze=False).flat)
         figure.savefig(scratch, dpi=200)

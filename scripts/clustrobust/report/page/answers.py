@@ -10,15 +10,15 @@ import pandas as pd
 
 from clustrobust._utils.text import counted
 from clustrobust.report.tables import ReportTables, Row, records
-from clustrobust.selection.verdicts import CLUSTERS, NO_STRUCTURE
+from clustrobust.selection.verdicts import CLUSTERS, GIVEN, NO_STRUCTURE
 from clustrobust.store.dataframes import read_frame
-from clustrobust.store.layout import GENE_LEVELS, LEVELS, Layout
+from clustrobust.store.layout import GENE_LEVELS, Layout
 from clustrobust.store.status import Status
 from clustrobust.tables.choice import Outcome
 
 FIGURES = {"genes": "candidates.png", "samples": "evidence.png", "cells": "tree.png"}
 # Headings of the summary's lines, as `selection` writes them.
-EVIDENCE = ("Why", "Evidence", "Caution", "Taken", "Limits")  # shown beside the verdict
+EVIDENCE = ("Why", "Evidence", "Caution", "Taken", "Limits", "Merge")  # shown beside the verdict
 WARNING = "Warning"  # shown at the top of the page
 INPUT = ("Input", "Adjusted")  # repeated in the methods paragraph
 
@@ -51,6 +51,15 @@ class Answer:
         return self.row["method"] == "consensus"
 
     @property
+    def is_given(self) -> bool:
+        return self.row["method"] == GIVEN
+
+    @property
+    def within(self) -> str:
+        """The cluster that was divided, if any."""
+        return self.outcome.picked.metadata.get("within", "")
+
+    @property
     def noun(self) -> str:
         return "module" if self.items == "genes" else "cluster"
 
@@ -58,7 +67,11 @@ class Answer:
     def verdict(self) -> str:
         if not self.ok:
             return "no result"
+        if self.is_given:
+            return self.outcome.picked.metadata["headline"]
         text = f"{counted(self.row['clusters'], self.noun)} of {self.items}" if self.has_structure else NO_STRUCTURE
+        if self.within:
+            text += f" within {self.within}"
         return f"{text} (borderline)" if self.row["borderline"] == "yes" else text
 
     @property
@@ -76,10 +89,7 @@ class Answer:
     @property
     def levels(self) -> dict[str, Row]:
         """The `source` and the number of `clusters` of each level that has any."""
-        if self.items == "genes":
-            return self.outcome.picked.metadata.get("levels", {})
-        by_level = {row["level"]: row | {"source": row["candidate"]} for row in self.candidates}
-        return {level: by_level[level] for level in LEVELS if level in by_level}
+        return self.outcome.picked.metadata.get("levels", {})
 
     @property
     def figure(self) -> Path:

@@ -5,6 +5,7 @@ Data for a large plot are thinned, and then include the `step`, so that the capt
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from clustrobust.report.page.data import MOST_SETS, Source, coded, grouped_table
 from clustrobust.report.tables import records
 from clustrobust.selection.compare_labels import DEPTH, are_measurements, spelt_alike
 from clustrobust.selection.genes.modules import standardised
-from clustrobust.selection.steps import STEPS_BY_ITEMS
+from clustrobust.selection.points import Points
 from clustrobust.store.layout import Layout, key
 
 PARTNERS = 5
@@ -41,8 +42,8 @@ def choice_source(layout: Layout, answer: Answer, share: float) -> Source:
     if answer.items == "genes":
         data = Expression.load(layout.adjusted(answer.dataset))
     else:
-        data = Expression.load(layout.expression(answer.dataset))
-        data, _ = STEPS_BY_ITEMS[answer.items].points(data, answer.outcome.prepared.metadata)
+        points = Points.load(layout.points(answer.dataset))
+        data = replace(points.data, matrix=points.coordinates)
     levels = dict.fromkeys(["chosen", *answer.levels])
     members = {level: _by_position(answer.table("members", level)) for level in levels}
     work = layout.work / key(answer.dataset)

@@ -27,11 +27,12 @@ CHOICE_METHODS = {
     "genes": "Each gene was standardised. Candidate clusterings were scored by how well their modules predict held-out "
     "samples, and compared with the same score on data shuffled within genes and within samples. A module's stability "
     "is its mean Jaccard index over bootstrap resamples of the samples (Hennig 2007).",
-    "samples": "Candidate clusterings were judged by their consensus over resampled sets of samples "
-    "(Monti et al. 2003), compared with Gaussian data of the same covariance, and corrected for the number of "
-    "candidates.",
-    "cells": "Candidate clusterings were judged by the stability of their clusters over resampled sets of cells "
-    "(Hennig 2007), and by the Mahalanobis distance between their closest clusters.",
+    "samples": "Each candidate clustering was the consensus over resampled sets of samples (Monti et al. 2003). The "
+    "presence of clusters was tested against Gaussian data of the same covariance. Their number was chosen by their "
+    "stability (Hennig 2007) and silhouette.",
+    "cells": "The cells were divided finely, and the closest clusters were merged up to a threshold on their "
+    "Mahalanobis distance. This was repeated on resampled sets of cells, which gave a consensus and each cluster's "
+    "stability (Hennig 2007).",
 }
 CHOICE_CITATIONS = {
     "Hennig 2007": "Hennig 2007, Computational Statistics & Data Analysis 52:258-271",
@@ -91,8 +92,9 @@ def citations(results: ReportTables, *, scorecard: bool) -> list[tuple[str, str]
 
 def choice_paragraph(answers: Sequence[Answer], provenance: dict[str, Any]) -> str:
     version, items = provenance["versions"]["clustrobust"], answers[0].items
+    verb = "graded" if answers[0].is_given else "chosen"
     sentences = [
-        f"Clusters of {items} were chosen with clustrobust {version} (seed {provenance['seed']}).",
+        f"Clusters of {items} were {verb} with clustrobust {version} (seed {provenance['seed']}).",
         CHOICE_METHODS[items],
     ]
     for answer in answers:
@@ -104,7 +106,9 @@ def choice_paragraph(answers: Sequence[Answer], provenance: dict[str, Any]) -> s
         tried = listed(dict.fromkeys(row["algorithm"] for row in answer.candidates))
         count = counted(len(answer.candidates), "candidate")
         result = f"The result was {answer.verdict}"
-        if answer.row["run"]:
+        if answer.is_given:
+            result = f"They served to grade the clusters that were given ({answer.row['run']})"
+        elif answer.row["run"]:
             result += f", from {answer.row['algorithm']} with {answer.row['run']}"
         if answer.is_consensus:
             result += ", as the consensus of its runs on further bootstrap resamples"

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from clustrobust._utils.arrays import Floats
-from clustrobust._utils.text import is_or_are, listed
+from clustrobust._utils.text import listed
 from clustrobust.data import sample_effects
 from clustrobust.data.batch import BatchModel
 from clustrobust.data.expression import Expression
@@ -34,6 +34,7 @@ class Adjustment:
     has_removed_batches: bool
     done: list[str]  # sentences
     warnings: list[str]
+    has_removed_offsets: bool = False  # or size factors
 
     @property
     def batch_model(self) -> BatchModel:
@@ -72,7 +73,7 @@ def adjust_samples(
     if outliers := sample_effects.outliers(matrix):
         matrix = outliers.scaled_down(matrix)
         done.append("Outlying samples were given less weight, so that they vary as much as a typical sample.")
-        warnings.append(f"{_name_outliers(data, outliers)} Outliers were given less weight. {_LEAVE_OUT}")
+        warnings.append(f"{outliers.describe(data.samples)} Outliers were given less weight. {_LEAVE_OUT}")
 
     obstacle = _why_batches_stay(conditions) if conditions.batches else ""
     removed_batches = bool(conditions.batches) and not obstacle
@@ -80,7 +81,8 @@ def adjust_samples(
         matrix = _batch_model(conditions).without_batches(matrix)
         done.append(_describe_removal(conditions))
     warnings += filter(None, [obstacle])
-    return _without_flat_genes(data, matrix), Adjustment(conditions, removed_batches, done, warnings)
+    removed_offsets = factors is not None or offsets is not None
+    return _without_flat_genes(data, matrix), Adjustment(conditions, removed_batches, done, warnings, removed_offsets)
 
 
 def _size_factors(data: Expression, record: Mapping[str, Any]) -> Floats | None:
@@ -95,16 +97,7 @@ def _size_factors(data: Expression, record: Mapping[str, Any]) -> Floats | None:
 
 def _outliers_left(data: Expression) -> list[str]:
     outliers = sample_effects.outliers(data.matrix)
-    return [f"{_name_outliers(data, outliers)} {_LEAVE_OUT}"] if outliers else []
-
-
-def _name_outliers(data: Expression, outliers: sample_effects.Outliers) -> str:
-    names = [data.samples[sample] for sample in outliers.samples]
-    kind, ratio = ("an outlier", "") if len(names) == 1 else ("outliers", "up to ")
-    return (
-        f"{listing(names, 20)} {is_or_are(len(names))} {kind}, with {ratio}{outliers.ratios.max():.1f} times the "
-        "variation of a typical sample, most of which no other sample shares."
-    )
+    return [f"{outliers.describe(data.samples)} {_LEAVE_OUT}"] if outliers else []
 
 
 def _batch_model(conditions: Conditions) -> BatchModel:

@@ -1,7 +1,7 @@
 """The answer for genes: the tables of genes, modules and eigengenes at each level, and their files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -13,19 +13,20 @@ from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.batch import BatchModel
 from clustrobust.data.expression import Expression
 from clustrobust.files import write_tsv
+from clustrobust.io.given_clusters import GivenClusters
 from clustrobust.metrics.gene_lists import write_background, write_gmt
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import Constraints
 from clustrobust.selection.genes.candidates import Candidate, Clusterer
 from clustrobust.selection.genes.components import component_count
 from clustrobust.selection.genes.folds import Folds
-from clustrobust.selection.genes.levels import Modules, component_level, consensus_levels, single_runs
+from clustrobust.selection.genes.levels import Modules, component_level, consensus_levels, given_modules, single_runs
 from clustrobust.selection.genes.modules import Patterns, members_of, patterns_of, standardised
 from clustrobust.selection.genes.stability import Stability
 from clustrobust.selection.genes.verdict import Evidence, candidate_table, pick_levels
 from clustrobust.selection.resampling import Progress
 from clustrobust.selection.stored import write_by_level, write_empty
-from clustrobust.selection.verdicts import NO_STRUCTURE, NO_STRUCTURE_REASON, grade
+from clustrobust.selection.verdicts import GIVEN, NO_STRUCTURE, NO_STRUCTURE_REASON, given_columns, grade
 from clustrobust.store.dataframes import write_frame
 from clustrobust.store.layout import GENE_LEVELS
 
@@ -55,6 +56,8 @@ class Answer:
     constraints: Constraints
     candidates: pd.DataFrame  # `candidate_table`, and the `level` of those that were picked
     levels: dict[str, Level]  # "chosen" is always there, and has no modules if nothing was picked
+    given: GivenClusters | None = None  # the user's modules, if those were graded
+    partners: Ints | None = None  # for each of them, the one to merge it with, or -1
 
     @property
     def verdict(self) -> str:
@@ -106,6 +109,29 @@ def build_answer(
     found = found or {"chosen": (no_modules, {})}
     levels = {level: _build_level(data, modules, row, batches) for level, (modules, row) in found.items()}
     return Answer(evidence, constraints, table.reset_index(drop=True), levels)
+
+
+def graded_answer(
+    given: GivenClusters,
+    candidates: Sequence[Candidate],
+    clusterers: Mapping[str, Clusterer],
+    folds: Folds,
+    batches: BatchModel,
+    evidence: Evidence,
+    progress: Progress,
+) -> Answer:
+    """The user's modules as the only level. The best candidate clusters the resamples."""
+    table = candidate_table(candidates, Constraints())
+    base = candidates[table.index[0]]
+    clusterer = clusterers[base.algorithm]
+    labels = [given.labels[row] for row in clusterer.data.rows]
+    modules, names, partners = given_modules(labels, base, candidates, clusterer, folds, progress)
+    row = {"algorithm": GIVEN, "run": given.name, "method": GIVEN, "source": f"{GIVEN}:{given.name}"}
+    level = _build_level(clusterer.data, modules, row, batches)
+    grades = list(map(grade, level.clusters["stability"], partners < 0))
+    level = replace(level, clusters=level.clusters.assign(grade=grades, **given_columns(names, partners)))
+    table = table.assign(level="").reset_index(drop=True)
+    return Answer(evidence, Constraints(), table, {"chosen": level}, given, partners)
 
 
 def _consensus(

@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.errors import InputError
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import MIN_MODULE_SIZE, Constraints
 from clustrobust.selection.genes.candidates import Candidate, Clusterer
 from clustrobust.selection.genes.components import component_count, independent_components
-from clustrobust.selection.genes.consensus import Ensemble, NoiseTest, consensus_modules
+from clustrobust.selection.genes.consensus import SCALES, Ensemble, NoiseTest, consensus_modules
 from clustrobust.selection.genes.folds import Folds
-from clustrobust.selection.genes.modules import members_of, modules_of
+from clustrobust.selection.genes.modules import members_of, modules_of, patterns_of
 from clustrobust.selection.genes.stability import (
     Rerun,
     Stability,
@@ -27,7 +28,7 @@ from clustrobust.selection.genes.stability import (
     predicting_reruns,
 )
 from clustrobust.selection.resampling import Progress
-from clustrobust.selection.verdicts import DISSOLVED
+from clustrobust.selection.verdicts import DISSOLVED, NOT_GIVEN_REASON, numbered
 
 MANY_GENES = 10_000  # above this, half as many resamples are used, to save time
 FOR_CONSENSUS, FOR_STABILITY = 40, 20  # resamples
@@ -102,6 +103,42 @@ def consensus_levels(
         reruns = (list(map(Rerun, others.pooled_runs(run))) for others in (resampled, neighbours))
         levels[level] = Modules(run, reasons, *reruns).in_input_order(order)
     return levels
+
+
+def given_modules(
+    labels: Sequence[str],
+    base: Candidate,
+    candidates: Sequence[Candidate],
+    clusterer: Clusterer,
+    folds: Folds,
+    progress: Progress,
+) -> tuple[Modules, list[str], Ints]:
+    """The user's modules, measured as the `base` candidate's consensus is; their names; and which to merge each with.
+
+    `labels` has a name, or a blank, for each gene that was clustered. Modules are to be merged if a consensus would
+    merge them. -1 stands for none.
+    """
+    numbers, names = numbered(labels)
+    run, order = modules_of(Run.from_labels("", numbers)), clusterer.canonical_order
+    if len(run.sizes) == 0:
+        raise InputError(f"--clusters: no module has {MIN_MODULE_SIZE} genes among those that passed filtering.")
+    names = [names[numbers[genes[0]]] for genes in members_of(run)]
+    reasons = np.where(numbers < 0, NOT_GIVEN_REASON, f"its module has fewer than {MIN_MODULE_SIZE} genes")[order]
+
+    # A module of an unsigned network also has genes that fall as it rises, which would cancel out in its profile.
+    patterns, signs = patterns_of(run, clusterer.data.matrix), np.ones((len(numbers), 1))
+    signs[run.items, 0] = patterns.signs
+    matrix = (signs * clusterer.data.matrix)[order]
+    clusterer, run = clusterer.in_canonical_order().restricted_to([base.run]), _renamed(run, np.argsort(order))
+    by_resample = cluster_resamples(base.algorithm, clusterer, draw_resamples(folds, clusterer)[1], progress)
+    nearby = [_renamed(rerun.run, np.argsort(order)) for rerun in neighbouring_runs(base, candidates)]
+    ensembles = (Ensemble(runs, matrix) for runs in ([run for runs in by_resample for run in runs], nearby))
+    reruns = (list(map(Rerun, ensemble.pooled_runs(run))) for ensemble in ensembles)
+
+    correlations = patterns.eigengenes @ patterns.eigengenes.T / (matrix.shape[1] - 1)
+    np.fill_diagonal(correlations, 0)
+    partners = np.where(correlations.max(axis=1) > SCALES["chosen"].same_profile, correlations.argmax(axis=1), -1)
+    return Modules(run, reasons.tolist(), *reruns).in_input_order(order), names, partners
 
 
 def single_runs(

@@ -25,7 +25,7 @@ def preservation(modules: Run, data: Expression, other: Expression, seed: int) -
     A pair of genes with opposite signs counts with the sign of its correlation reversed, in the random sets too. The
     table's `attrs["note"]` says how the genes were matched, and is blank if their ids are equal.
     """
-    rows, other_rows, note = _shared_genes(data, other)
+    rows, other_rows, note = shared_genes(data, other)
     if len(rows) < FEWEST_SHARED:
         return None
     signs = patterns_of(modules, data.matrix).signs
@@ -53,7 +53,7 @@ def preservation(modules: Run, data: Expression, other: Expression, seed: int) -
     return table
 
 
-def _shared_genes(data: Expression, other: Expression) -> tuple[Ints, Ints, str]:
+def shared_genes(data: Expression, other: Expression) -> tuple[Ints, Ints, str]:
     """Rows of the two matrices that are the same gene, under the kind of name that matches best; and a note."""
     kinds = list(namings(*_names(other, data)))
     rows_by_kind = [_first_rows(kind.names) for kind in kinds]

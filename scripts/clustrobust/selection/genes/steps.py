@@ -15,11 +15,12 @@ import numpy as np
 from clustrobust.algorithms.plan import Plan
 from clustrobust.data.expression import Expression
 from clustrobust.files import atomic
+from clustrobust.io.given_clusters import GivenClusters
 from clustrobust.io.memberships import load_runs, save_runs
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import Constraints
 from clustrobust.selection.genes.adjustment import Adjustment, load_adjustment
-from clustrobust.selection.genes.answer import Answer, Level, build_answer
+from clustrobust.selection.genes.answer import Answer, Level, build_answer, graded_answer
 from clustrobust.selection.genes.candidates import Candidate, Clusterer, score_candidates, skip_if_slow
 from clustrobust.selection.genes.folds import FOLDS, Folds
 from clustrobust.selection.genes.verdict import Evidence, weigh_evidence
@@ -71,6 +72,10 @@ class Scores:
     def answer(self, evidence: Evidence, constraints: Constraints, progress: Progress = no_progress) -> Answer:
         batches = self.adjustment.batch_model
         return build_answer(self.candidates, self.clusterers, self.folds, batches, evidence, constraints, progress)
+
+    def graded(self, given: GivenClusters, evidence: Evidence, progress: Progress = no_progress) -> Answer:
+        batches = self.adjustment.batch_model
+        return graded_answer(given, self.candidates, self.clusterers, self.folds, batches, evidence, progress)
 
 
 def load_folds(status: Path) -> Folds:

@@ -11,17 +11,28 @@ from clustrobust.runs import Run
 from clustrobust.selection.compare_labels import STRONG_ASSOCIATION
 from clustrobust.selection.constraints import Constraints, within_limits
 from clustrobust.selection.genes.adjustment import Adjustment
-from clustrobust.selection.genes.answer import CONSENSUS, Answer, Level
+from clustrobust.selection.genes.answer import CONSENSUS, SINGLE_RUN, Answer, Level
 from clustrobust.selection.genes.folds import FOLDS, Folds
 from clustrobust.selection.genes.levels import MANY_GENES
 from clustrobust.selection.genes.verdict import Evidence
-from clustrobust.selection.verdicts import NO_STRUCTURE, OTHER_LEVELS, SIGNIFICANT, STABLE, describe_grades
+from clustrobust.selection.verdicts import (
+    NO_STRUCTURE,
+    OTHER_LEVELS,
+    SIGNIFICANT,
+    STABLE,
+    describe_grades,
+    describe_merges,
+    given_headline,
+)
 
 RUNNERS_UP = 3  # candidates to name beside the chosen one
 
 
 def headline(answer: Answer) -> str:
     chosen = answer.row()
+    if answer.given:
+        grades = answer.levels["chosen"].clusters["grade"].tolist()
+        return given_headline(grades, "module", answer.verdict != NO_STRUCTURE)
     if answer.verdict != NO_STRUCTURE:
         return f"{counted(chosen['clusters'], 'module')}, from {chosen['source']}"
     if chosen:
@@ -32,13 +43,15 @@ def headline(answer: Answer) -> str:
 def explanation(answer: Answer, folds: Folds, adjustment: Adjustment) -> Iterator[tuple[str, str]]:
     """Each line's heading and its sentences."""
     evidence, chosen = answer.evidence, answer.row()
-    if evidence.verdict == NO_STRUCTURE:
+    if answer.given:
+        yield from _describe_grading(answer, folds)
+    elif evidence.verdict == NO_STRUCTURE:
         yield "Why", _why_no_structure(evidence, len(answer.candidates), folds)
     elif chosen:
         yield "Why", f"{_why_chosen(answer)} {_describe_score(chosen, evidence, folds)} {_how_made(answer)}"
     else:
         yield "Why", _why_none_came_back(evidence, folds)
-    if chosen:
+    if chosen and not answer.given:
         yield from _describe_choice(answer)
     yield "Samples", folds.note
     if adjustment.done:
@@ -47,16 +60,17 @@ def explanation(answer: Answer, folds: Folds, adjustment: Adjustment) -> Iterato
 
 
 def warnings_of(answer: Answer, adjustment: Adjustment) -> list[str]:
-    """About outliers and batches."""
+    """About outliers, batches, and how given modules were matched."""
     clusters = answer.levels["chosen"].clusters
     count = int((clusters["batch_association"] >= STRONG_ASSOCIATION).sum())
+    warnings = [*adjustment.warnings, *(answer.given.notes if answer.given else ())]
     if not count:
-        return adjustment.warnings
+        return warnings
     follows = (
         f"{count:,} of {counted(len(clusters), 'module')} mainly follow{'s' * (count == 1)} the batch, and may be "
         f"technical (a batch_association of {STRONG_ASSOCIATION} or more in clusters.tsv)."
     )
-    return [*adjustment.warnings, follows]
+    return [*warnings, follows]
 
 
 def count_significant(tests: pd.DataFrame, modules: Run, finding: str) -> list[str]:
@@ -137,14 +151,7 @@ def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:
         described = listed(map(_describe_candidate, others))
         yield "Runners-up", f"The best alternatives, at most one from each algorithm: {described}."
 
-    chosen = answer.levels["chosen"]
-    yield "Genes", _describe_genes(chosen)
-    if chosen.resamples:
-        yield "Modules", _describe_stability(chosen)
-        yield "Confidence", _describe_confidence(chosen)
-    else:
-        yield "Modules", "There are too few samples to resample, so stability and confidence were not measured."
-
+    yield from _describe_modules(answer.levels["chosen"])
     for level, comparison in OTHER_LEVELS.items():
         if level in answer.levels:
             yield level.capitalize(), f"For {comparison} modules, see {_describe_level(level, answer.levels[level])}."
@@ -152,6 +159,26 @@ def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:
             yield level.capitalize(), f"There is no useful level with {comparison} modules."
     if components := answer.levels.get("components"):
         yield "Components", f"For modules that may overlap, see {_describe_level('components', components)}."
+
+
+def _describe_grading(answer: Answer, folds: Folds) -> Iterator[tuple[str, str]]:
+    best, chosen = answer.candidates["candidate"].iloc[0], answer.levels["chosen"]
+    tried = f"the best of {counted(len(answer.candidates), 'candidate')} (algorithms and settings)"
+    yield "Why", f"The samples were resampled, and the genes were clustered again with {best}, {tried}."
+    if answer.evidence.verdict == NO_STRUCTURE:
+        yield "Evidence", _why_no_structure(answer.evidence, len(answer.candidates), folds)
+    yield from _describe_modules(chosen)
+    assert answer.partners is not None
+    yield "Merge", describe_merges(chosen.clusters["label"].tolist(), answer.partners, "module")
+
+
+def _describe_modules(level: Level) -> Iterator[tuple[str, str]]:
+    yield "Genes", _describe_genes(level)
+    if level.resamples:
+        yield "Modules", _describe_stability(level)
+        yield "Confidence", _describe_confidence(level)
+    else:
+        yield "Modules", "There are too few samples to resample, so stability and confidence were not measured."
 
 
 def _describe_level(name: str, level: Level) -> str:
@@ -192,7 +219,7 @@ def _describe_stability(level: Level) -> str:
 
 def _describe_confidence(level: Level) -> str:
     confident = level.members.index[level.members["confidence"] >= STABLE].nunique()
-    also = "" if level.row["method"] == CONSENSUS else ", and is predicted by it in the left-out samples"
+    also = ", and is predicted by it in the left-out samples" if level.row["method"] == SINGLE_RUN else ""
     return (
         f"{counted(confident, 'gene')} {has_or_have(confident)} a confidence of {STABLE} or more. Confidence is the "
         f"share of resamples in which a gene stays in its module{also}."

@@ -15,6 +15,8 @@ const number = (heading, column, format = decimal) => [heading, (row) => format(
 const words = (heading, column) => [heading, (row) => row[column] ?? ""];
 
 const STATISTICS = {
+  label: (row) => ["Your name for it", row.label],
+  merge_with: (row) => ["Consider merging it with", row.merge_with],
   stability: (row) => ["Stability under resampling", `${decimal(row.stability)} (${row.grade})`],
   setting_stability: (row) => ["Stability over neighbouring settings", decimal(row.setting_stability)],
   confidence: (row) => ["Mean confidence", decimal(row.confidence)],
@@ -46,7 +48,7 @@ export function clusterView(source, clustering, cluster) {
   const confidence = (item) => clustering.confidenceOf(item, cluster);
   const members = clustering.members[cluster].toSorted((a, b) => confidence(b) - confidence(a));
   const [row = {}] = clustering.rows("clusters", cluster);
-  const statistics = Object.keys(STATISTICS).filter((name) => row[name] != null).map((name) => STATISTICS[name](row));
+  const statistics = Object.keys(STATISTICS).filter((name) => (row[name] ?? "") !== "").map((name) => STATISTICS[name](row));
   const copier = (what, names) => button(`Copy the ${what}`, (event) => copy(asText(names.map((name) => [name])), event.target));
   const symbols = [...new Set(members.map((item) => source.symbols[item]).filter(Boolean))];
   return [
