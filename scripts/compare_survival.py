@@ -9,10 +9,13 @@ from clustrobust.data.annotations import Annotated
 from clustrobust.report.figures.choice import draw_survival
 from clustrobust.selection.stored import write_by_level, write_empty
 from clustrobust.selection.survival import compare_survival
+from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, serve
 
 
-def main(prepared: Path, levels: Path, annotations: dict[str, Any], dataset: str, folder: Path) -> Metadata:
+def main(
+    prepared: Path, picked: Path, levels: Path, annotations: dict[str, Any], dataset: str, folder: Path
+) -> Metadata:
     follow_up = Annotated.load(prepared, annotations).follow_up()
     assert follow_up is not None
     found = {level: compare_survival(clusters, follow_up) for level, clusters in np.load(levels).items()}
@@ -22,7 +25,7 @@ def main(prepared: Path, levels: Path, annotations: dict[str, Any], dataset: str
     figure = write_empty(folder / "survival.png")
     if "chosen" in compared:
         draw_survival(figure, *compared["chosen"], dataset, follow_up.columns[0])
-    return {"lines": found["chosen"].lines()}
+    return {"lines": found["chosen"].lines(Status.load(picked).metadata["given_names"])}
 
 
 serve(main)

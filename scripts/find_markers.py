@@ -14,7 +14,14 @@ from clustrobust.study.worker import Metadata, serve
 
 
 def main(
-    matrix: Path, points: Path, prepared: Path, source: Path | None, options: dict[str, Any], levels: Path, folder: Path
+    matrix: Path,
+    points: Path,
+    prepared: Path,
+    picked: Path,
+    source: Path | None,
+    options: dict[str, Any],
+    levels: Path,
+    folder: Path,
 ) -> Metadata:
     record, labels = Status.load(prepared).metadata, dict(np.load(levels))
     if source:
@@ -22,7 +29,8 @@ def main(
     else:
         markers = markers_of_samples(Expression.load(matrix), Points.load(points), labels)
     write_by_level(folder, "markers.tsv", markers)
-    return {"lines": [("Markers", describe_markers(markers["chosen"]))] if "chosen" in markers else []}
+    names = Status.load(picked).metadata["given_names"]
+    return {"lines": [("Markers", describe_markers(markers["chosen"], names))] if "chosen" in markers else []}
 
 
 serve(main)

@@ -54,6 +54,7 @@ def main(
             for level, clustering in picked.items()
             if clustering.algorithm
         },
+        "given_names": answer.given_names,
         "within": answer.points.within,
         "headline": headline(answer),
         "lines": list(explanation(answer)),

@@ -13,10 +13,7 @@ R_SOURCES = {
     "stats": "part of R itself: Debian's r-base-core or conda-forge's r-base",
     "som": "CRAN, or conda-forge's r-som",
     "WGCNA": "CRAN, or Debian's r-cran-wgcna with libopenblas0-pthread",
-    **{
-        name: f"Bioconductor, or Debian's r-bioc-{name.lower()}"
-        for name in ("ConsensusClusterPlus", "ALL", "bladderbatch")
-    },
+    "ConsensusClusterPlus": "Bioconductor, or Debian's r-bioc-consensusclusterplus",
 }
 
 

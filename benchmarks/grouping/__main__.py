@@ -1,6 +1,7 @@
 """Judge `choose` for samples and cells on data with a known answer, and time it against its peers.
 
-docs/methods/choose-samples-cells.md lists the files that FOLDER holds. The part `clustassess` needs clustassesspy.
+docs/methods/choose-samples-cells.md lists the files that FOLDER holds. The parts `known-cells` and `batches` need
+scanpy, and `clustassess` needs clustassesspy.
 """
 
 import os
@@ -21,6 +22,7 @@ PARTS = {
     "planted-samples": samples.planted_classes,
     "gaussian-samples": samples.gaussian,
     "known-cells": cells.known_types,
+    "batches": cells.known_batches,
     "gaussian-cells": cells.gaussian,
     "consensus": peers.consensus_cluster_plus,
     "igraph": peers.igraph_modularity,
@@ -29,7 +31,7 @@ PARTS = {
     "many-cells": scale.many_cells,
 }
 R_PACKAGES = {
-    "known-samples": ["ALL", "bladderbatch"],
+    "known-samples": ["ConsensusClusterPlus"],
     "gaussian-samples": ["ConsensusClusterPlus"],
     "consensus": ["ConsensusClusterPlus"],
 }

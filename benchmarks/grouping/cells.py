@@ -1,27 +1,85 @@
 """`choose` on cells of known types, and on one cloud of cells."""
 
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import anndata
 import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
 
 import clustrobust
-from benchmarks.grouping.judging import choices, print_answer, print_answer_header, tally
+from benchmarks.grouping.judging import SEEDS, answer, best_level, choices, print_table, rand, tally
+from clustrobust._utils.arrays import Floats
 from clustrobust.selection.verdicts import STABLE
 from validation.console import print_header, print_row
 
-SEEDS = 10
-LABELLED = {"pbmc_facs": "subpop", "cell_lines_pca": "cell_type", "pbmc68k_reduced": "bulk_labels"}
+NULL_SEEDS = 10
+OTHERS = {"pbmc_facs": "subpop", "pbmc68k_reduced": "bulk_labels"}  # and the column of their types
+
+Row = tuple[list[object], list[float]]
 
 
 def known_types(folder: Path) -> None:
-    print_answer_header(SEEDS)
-    for name, column in LABELLED.items():
-        cells = anndata.read_h5ad(folder / "cells" / f"{name}.h5ad")
-        points = clustrobust.read(cells)
-        print_answer(
-            f"{name}, {column}", points.shape, choices(points, "cells", range(1, SEEDS + 1)), cells.obs[column]
-        )
+    """scanpy gets the same principal components, and has its default resolution of 1."""
+
+    def rows() -> Iterator[Row]:
+        for name, points, types, _ in _datasets(folder):
+            found = choices(points, "cells", SEEDS)
+            ours = [rand(types, found[0]), _mean_rand(types, found), best_level(types, found[0])]
+            peer = adjusted_rand_score(types, _scanpy(points.to_numpy()))
+            yield [name, f"{len(points):,}", types.nunique(), answer(found[0])], [*ours, peer]
+
+    ours = ["choose", f"mean of {len(SEEDS)} seeds", "best level"]
+    print_table(["data", "cells", "types", "answer", *ours, "scanpy's Leiden"], rows())
+
+
+def known_batches(folder: Path) -> None:
+    import harmonypy
+
+    def rows() -> Iterator[Row]:
+        for name, points, types, batches in _datasets(folder):
+            if batches is not None:
+                unnamed, named = (choices(points, "cells", SEEDS, batch=batch) for batch in (None, batches))
+                corrected = harmonypy.run_harmony(points.to_numpy(), batches.to_frame(), "batch", verbose=False).Z_corr
+                ours = [
+                    rand(types, unnamed[0]),
+                    rand(types, named[0]),
+                    _mean_rand(types, unnamed),
+                    _mean_rand(types, named),
+                ]
+                yield [name, batches.nunique()], [*ours, adjusted_rand_score(types, _scanpy(corrected))]
+
+    means = [f"{kind}, mean of {len(SEEDS)} seeds" for kind in ("not named", "named")]
+    print_table(["data", "batches", "not named", "named", *means, "harmonypy and scanpy's Leiden"], rows())
+
+
+def _datasets(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.Series, pd.Series | None]]:
+    files = dict.fromkeys(sorted((folder / "benchmarks" / "cells").glob("*.h5ad")), "label")
+    for file, column in (
+        files | {folder / "cells" / f"{name}.h5ad": column for name, column in OTHERS.items()}
+    ).items():
+        with warnings.catch_warnings(action="ignore"):
+            cells = anndata.read_h5ad(file)
+            points = clustrobust.read(cells)
+        obs = cells.obs.loc[points.index]
+        yield file.stem, points, obs[column], obs.get("batch")
+
+
+def _mean_rand(types: pd.Series, found: list[Any]) -> float:
+    return float(np.mean([rand(types, choice) for choice in found]))
+
+
+def _scanpy(points: Floats) -> pd.Series:
+    import scanpy
+
+    with warnings.catch_warnings(action="ignore"):
+        cells = anndata.AnnData(np.asarray(points))
+        scanpy.pp.neighbors(cells, use_rep="X", transformer="sklearn")  # exact, as ours are
+        scanpy.tl.leiden(cells, flavor="igraph", n_iterations=2)
+    return cells.obs["leiden"]
 
 
 def gaussian(folder: Path) -> None:
@@ -32,8 +90,8 @@ def gaussian(folder: Path) -> None:
         "1,000 cells, one axis 5 times as long": (1000, np.r_[5, np.ones(29)]),
         "100 cells, likewise": (100, np.r_[5, np.ones(29)]),
     }
-    print_header("one Gaussian", f"choose, on {SEEDS} datasets", "clusters by stability alone")
+    print_header("one Gaussian", f"choose, on {NULL_SEEDS} datasets", "clusters by stability alone")
     for name, (size, deviations) in clouds.items():
-        points = (np.random.default_rng(seed).normal(size=(size, 30)) * deviations for seed in range(SEEDS))
+        points = (np.random.default_rng(seed).normal(size=(size, 30)) * deviations for seed in range(NULL_SEEDS))
         found = [choices(cloud, "cells", [1])[0] for cloud in points]
         print_row(name, tally(found), sum((choice.candidates["stability"] >= STABLE).any() for choice in found))

@@ -1,4 +1,4 @@
-"""How the answers of several seeds compare with known labels."""
+"""How the answers of `choose` compare with known labels."""
 
 import warnings
 from collections import Counter
@@ -13,27 +13,36 @@ from clustrobust.api.clusters import GroupChoice
 from validation.console import print_header, print_row
 
 THREADS = 2  # for cells; a few samples are no faster on two
+SEEDS = (1, 2, 3)
 
 
-def choices(data: Any, items: str, seeds: Iterable[int]) -> list[GroupChoice]:
+def choices(data: Any, items: str, seeds: Iterable[int], **options: Any) -> list[GroupChoice]:
     with warnings.catch_warnings(action="ignore"):
         return [
-            clustrobust.choose(data, items, seed=seed, threads=THREADS if items == "cells" else 1) for seed in seeds
+            clustrobust.choose(data, items, seed=seed, threads=THREADS if items == "cells" else 1, **options)
+            for seed in seeds
         ]
 
 
-def print_answer_header(seeds: int) -> None:
-    print_header("data", "shape", "seed 1", "Rand", "coarser", "finer", f"{seeds} seeds", "their Rand")
+def rand(truth: Any, choice: GroupChoice) -> float:
+    """The adjusted Rand index. All that are in no cluster count as one more, so `no structure` gets 0."""
+    return adjusted_rand_score(np.asarray(truth), choice.labels)
 
 
-def print_answer(name: str, shape: Sequence[int], found: Sequence[GroupChoice], truth: Any) -> None:
-    first = found[0]
-    levels = (
-        f"{_rand(level, truth):.2f} ({len(level.clusters)})" if level else "" for level in (first.coarser, first.finer)
-    )
-    rands = [_rand(choice, truth) for choice in found]
-    spread = f"{min(rands):.2f} to {max(rands):.2f}, median {np.median(rands):.2f}"
-    print_row(name, "{:,} x {:,}".format(*shape), answer(first), f"{rands[0]:.2f}", *levels, tally(found), spread)
+def best_level(truth: Any, choice: GroupChoice) -> float:
+    """With hindsight, the best of the chosen, the coarser and the finer level."""
+    return max(rand(truth, level) for level in (choice, choice.coarser, choice.finer) if level)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[tuple[Sequence[object], Sequence[float]]]) -> None:
+    """Each row has some descriptions and then adjusted Rand indices, whose means are the last row."""
+    print_header(*columns)
+    indices = []
+    for descriptions, values in rows:
+        indices.append(values)
+        print_row(*descriptions, *(f"{value:.2f}" for value in values))
+    blanks = [""] * (len(columns) - len(indices[0]) - 1)
+    print_row(f"mean of {len(indices)}", *blanks, *(f"{mean:.3f}" for mean in np.mean(indices, axis=0)))
 
 
 def answer(choice: GroupChoice) -> str:
@@ -43,7 +52,3 @@ def answer(choice: GroupChoice) -> str:
 
 def tally(found: Sequence[GroupChoice]) -> str:
     return "; ".join(f"{count} x {word}" for word, count in Counter(map(answer, found)).most_common())
-
-
-def _rand(choice: GroupChoice, truth: Any) -> float:
-    return adjusted_rand_score(np.asarray(truth), choice.labels)

@@ -1,49 +1,75 @@
 """`choose` on samples of known classes, and on samples that have none."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist
+from sklearn.metrics import adjusted_rand_score
 
 import clustrobust
-from benchmarks.grouping.judging import choices, print_answer, print_answer_header, tally
+from benchmarks.grouping.judging import SEEDS, answer, best_level, choices, print_table, rand, tally
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust.errors import InputError
 from clustrobust.selection.samples import ambiguity
 from validation.consensus import centred, in_r
 from validation.console import print_header, print_row
-from validation.harness import run_r
-from validation.sweeps import DEMO
 
-SEEDS, NULL_SEEDS, GENES = 5, 20, 2000
+NULL_SEEDS, GENES = 20, 2000
+PLANTED = [
+    ((6, 6), 2),
+    ((20, 20), 0.5),
+    ((15,) * 4, 0.5),
+    ((50, 5), 1),
+    ((50, 5), 0.5),
+    ((40, 30, 20, 10, 5, 5), 0.5),
+]
+
+Row = tuple[list[object], list[float]]
 
 
 def known_classes(folder: Path) -> None:
-    print_answer_header(SEEDS)
-    for name, matrix, classes in _cohorts(folder):
-        print_answer(name, matrix.shape, choices(matrix, "samples", range(1, SEEDS + 1)), classes)
+    """The peers get the same 2,000 genes. ConsensusClusterPlus has its defaults, and the k of least ambiguity."""
+    files = sorted((folder / "benchmarks" / "samples").glob("*.tsv.gz"))
+    if not files:
+        raise InputError(f"{folder} has no benchmarks/samples/NAME.tsv.gz.")
+
+    def row(file: Path) -> Row:
+        name = file.name.removesuffix(".tsv.gz")
+        with warnings.catch_warnings(action="ignore"):
+            data = clustrobust.read(file)
+        classes = pd.read_table(file.with_name(f"{name}.labels.tsv"), index_col=0).iloc[:, 0][data.columns]
+        found, genes = (
+            choices(data, "samples", SEEDS),
+            centred(data.loc[data.var(axis=1).rank(ascending=False) <= GENES].to_numpy()),
+        )
+        ward = fcluster(linkage(np.sqrt(pdist(genes.T, "correlation")), "ward"), 3, "maxclust")
+        ours = [
+            rand(classes, found[0]),
+            float(np.mean([rand(classes, choice) for choice in found])),
+            best_level(classes, found[0]),
+        ]
+        peers = [adjusted_rand_score(classes, labels) for labels in (_usual_answer(genes)[0], ward)]
+        return [name, data.shape[1], classes.nunique(), answer(found[0])], ours + peers
+
+    ours = ["choose", f"mean of {len(SEEDS)} seeds", "best level"]
+    print_table(["data", "samples", "classes", "answer", *ours, "ConsensusClusterPlus", "Ward, k = 3"], map(row, files))
 
 
 def planted_classes(folder: Path) -> None:
     """Each class shifts every gene a little, on top of correlated noise."""
-    print_answer_header(1)
-    for sizes, shift in (
-        ((6, 6), 2),
-        ((20, 20), 0.5),
-        ((50, 5), 0.5),
-        ((50, 5), 1),
-        ((15,) * 4, 0.5),
-        ((40, 30, 20, 10, 5, 5), 0.5),
-    ):
-        matrix, classes = planted(sizes, shift, 0)
-        print_answer(
-            f"classes of {', '.join(map(str, sizes))}, shift {shift}",
-            matrix.shape,
-            choices(matrix, "samples", [1]),
-            classes,
-        )
+
+    def rows() -> Iterator[Row]:
+        for sizes, shift in PLANTED:
+            matrix, classes = planted(sizes, shift, 0)
+            (found,) = choices(matrix, "samples", [1])
+            yield [", ".join(map(str, sizes)), shift, answer(found)], [rand(classes, found), best_level(classes, found)]
+
+    print_table(["class sizes", "shift", "answer", "choose", "best level"], rows())
 
 
 def gaussian(folder: Path) -> None:
@@ -54,7 +80,8 @@ def gaussian(folder: Path) -> None:
     for samples, factors in ((60, 5), (30, 2)):
         matrices = [correlated_noise(samples, seed, factors) for seed in range(NULL_SEEDS)]
         found = [choices(matrix, "samples", [seed])[0] for seed, matrix in enumerate(matrices)]
-        counts, within = zip(*map(_usual_answer, matrices), strict=True)
+        labels, within = zip(*map(_usual_answer, matrices), strict=True)
+        counts = [len(set(clusters)) for clusters in labels]
         peer_answers = "; ".join(f"{times} x {k}" for k, times in Counter(counts).most_common())
         print_row(
             f"{samples}, with {factors} factors", tally(found), peer_answers, f"{min(within):.2f} to {max(within):.2f}"
@@ -74,20 +101,9 @@ def planted(sizes: tuple[int, ...], shift: float, seed: int) -> tuple[Floats, In
     return centres[:, classes] + correlated_noise(len(classes), seed) / 2, classes
 
 
-def _usual_answer(matrix: Floats) -> tuple[int, float]:
+def _usual_answer(matrix: Floats) -> tuple[Ints, float]:
     reference = in_r(centred(matrix), "average")
     matrices = np.split(reference["consensus"], reference["labels"].shape[1])
     best = int(np.argmin(list(map(ambiguity, matrices))))
     together = (reference["labels"][:, best] == reference["labels"][:, [best]]) & ~np.eye(matrix.shape[1], dtype=bool)
-    return best + 2, matrices[best][together].mean()
-
-
-def _cohorts(folder: Path) -> Iterator[tuple[str, Any, Any]]:
-    golub = clustrobust.read(DEMO / "golub.tsv.gz", transform="none")
-    yield "Golub, ALL or AML", golub, golub.columns.str[:3]
-    golub = clustrobust.read(folder / "truth" / "golub72_prepared.tsv.gz", transform="none")
-    classes = pd.read_csv(folder / "truth" / "golub72_classes.tsv", sep="\t", index_col=0).loc[golub.columns]
-    yield "Golub's 72, ALL or AML", golub, classes["class"]
-    for package, name in (("ALL", "ALL, B or T cells"), ("bladderbatch", "bladder: cancer, biopsy or normal")):
-        cohort = run_r("cohorts", package, {}, [package])
-        yield name, cohort["matrix"], cohort["classes"][:, 0]
+    return reference["labels"][:, best].astype(int), matrices[best][together].mean()

@@ -183,7 +183,7 @@ def test_a_sample_that_is_alone_in_its_batch_is_left_out_unless_most_are():
     choice = clustrobust.choose(data, "samples", batch=["odd", *"ab" * 7, "a"])
     assert "alone in its batch" in choice.members["reason"][0]
     with pytest.warns(UserWarning, match="was not removed, because most samples are alone"):
-        assert clustrobust.choose(data, "samples", batch=range(16)).labels.min() == 1
+        assert clustrobust.choose(data, "samples", batch=list("abcdefghijklmnop")).labels.min() == 1
 
 
 def test_a_named_batch_of_cells_is_removed_by_harmony():
@@ -210,6 +210,11 @@ def test_purified_blood_cells_fall_into_their_types():
         (cohort([12])[0], {"items": "samples", "labels": "nothing"}, "neither a file nor a column"),
         (cohort([12])[0], {"labels": "a"}, "labels applies to samples and cells. For genes, use"),
         (cohort([12])[0], {"items": "samples", "survival": "time"}, "the names of two columns"),
+        (
+            cohort([12])[0],
+            {"items": "samples", "batch": pd.DataFrame({"kind": 1, "site": 2}, cohort([12])[0].columns)},
+            "not clear which",
+        ),
         (CELLS, {"survival": "time,event"}, "survival applies to samples"),
         (CELLS, {"items": "genes"}, "give --items cells"),
         (CELLS, {"min_size": 9}, "min_size applies to genes"),

@@ -1,5 +1,7 @@
 """What follows a choice: `within`, `grade` and `predict`."""
 
+import warnings
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from cell_files import made_up_cells
 from clustrobust.errors import InputError
 from clustrobust.selection import points, samples
 from support import planted
-from traps import cohort, table
+from traps import cohort, table, three_conditions
 
 CELLS = made_up_cells()
 QUICK = {"settings": {"leiden": {"values": [0.2, 2]}}}
@@ -44,7 +46,7 @@ def test_within_a_cluster_of_samples_the_genes_are_chosen_afresh(monkeypatch):
     rng = np.random.default_rng(0)
     quiet = rng.normal(size=(100, 32)) + rng.normal(0, 3, (100, 1)) * subtypes
     data = pd.concat([data, pd.DataFrame(quiet, [f"q{at}" for at in range(100)], data.columns)])
-    choice = clustrobust.choose(data, "samples")
+    choice = clustrobust.choose(data, "samples", take="ward:k=2")
     assert choice.clusters["size"].tolist() == [20, 12]
     inner = choice.within(1)
     assert inner.labels.index.equals(data.columns[:20])
@@ -109,7 +111,7 @@ def test_wgcnas_modules_may_have_both_signs_and_grey_is_none(tmp_path):
     matrix, truth = planted(0, groups=3, size=40, loose=60)
     matrix[:18] *= -1
     colours = np.array(["turquoise", "blue", "brown", "grey"], object)[truth]
-    colours[-20:], colours[-23:-20] = "red", "pink"
+    colours[-20:], colours[-23:-20], colours[-24] = "red", "pink", "tan"
     modules = pd.DataFrame(
         {"gene": table(matrix).index.str.upper(), "moduleColor": colours, "kME": np.arange(180) / 200}
     )
@@ -117,11 +119,26 @@ def test_wgcnas_modules_may_have_both_signs_and_grey_is_none(tmp_path):
     with pytest.warns(UserWarning, match="matched by id, in any case"):
         graded = clustrobust.grade(table(matrix), tmp_path / "wgcna.csv", algorithms=["kmeans"])
     grades = graded.clusters.set_index("label")["grade"].to_dict()
-    assert grades == {"turquoise": "stable", "blue": "stable", "brown": "stable", "red": "dissolved"}
-    assert graded.members["reason"][[130, 158]].tolist() == [
+    assert grades == {
+        "turquoise": "stable",
+        "blue": "stable",
+        "brown": "stable",
+        "red": "dissolved",
+        "pink": "dissolved",
+    }
+    assert graded.members["reason"][[130, 156]].tolist() == [
         "you gave it no cluster",
-        "its module has fewer than 5 genes",
+        "its module has no other gene",
     ]
+
+
+def test_a_module_of_noise_is_not_stable_and_wgcnas_0_is_no_module():
+    data, modules = three_conditions(replicates=6)[0], np.r_[np.arange(200) // 50 + 1, [0] * 200]
+    noise = clustrobust.grade(data, pd.Series("noise", data.index[200:]), algorithms=["kmeans"])
+    assert noise.clusters["grade"].tolist() == ["dissolved"]
+    with pytest.warns(UserWarning, match="200 genes labelled 0 were taken as unassigned"):
+        graded = clustrobust.grade(data, modules, algorithms=["kmeans"])
+    assert graded.clusters.set_index("label")["grade"].to_dict() == dict.fromkeys("1234", "stable")
 
 
 def test_clusters_are_matched_by_name_and_may_be_a_column_of_obs():
@@ -199,3 +216,15 @@ def test_the_eigengenes_of_new_samples_are_on_the_scale_of_the_old():
     for cluster, members in choice.members.groupby("cluster"):
         genes = data.loc[members["item"]].iloc[:, 30:].mul(members["sign"].to_numpy(float), axis=0)
         assert np.corrcoef(genes.mean(), found[f"cluster_{cluster}"][30:])[0, 1] > 0.99
+
+
+def test_new_samples_lose_their_offsets_as_the_old_did_and_another_scale_is_warned_of():
+    rng, (matrix, _) = np.random.default_rng(0), planted(0, groups=3, size=40, loose=300)
+    data = table(matrix / 2 + rng.normal(8, 2, (420, 1)) + rng.normal(0, 1, 30))
+    choice = clustrobust.choose(data, algorithms=["kmeans"])
+    assert "was subtracted" in repr(choice)
+    with warnings.catch_warnings(action="error"):
+        pd.testing.assert_frame_equal(choice.predict(data + rng.normal(size=30)), choice.eigengenes)
+    for rescaled in (data * np.log(2), data.sub(data.mean(axis=1), axis=0)):
+        with pytest.warns(UserWarning, match="seem to be on another scale"):
+            choice.predict(rescaled)

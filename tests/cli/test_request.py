@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from clustrobust.cli.main import main
-from clustrobust.cli.request import read_request
+from clustrobust.cli.request import _with_flags, read_request
 from clustrobust.errors import InputError
 from clustrobust.store.layout import Layout
 
@@ -81,3 +81,16 @@ def test_a_damaged_table_of_earlier_candidates_does_not_hide_the_refusal(project
     table.write_bytes(b"candidate\n\xff")
     result = CliRunner().invoke(main, ["choose", "--out", "res", "--take", "ward:k=7777"])
     assert (result.exit_code, "ward:k=10, ward:k=20" in result.output) == (1, True), result.output
+
+
+def test_within_takes_along_the_constraints_that_picked_its_clustering_and_all_gives_them_back():
+    section = {"take": "ward:k=3"}
+    for flags, expected in [
+        ({"within": 2}, {"within": {"cluster": 2, "take": "ward:k=3"}}),
+        ({"take": "leiden"}, {"within": {"cluster": 2, "take": "ward:k=3"}, "take": "leiden"}),
+        ({"within": 1}, {"within": {"cluster": 1, "take": "ward:k=3"}}),
+        ({"within": "all"}, {"take": "ward:k=3"}),
+        ({"clusters": "mine"}, {"clusters": "mine"}),
+        ({}, {}),
+    ]:
+        assert (section := _with_flags(section, flags)) == expected

@@ -108,22 +108,25 @@ def test_p_is_exact_over_all_candidates(monkeypatch):
     assert np.mean(ranks == np.arange(1, 31)) > 0.8  # the others are ties
 
 
-def candidate(count, stability, silhouette, explained=0.9):
+def candidate(count, stability, silhouette, explained=0.9, pac=0.2):
     nulls = 0.4 + np.random.default_rng(count).random(99) / 10
     measures = np.full(count, stability), np.ones(60), np.zeros((1, 60), int), silhouette
     return SampleClustering(
-        "a", f"k={count}", np.arange(60) % count, *measures, np.full(100, 0.5), np.r_[explained, nulls]
+        "a", f"k={count}", np.arange(60) % count, *measures, np.full(100, pac), np.r_[explained, nulls]
     )
 
 
 @pytest.mark.parametrize(
     ("candidates", "expected"),
     [
-        ([(2, 1, 0.3), (3, 0.8, 0.28), (4, 0.9, 0.2), (5, 0.7, 0.4)], (True, False, 3)),
+        ([(2, 1, 0.28, 0.9, 0), (3, 0.8, 0.3), (4, 0.9, 0.2), (5, 0.7, 0.4)], (True, False, 3)),
+        ([(2, 1, 0.5, 0.9, 0), (4, 1, 0.2, 0.9, 0), (5, 0.8, 0.1)], (True, False, 4)),
         ([(2, 0.6, 0.3), (3, 0.7, 0.1)], (True, True, 3)),
         ([(2, 1, 0.3, 0.45), (3, 1, 0.1, 0.45)], (False, False, 2)),
     ],
 )
-def test_the_finest_stable_candidate_with_nearly_the_best_silhouette_is_chosen(candidates, expected):
+def test_the_stable_candidate_with_the_best_silhouette_is_chosen_unless_a_finer_one_is_unambiguous(
+    candidates, expected
+):
     verdict = judge_samples([candidate(*measures) for measures in candidates])
     assert (verdict.has_clusters, verdict.borderline, verdict.candidates["clusters"].iloc[0]) == expected

@@ -70,6 +70,7 @@ def test_events_are_read_as_people_write_them(events):
         ((["1", "-2", "3"], ["1", "0", "1"]), "'-2' for sample 'b', which is not a time"),
         ((["dead", "alive", "dead"], ["1", "0", "1"]), "Give the column of times first"),
         ((["1", "2", "3"], ["1", "0", "1"], "censored"), "1 may mean either"),
+        ((["365", "1,234", "90"], ["1", "0", "1"]), "1,234 may be a fraction or a number of thousands"),
         ((["", "", "3"], ["1", "0", ""]), "no sample has a value in both"),
     ],
 )

@@ -116,3 +116,8 @@ def test_every_key_is_documented():
     options = [option for name in MODULES for option in declaration(name).options]
     words = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "config" / "README.md").read_text()))))
     assert {*keys(load_schema("config")), *keys(load_schema("sheet")), *options} <= words
+
+
+@pytest.mark.parametrize("within", [2, {"cluster": 2}])
+def test_within_is_a_number_or_a_section(within):
+    assert load_study({"choose": {"items": "samples", "within": within}}, "config").within == {"cluster": 2}

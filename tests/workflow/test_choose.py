@@ -35,6 +35,9 @@ def tutorial(tmp_path_factory):
     (folder / "go.gmt").write_text("".join("\t".join(fields) + "\n" for fields in sets))
     rows = (f"s{sample}\tc{sample // 2}\t{sample}\n" for sample in range(18))
     (folder / "samples.tsv").write_text("sample\tcondition\tminutes\n" + "".join(rows))
+    write_counts(folder / "new.tsv", 0)
+    rows = (f"{gene},M{number // 30}\n" for number, gene in enumerate(GENES[:180]))
+    (folder / "wgcna.csv").write_text("gene,module\n" + "".join(rows))
     inspect, choose, *later = re.findall("^clustrobust (.*)", TUTORIAL, re.MULTILINE)
     command(folder, inspect)
     return folder, command(folder, choose), later
@@ -64,7 +67,14 @@ def test_the_tutorial_gives_enriched_modules_and_says_so(tutorial):
     assert len((lists / "background.txt").read_text().splitlines()) == 299
     assert "\n'=1+1\t" in (lists / "members.tsv").read_text()
     assert (lists / "modules.pdf").read_bytes().startswith(b"%PDF")
-    assert {path.name for path in folder.iterdir()} == {"counts.tsv", "go.gmt", "samples.tsv", "modules"}
+    assert {path.name for path in folder.iterdir()} == {
+        "counts.tsv",
+        "go.gmt",
+        "samples.tsv",
+        "new.tsv",
+        "wgcna.csv",
+        "modules",
+    }
 
 
 def test_the_library_gives_the_same_answer(tutorial, monkeypatch):
@@ -79,13 +89,27 @@ def test_the_library_gives_the_same_answer(tutorial, monkeypatch):
         assert table[numbers].to_numpy(float, na_value=np.nan) == pytest.approx(tables[name][numbers], nan_ok=True)
 
 
+def test_the_modules_are_applied_to_new_samples_and_the_users_are_graded(tutorial, tmp_path):
+    folder = shutil.copytree(tutorial[0], tmp_path / "copy")
+    scores, (assign, grade) = ages(folder, "modules/work/counts/score_candidates/*"), tutorial[2][2:]
+    command(folder, assign)
+    expected = clustrobust.load(folder / "modules").choice("counts")["eigengenes"].set_index("sample")
+    found = pd.read_table(folder / "new_eigengenes.tsv", index_col=0)
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=0.02)  # new.tsv has the same samples
+    assert "6 of your 6 modules are stable" in command(folder, grade)
+    assert set(clustrobust.load(folder / "modules").choice("counts")["clusters"]["label"]) == {
+        f"M{at}" for at in range(6)
+    }
+    assert ages(folder, "modules/work/counts/score_candidates/*") == scores
+
+
 def test_another_answer_scores_nothing_again_and_loses_no_file_of_the_users(tutorial, tmp_path):
     folder = shutil.copytree(tutorial[0], tmp_path / "copy")
     lists = folder / "modules" / "choice" / "counts"
     scores = ages(folder, "modules/work/counts/score_candidates/*")
     (lists / "mine.txt").write_text("mine")
     (lists / "clusters.tsv").write_text("my notes")
-    for line in tutorial[2]:
+    for line in tutorial[2][:2]:
         command(folder, line)
     assert len(read_rows(lists / "clusters.tsv")) <= 20
     answer = ages(lists, "**/*")

@@ -15,6 +15,7 @@ import clustrobust
 from cell_files import made_up_cells, write_folder, write_h5ad
 from project import Project, ages, command
 from support import ROOT
+from traps import cohort
 from validation.harness import rscript_with
 
 pytestmark = pytest.mark.slow
@@ -33,8 +34,8 @@ def blocks_of(page, language):
     return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / "tutorials" / page).read_text(), re.DOTALL)
 
 
-def assert_same_tables(choice, tables):
-    for name in ("members", "clusters", "candidates", "markers"):
+def assert_same_tables(choice, tables, *others):
+    for name in ("members", "clusters", "candidates", "markers", *others):
         numbers = tables[name].select_dtypes("number").columns
         in_memory = getattr(choice, name)[numbers].to_numpy(float, na_value=np.nan)
         assert in_memory == pytest.approx(tables[name][numbers].to_numpy(float), nan_ok=True), name
@@ -43,25 +44,74 @@ def assert_same_tables(choice, tables):
 def test_the_tutorial_on_samples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "resources").symlink_to(ROOT / "resources")
-    subprocess.run(blocks_of("samples.md", "sh")[0], shell=True, check=True)
-    first, *later = lines_of("samples.md")
-    assert "2 clusters of samples" in command(tmp_path, first)
+    lines = iter("".join(blocks_of("samples.md", "sh")).splitlines())
+
+    def next_command():
+        while not (line := next(lines)).startswith("clustrobust "):
+            subprocess.run(line, shell=True, check=True)
+        return command(tmp_path, line.removeprefix("clustrobust "))
+
+    printed = next_command()
+    assert " ".join(blocks_of("samples.md", "text")[0].split()) in printed
     results = clustrobust.load("subtypes")
-    (row,), tables = results.tables["choice"].to_dict("records"), results.choice("golub")
-    assert (row["verdict"], row["clusters"], row["clustered"], row["borderline"]) == ("clusters", 2, "samples", "no")
-    assert tables["labels"]["adjusted_rand"][0] >= 0.75
-    assert list(tables["members"])[:5] == ["item", "symbol", "cluster", "sign", "confidence"]
-    for name in ("consensus", "evidence"):
+    (row,), first = results.tables["choice"].to_dict("records"), results.choice("golub")
+    assert (row["verdict"], row["clusters"], row["clustered"], row["borderline"]) == ("clusters", 3, "samples", "no")
+    assert list(first["members"])[:5] == ["item", "symbol", "cluster", "sign", "confidence"]
+
+    resamples = ages(tmp_path, "subtypes/work/golub/resample_groups/*")
+    assert "2 clusters of samples, from ward:k=2" in next_command()
+    assert "log-rank p" in next_command()
+    two = clustrobust.load("subtypes").choice("golub")
+    assert two["labels"].set_index("label")["adjusted_rand"].to_dict() == {"diagnosis": pytest.approx(0.8, abs=0.1)}
+    for name in ("consensus", "evidence", "survival"):
         assert (tmp_path / "subtypes" / "choice" / "golub" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+    assert "clusters of 3 samples" in next_command()
+    assert "within cluster 1 of ward:k=2" in next_command()
+    inner = clustrobust.load("subtypes").choice("golub")["members"]
+    assert "no cluster 9" in command(tmp_path, "choose --out subtypes --within 9", code=1)
+    assert clustrobust.load("subtypes").choice("golub")["members"].equals(inner)
+    assert "2 clusters of samples, from ward:k=2" in next_command()
+    assert ages(tmp_path, "subtypes/work/golub/resample_groups/*") == resamples
+    printed = next_command()
+    assert "2 of your 2 clusters are stable" in printed and "in your cluster 'AML'" in printed
+    assert "2 of your 2 clusters are stable" in (tmp_path / "graded" / "report.html").read_text()
 
     names = {}
     exec("\n".join(blocks_of("samples.md", "python")), names)
     pyplot.close("all")
-    assert_same_tables(names["choice"], tables)
+    assert_same_tables(names["choice"], first)
+    assert_same_tables(names["two"], two, "logrank", "survival")
+    assert_same_tables(
+        clustrobust.grade(names["data"], "diagnoses.csv", "samples"), clustrobust.load("graded").choice("golub")
+    )
+    assert (
+        names["two"].within(1).labels.to_dict() == inner.dropna(subset="cluster").set_index("item")["cluster"].to_dict()
+    )
+    assigned = pd.read_table("new_subtypes.tsv", index_col=0)
+    assert assigned["cluster"].tolist() == two["members"].set_index("item")["cluster"][assigned.index].tolist()
+    assert names["two"].predict("new.tsv").to_numpy() == pytest.approx(assigned.to_numpy())
+    for out in ("new.tsv", "diagnoses.csv"):
+        assert "would overwrite" in command(tmp_path, f"assign subtypes new.tsv --out {out}", code=1)
 
-    resamples = ages(tmp_path, "subtypes/work/golub/resample_groups/*")
-    assert "3 clusters of samples, from ward:k=3" in command(tmp_path, *later)
-    assert ages(tmp_path, "subtypes/work/golub/resample_groups/*") == resamples
+
+def test_in_a_config_only_a_named_batch_clusters_again_and_grade_is_a_target(tmp_path):
+    data, classes = cohort((8, 8))
+    data.to_csv(tmp_path / "a.tsv", sep="\t", index_label="gene")
+    labels = pd.DataFrame({"kind": classes, "day": np.arange(16) % 2, "age": range(16)}, data.columns)
+    choose = {"items": "samples", "labels": "labels.csv", "batch": "day", "clusters": "kind"}
+    project = Project(tmp_path, choose=choose, algorithms=["ward"], settings={"ward": {"values": [2, 3]}})
+    project.list_datasets(("a", "a.tsv"), columns=("dataset", "source"))
+
+    def rules_after(**changes):
+        labels.assign(**changes).to_csv(tmp_path / "labels.csv", index_label="sample")
+        return {job.split()[0] for job in project.planned("grade")}
+
+    rules_after()
+    assert "2 of your 2 clusters are stable" in project.run("grade")
+    assert rules_after() == set()
+    assert rules_after(age=range(1, 17)) & {"compare_labels", "pick_groups"} == {"compare_labels"}
+    assert rules_after(kind=classes[::-1]) & {"pick_groups", "resample_groups"} == {"pick_groups"}
+    assert "resample_groups" in rules_after(day=np.arange(16) // 2 % 2)
 
 
 @pytest.fixture(scope="module")
@@ -82,22 +132,23 @@ def test_the_tutorial_on_cells_says_where_it_started_and_what_it_found(tutorial)
         "the counts in X",
         "'X_harmony', which you can use with --embedding",
         "3 clusters of cells",
+        "'batch' (2 batches) was removed by Harmony",
     ):
         assert words in printed
-    assert "'cell_type' (adjusted Rand index 1.00)" in printed
+    assert "'cell_type' (adjusted Rand index 1.00; p < 0.001)" in printed
     assert (tutorial[0] / "types" / "choice" / "cells" / "tree.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_result_joins_obs_and_is_the_librarys(tutorial, monkeypatch):
     monkeypatch.chdir(tutorial[0])
     join, library = blocks_of("cells.md", "python")
-    from_file, from_library = {"adata": anndata.read_h5ad("cells.h5ad"), "pd": pd}, {}
+    from_file, from_library = {"adata": anndata.read_h5ad("cells.h5ad"), "clustrobust": clustrobust}, {}
     exec(join, from_file)
     exec(library, from_library)
     pyplot.close("all")
     for names in (from_file, from_library):
         assert (
-            names["adata"].obs["clustrobust_cluster"].cat.rename_categories(str).tolist()
+            names["adata"].obs["clustrobust_cluster"].cat.remove_unused_categories().tolist()
             == ["1"] * 90 + ["2"] * 60 + ["3"] * 40
         )
     assert_same_tables(from_library["choice"], clustrobust.load("types").choice("cells"))
@@ -116,9 +167,11 @@ def test_the_result_joins_a_seurat_object(tutorial):
 
 def test_the_tutorials_later_commands(tutorial, tmp_path):
     folder = shutil.copytree(tutorial[0], tmp_path / "copy")
-    embedding, take, run, score = (command(folder, line) for line in tutorial[2])
+    within, take, grade, embedding, run, score = (command(folder, line) for line in tutorial[2])
+    assert "no structure within cluster 1" in within and "90 cells were clustered on the counts in X" in within
+    assert "of your 4 clusters" in grade and "Consider merging '0' with" in grade
     assert "own embedding X_harmony, of 8 dimensions" in embedding
-    assert "from leiden:resolution=0.5" in take
+    assert "3 clusters of cells, from leiden:resolution=0.5" in take
     study = clustrobust.load(folder / "study")
     assert study.sweeps == [("cells", "leiden")]
     assert study.labels("cells", "leiden").equals(clustrobust.sweep(CELLS, "leiden").labels.rename_axis("item"))

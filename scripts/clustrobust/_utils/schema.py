@@ -49,7 +49,7 @@ def _with_defaults(content: Any, schema: Mapping[str, Any]) -> Any:
         return int(content)  # JSON Schema takes 3.0 for an integer
     if schema.get("type") == "array" and "items" in schema:
         return [_with_defaults(entry, schema["items"]) for entry in content]
-    if "properties" not in schema:
+    if "properties" not in schema or not isinstance(content, Mapping):
         return content
     keys = schema["properties"]
     filled = {key: copy.deepcopy(part["default"]) for key, part in keys.items() if "default" in part} | dict(content)

@@ -1,10 +1,11 @@
 """Showing a result in a terminal or a notebook, and converting its runs to DataFrames."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from math import isnan
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,13 @@ import pandas as pd
 from clustrobust.runs import Run
 
 MOST_ROWS = 30
+
+
+class HasWarnings(Protocol):
+    warnings: list[str]
+
+
+Result = TypeVar("Result", bound=HasWarnings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,13 @@ class Display:
             f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self.title)}</b></p>'
             f"<table>{lines}</table>{table}<p>{escape(self.footer)}</p></div>"
         )
+
+
+def warned(choice: Result) -> Result:
+    """The result of a public function, once its `warnings` have been issued to that function's caller."""
+    for warning in choice.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return choice
 
 
 def _cell(value: object) -> str:

@@ -25,6 +25,7 @@ from clustrobust.api._arguments import (
     item_limit,
 )
 from clustrobust.api._clustering import load_and_check_memory, one_thread, spectral_threshold
+from clustrobust.api._display import warned
 from clustrobust.api.clusters import Analysis
 from clustrobust.api.gene_modules import ScoredCandidates
 from clustrobust.data.annotations import Annotated
@@ -79,7 +80,7 @@ def choose(
 
     Parameters
     ----------
-    data : DataFrame, array, AnnData or path
+    data : DataFrame, array, AnnData, or the path of single cells
         For genes and samples, genes x samples with NaN for missing values, as `read` returns it. Counts, and
         values too large to be logarithms, go through `read` first. For cells, an AnnData object, which is left
         unchanged; the path of an h5ad file or of Cell Ranger's output; or a matrix of cells x dimensions, which is
@@ -145,7 +146,7 @@ def choose(
     'clusters'
     """
     options = {name: value for name, value in locals().items() if name not in ("data", "items", "constraints")}
-    return _analyse("choose", data, items, None, constraints, **options)
+    return warned(_analyse("choose", data, items, None, constraints, **options))
 
 
 def grade(data: Any, clusters: Any, items: str | None = None, **options: Any) -> Any:
@@ -182,7 +183,7 @@ def grade(data: Any, clusters: Any, items: str | None = None, **options: Any) ->
         raise InputError(f"grade: {unknown('option', others[0], defaults)}")
     if clusters is None:
         raise InputError("grade: clusters is None. Give the cluster of each gene, sample or cell.")
-    return _analyse("grade", data, items, clusters, {}, **defaults | options)
+    return warned(_analyse("grade", data, items, clusters, {}, **defaults | options))
 
 
 def _analyse(

@@ -11,7 +11,7 @@ import pandas as pd
 
 from clustrobust.api._arguments import as_constraints, as_new_samples
 from clustrobust.api._clustering import one_thread
-from clustrobust.api._display import Display
+from clustrobust.api._display import Display, warned
 from clustrobust.errors import InputError
 from clustrobust.io.given_clusters import GivenClusters
 from clustrobust.io.sample_table import Annotations, Label
@@ -56,10 +56,7 @@ class Analysis:
     ) -> "GroupChoice":
         with one_thread():
             answer = build_answer(points, batch_levels(self.labels), clusterings, constraints, given)
-        choice = GroupChoice(self, answer, within)
-        for warning in choice.warnings:
-            warnings.warn(warning, stacklevel=3)
-        return choice
+        return GroupChoice(self, answer, within)
 
 
 class GroupChoice:
@@ -140,7 +137,7 @@ class GroupChoice:
         out candidates by their number of clusters.
         """
         constraints = as_constraints({"take": candidate, **limits})
-        return self._analysis.pick(self._answer.points, self._answer.clusterings, constraints, self._within)
+        return warned(self._analysis.pick(self._answer.points, self._answer.clusterings, constraints, self._within))
 
     def within(self, cluster: int | str) -> "GroupChoice":
         """Divide one cluster, with variable genes and principal components from its members alone.
@@ -148,7 +145,7 @@ class GroupChoice:
         `cluster` is its number. After `grade`, a string is your own name for it. The result covers only the members,
         and its verdict may be "no structure".
         """
-        return self._analysis.choice(Constraints(), self._answer.subset(cluster, self._level))
+        return warned(self._analysis.choice(Constraints(), self._answer.subset(cluster, self._level)))
 
     def predict(self, new: Any) -> pd.DataFrame:
         """Put new samples into these clusters of samples.
@@ -168,7 +165,7 @@ class GroupChoice:
         prepared, answer = self._analysis.prepared, self._answer
         if prepared.items != "samples":
             raise InputError("predict is for clusters of samples and for gene modules, but these are cells.")
-        names = answer.given.names if answer.given else []
+        names = answer.given_names
         with one_thread():
             table, notes = assign_samples(
                 prepared.data,
@@ -207,5 +204,8 @@ class GroupChoice:
             title, lines = f"The {self._level} clustering, from {self.algorithm}:{self.run}", []
         else:
             title, lines = f"Choice: {headline(self._answer)}", list(explanation(self._answer))
-        lines += [*self._comparison.lines(), *(self._survival.lines() if self._survival else ())]
+        lines += [
+            *self._comparison.lines(),
+            *(self._survival.lines(self._answer.given_names) if self._survival else ()),
+        ]
         return Display(title, lines, self.clusters.dropna(axis=1, how="all"), footer)

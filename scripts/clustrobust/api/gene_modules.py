@@ -10,7 +10,7 @@ import pandas as pd
 
 from clustrobust.api._arguments import as_constraints, as_gene_sets, as_new_samples, as_sample_table
 from clustrobust.api._clustering import one_thread
-from clustrobust.api._display import Display
+from clustrobust.api._display import Display, warned
 from clustrobust.data.dataframe import as_frame, on_log_scale
 from clustrobust.data.expression import Expression
 from clustrobust.errors import InputError
@@ -44,8 +44,6 @@ class ScoredCandidates:
             answer = (
                 self.scores.graded(given, self.evidence) if given else self.scores.answer(self.evidence, constraints)
             )
-        for warning in warnings_of(answer, self.scores.adjustment):
-            warnings.warn(warning, stacklevel=3)
         return Choice(self, answer)
 
 
@@ -71,6 +69,8 @@ class Choice:
         Each sample's cross-validation fold, from 1; empty if none could be held out.
     notes : list of str
         Notes from the algorithms, such as settings that were skipped.
+    warnings : list of str
+        Warnings, such as of outlying samples, or of modules that follow a batch.
     """
 
     def __init__(self, scored: ScoredCandidates, answer: Answer, level: str = "chosen") -> None:
@@ -88,6 +88,7 @@ class Choice:
         self.clusters, self.eigengenes = tables.clusters, tables.eigengenes.set_index("sample")
         self.candidates = answer.candidates
         self.notes = [f"{name} has no result: {reason}" for name, _, reason in scores.unscored] + scores.notes
+        self.warnings = warnings_of(answer, scores.adjustment)
         self.folds = pd.Series(dict(zip(scored.data.samples, scores.folds.folds, strict=False)), dtype=int) + 1
         self.coarser, self.finer = self._other_level("coarser"), self._other_level("finer")
         self.components = self._other_level("components")
@@ -99,7 +100,7 @@ class Choice:
         of a consensus. `min_modules` and `max_modules` rule candidates out. `min_size` and `max_size` drop modules,
         which then do not count towards any score.
         """
-        return self._scored.choice(as_constraints({"take": candidate, **limits}))
+        return warned(self._scored.choice(as_constraints({"take": candidate, **limits})))
 
     def enrichment(self, gene_sets: Any) -> pd.DataFrame:
         """Test each module for enrichment in each gene set of a file (GMT, GMX, GAF or a table) or a dict.

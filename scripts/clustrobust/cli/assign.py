@@ -22,13 +22,15 @@ from clustrobust.store.layout import GENE_LEVELS
 def assign(results: Path, new_file: Path, out: Path, dataset: str | None, level: str, **options: Any) -> None:
     """Put new samples into the clusters of samples in RESULTS, or give its gene modules' eigengenes in them.
 
-    RESULTS is a folder that `choose` or `grade` wrote. NEW_FILE has genes in rows, and one sample or more. Genes are
-    matched by name, and unlogged values are transformed as those of RESULTS were.
+    RESULTS is a folder that `choose` or `grade` wrote. NEW_FILE has a header, a row for each gene, and a column for
+    each sample. Genes are matched by name, and unlogged values are transformed as those of RESULTS were.
     """
     # Imported here so that --help is instant.
     from clustrobust.api.assign import assign_from_folder
     from clustrobust.store.dataframes import write_frame
 
+    if out.suffix.lower() in (".csv", ".xlsx"):
+        raise InputError(f"--out {out}: the table is written with tabs, so give it a name that ends in .tsv.")
     refuse_unless_ours(out, _is_ours(out) and out.resolve() != new_file.resolve(), "--out")
     if out.resolve().is_relative_to(results.resolve() / "choice"):
         raise InputError(f"--out {out} is among the results of choose. Give it another place.")

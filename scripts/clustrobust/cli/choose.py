@@ -31,7 +31,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "adjust": {
         "default": None,
-        "help": "Whether to remove batch effects, outliers and other technical effects first.  [default: yes]",
+        "help": "Whether to remove batch effects, and technical effects of single samples.  [default: yes]",
     },
     "survival": {
         "metavar": "TIME,EVENT",

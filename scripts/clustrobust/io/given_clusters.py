@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from clustrobust.errors import InputError
 from clustrobust.io.gene_names import GeneMatch, match_genes
-from clustrobust.io.labels.values import are_measurements, are_wgcna_colours, plain_label
-from clustrobust.io.names import count_in_order
+from clustrobust.io.labels.values import are_measurements, plain_label
 from clustrobust.io.notes import listing
-from clustrobust.io.sample_table import Named, SampleTable, Traits, columns_named, is_blank, table_named
+from clustrobust.io.sample_table import Named, SampleTable, Traits, columns_named, has_words, is_blank, table_named
+from clustrobust.io.spreadsheet_cells import look_alike
 
-_HEADING = re.compile("cluster|module|colou?r|subtype", re.IGNORECASE)
+_HEADING = re.compile("(seurat_)?clusters?|modules?", re.IGNORECASE)
+_NO_CLUSTER = re.compile("-1")
+_NO_MODULE = re.compile(r"-1|(ME)?gr[ae]y|not.correlated|unassigned", re.IGNORECASE)  # as WGCNA and CEMiTool write it
 
 
 class GivenClusters(NamedTuple):
@@ -23,10 +25,14 @@ class GivenClusters(NamedTuple):
 def clusters_of_items(given: Named, items: Sequence[str], traits: Traits, tables: Sequence[Named]) -> GivenClusters:
     """Of samples or cells. `given` is a table; or the heading of a column in `tables` or among the data's `traits`."""
     found = columns_named("--clusters", given, items, traits, tables)
-    table = table_named(given)
-    name = _cluster_column(table.place, [label.name for label in found]) if table else found[0].name
-    label = next(label for label in found if label.name == name)
-    return _checked(name, label.cells, list(label.notes))
+    notes = list(found[0].notes) if found else []
+    if (table := table_named(given)) is None:
+        return _checked(found[0].name, found[0].cells, notes, _NO_CLUSTER)
+    empty = {name: cells for name, cells in table.columns.items() if not any(cells)}  # `found` lacks them
+    columns = {label.name: label.cells for label in found} | empty
+    remedy = "Head one `cluster`, or give the file with --labels and the column with --clusters."
+    name = _cluster_column(table.place, columns, remedy)
+    return _checked(name, columns[name], notes, _NO_CLUSTER)
 
 
 def clusters_of_genes(given: Named, ids: Sequence[str], symbols: Sequence[str]) -> GivenClusters:
@@ -40,19 +46,20 @@ def clusters_of_genes(given: Named, ids: Sequence[str], symbols: Sequence[str]) 
     if not match.found:
         raise InputError(
             f"{table.place} has none of the data's genes, such as {listing(ids, 3)}. Its rows are named "
-            f"{listing(table.columns[genes], 3)}. Use the same kind of id in both, or give --symbols."
+            f"{listing(table.columns[genes], 3)}. Use the same kind of id in both, or give --symbols. For clusters "
+            "of samples, give --items samples."
         )
-    others = [name for name, cells in table.columns.items() if name != genes and any(cells)]
-    name = _cluster_column(table.place, [name for name in others if not count_in_order(table.columns[name])])
+    others = {name: cells for name, cells in table.columns.items() if name != genes}
+    name = _cluster_column(table.place, others, "Head one `module`.")
     rows = list(zip(table.columns[genes], table.columns[name], strict=True))
     if genes in match.pairs:  # the table has no header
         rows, name = [(genes, name), *rows], "module"
     if [gene for gene, _ in rows] == list(ids):  # which settles repeated ids
-        return _checked(name, [module for _, module in rows], [])
+        return _checked(name, [module for _, module in rows], [], _NO_MODULE)
     notes = [] if match.label == "id" else [f"The genes of your modules were matched by {match.label}."]
     if absent := sum(gene not in match.pairs for gene, _ in rows):
         notes.append(f"The data lack {absent:,} of the {len(rows):,} genes in your table of modules.")
-    return _checked(name, _modules_by_gene(table, rows, match), notes)
+    return _checked(name, _modules_by_gene(table, rows, match), notes, _NO_MODULE)
 
 
 def _modules_by_gene(table: SampleTable, rows: Sequence[tuple[str, str]], match: GeneMatch) -> list[str]:
@@ -66,26 +73,39 @@ def _modules_by_gene(table: SampleTable, rows: Sequence[tuple[str, str]], match:
     return [next((module_of[name] for name in names if name in module_of), "") for names in match.names]
 
 
-def _cluster_column(place: str, headings: Sequence[str]) -> str:
-    exact = [name for name in headings if name.lower() in ("cluster", "module")]
-    likely = exact or [name for name in headings if _HEADING.search(name)] or headings
+def _cluster_column(place: str, columns: Traits, remedy: str) -> str:
+    """The column that is headed as clusters, or else the only one that could hold them. Nothing is guessed.
+
+    Of columns that divide the rows alike, as WGCNA's numbers and colours do, that with words is taken.
+    """
+    by_partition: dict[tuple[int, ...], str] = {}
+    for name, cells in sorted(columns.items(), key=lambda column: not has_words(column[1])):
+        numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
+        if len(numbers) > 1 and not _mostly_differ(cells):
+            by_partition.setdefault(tuple(map(numbers.__getitem__, cells)), name)
+    likely = list(filter(_HEADING.fullmatch, columns)) or list(by_partition.values()) or list(columns)
     if len(likely) != 1:
-        columns = f" Its columns are {listing(likely, 12)}." if likely else ""
-        raise InputError(f"{place}: it is not clear which column has the clusters.{columns} Head one `cluster`.")
+        possible = f" It could be {listing(likely, 12)}." if likely else ""
+        raise InputError(f"{place}: it is not clear which column has the clusters.{possible} {remedy}")
     return likely[0]
 
 
-def _checked(name: str, cells: Sequence[str], notes: list[str]) -> GivenClusters:
-    """As for `score`, -1 is no cluster. Nor is WGCNA's grey."""
+def _mostly_differ(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    return 2 * len(set(filled)) > len(filled) or are_measurements(set(filled), len(cells))
+
+
+def _checked(name: str, cells: Sequence[str], notes: list[str], unclustered: re.Pattern[str]) -> GivenClusters:
     spellings = {cell: plain_label(cell) for cell in set(cells) if not is_blank(cell)}
-    unclustered = {"-1", "grey", "gray"} if are_wgcna_colours(spellings.values()) else {"-1"}
-    spellings = {cell: label for cell, label in spellings.items() if label not in unclustered}
+    spellings = {cell: label for cell, label in spellings.items() if not unclustered.fullmatch(label)}
     labels, distinct = [spellings.get(cell, "") for cell in cells], set(spellings.values())
     if not distinct:
         raise InputError(f"--clusters: the column {name!r} has no cluster for any row of the data. Give another.")
-    if are_measurements(distinct, len(cells)) or 2 * len(distinct) > sum(map(bool, labels)):
+    if _mostly_differ(labels):
         raise InputError(
             f"--clusters: the column {name!r} does not hold clusters, because most of its values are different, such "
             f"as {listing(sorted(distinct), 3)}. Give another."
         )
+    if alike := look_alike(sorted(distinct)):
+        notes = [*notes, f"In {name!r}, {listing(alike)} count as two clusters. If they are one, spell them alike."]
     return GivenClusters(name, labels, notes)

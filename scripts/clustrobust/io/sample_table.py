@@ -409,6 +409,13 @@ def _named_labels(
         filled = {name: cells for name, cells in rows.traits.items() if any(table.columns.get(name, cells))}
         tables.append((origin, replace(table, columns=filled)))
         batches = table.batch_columns(filled) if flag == "--batch" else []
+        if len(batches) > 1 and not all(
+            map(is_batch_heading, batches)
+        ):  # removing a diagnosis would remove the clusters
+            raise InputError(
+                f"--batch: it is not clear which of {listing(batches, 12)} in {origin} are batches. Give the table "
+                "with --labels, and each batch's column with --batch."
+            )
         for name, cells in filled.items():
             yield flag, origin, Label(name, cells, name in batches, notes=rows.notes, is_named_batch=name in batches)
     tables.append(("own", SampleTable("", traits)))

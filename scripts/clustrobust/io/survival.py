@@ -15,6 +15,7 @@ _EVENTS = {
     **dict.fromkeys(("0", "false", "f", "no", "n", "censored", "alive", "living"), False),
 }
 _CODED = re.compile(r"([01]):.*")  # as cBioPortal's 1:DECEASED
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 class FollowUp(NamedTuple):
@@ -31,12 +32,24 @@ def follow_up(headings: Sequence[str], samples: Sequence[str], traits: Traits, t
             f"--survival: in a column headed {event.name!r}, 1 may mean either censored or not. Give a column headed "
             "`event`, with 1 for the event and 0 for a censored time."
         )
+    _refuse_thousands(time)
     times = [_time(time, sample, cell) for sample, cell in zip(samples, time.cells, strict=True)]
     events = [_event(event, sample, cell) for sample, cell in zip(samples, event.cells, strict=True)]
     times = [math.nan if happened is None else value for value, happened in zip(times, events, strict=True)]
     if all(map(math.isnan, times)):
         raise InputError(f"--survival: no sample has a value in both {time.name!r} and {event.name!r}.")
     return FollowUp([time.name, event.name], times, list(map(bool, events)))
+
+
+def _refuse_thousands(column: Label) -> None:
+    """Among whole numbers of days, 1,234 and 1.234 may have a separator of thousands."""
+    numbers = list(filter(is_number, column.cells))
+    others = [cell for cell in numbers if not cell.isdecimal()]
+    if others and 10 * len(others) < 9 * len(numbers) and all(map(_THOUSANDS.fullmatch, others)):
+        raise InputError(
+            f"--survival: in {column.name!r}, {others[0]} may be a fraction or a number of thousands. Save the times "
+            "without a separator of thousands, or with another number of decimals."
+        )
 
 
 def _time(column: Label, sample: str, cell: str) -> float:

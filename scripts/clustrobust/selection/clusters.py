@@ -146,6 +146,10 @@ class Answer:
         return self.points.data
 
     @property
+    def given_names(self) -> list[str]:
+        return self.given.names if self.given else []
+
+    @property
     def verdict_name(self) -> str:
         return CLUSTERS if self.verdict.has_clusters else NO_STRUCTURE
 
@@ -197,7 +201,7 @@ class Answer:
     def subset(self, cluster: int | str, level: str = "chosen") -> Subset:
         """The members of a cluster, to be divided. It is given by its number, or by the user's name for it."""
         clustering = self.levels[level]
-        sizes, names = clustering.sizes, self.given.names if self.given else []
+        sizes, names = clustering.sizes, self.given_names
         if not len(sizes):
             raise InputError(f"--within: the {self.items} form no clusters, so there is none to divide.")
         if isinstance(cluster, str) and cluster in names:
@@ -323,7 +327,7 @@ def _describe_grading(answer: Answer) -> Iterator[tuple[str, str]]:
         f"The {answer.items} were resampled and clustered again with {counted(len(answer.clusterings), 'candidate')} "
         "(algorithms and settings). Each of your clusters is judged by the candidate that gives it back best."
     )
-    yield "Why", method
+    yield "Why", f"Your clusters are from the column {answer.levels['chosen'].run!r}. {method}"
     if answer.verdict.has_clusters:
         yield "Evidence", f"`choose` itself finds {counted(best['clusters'], 'cluster')}, with {best['candidate']}."
     else:
@@ -347,6 +351,8 @@ def _describe_input(answer: Answer) -> str:
     noun = answer.items.removesuffix("s")
     text = f"{counted(len(answer.data.rows), noun)} were clustered on {answer.points.features}."
     for reason, filtered in answer.data.filtered_out.items():
+        if answer.points.within and answer.points.within in reason:  # the headline says so
+            continue
         if len(filtered) == 1:
             text += f" Another {noun} was filtered out, because {reason}."
         elif filtered:

@@ -14,6 +14,7 @@ from clustrobust.data.missing import fill_missing
 from clustrobust.data.normalize_cells import log_blocks
 from clustrobust.data.prepare_cells import reopened
 from clustrobust.selection.points import Points
+from clustrobust.selection.verdicts import cluster_name
 
 MOST_MARKERS = 50  # of a cluster
 GENES_NAMED, CLUSTERS_NAMED = 3, 12  # in the summary
@@ -62,12 +63,15 @@ def find_markers(genes: Genes, levels: Mapping[str, Ints]) -> dict[str, pd.DataF
     return {level: _marker_table(genes, sums[level], members[level].sum(axis=0), is_sparse) for level in members}
 
 
-def describe_markers(markers: pd.DataFrame) -> str:
+def describe_markers(markers: pd.DataFrame, given_names: Sequence[str]) -> str:
     """The summary's line on the markers."""
     if markers.empty:
         return "No gene is more highly expressed in one cluster than in the others."
     names = markers["symbol"].where(markers["symbol"] != "", markers["gene"]).groupby(markers["cluster"])
-    parts = [f"{listed(genes.drop_duplicates()[:GENES_NAMED])} in cluster {cluster}" for cluster, genes in names]
+    parts = [
+        f"{listed(names.get_group(number).drop_duplicates()[:GENES_NAMED])} in {cluster_name(number, given_names)}"
+        for number in markers["cluster"].unique()
+    ]
     text = f"The most clearly up-regulated genes are {'; '.join(parts[:CLUSTERS_NAMED])}."
     if len(parts) > CLUSTERS_NAMED:
         text += " For the other clusters, see markers.tsv."

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from clustrobust._utils.arrays import Floats, Ints
+from clustrobust._utils.arrays import Bools, Floats, Ints
 from clustrobust._utils.text import counted, has_or_have
 from clustrobust.data.expression import Expression
 from clustrobust.data.harmony import unit_length
 from clustrobust.data.missing import fill_missing, unit_rows
-from clustrobust.data.sample_effects import FEWEST_GENES, QUIET_SHARE
+from clustrobust.data.sample_effects import FEWEST_GENES
 from clustrobust.errors import InputError
 from clustrobust.io.notes import listing
 from clustrobust.parallel import generator
@@ -29,6 +29,8 @@ LEAST_SHARED = 0.5  # of the reference's genes, or of a module's
 RESAMPLES = 200
 LEAST_RESEMBLANCE = 0.5  # of a typical member's correlation with its cluster
 UNCERTAIN = 0.5  # a confidence below this is warned of
+MOST_PATTERNS = 50  # principal components of the reference, which are not taken for offsets
+FAR, SLOPE_MARGIN = 2.5, 0.15  # signs of another scale: the median gene's z-score, and the slope on the genes' levels
 
 
 class Prediction(NamedTuple):
@@ -106,8 +108,13 @@ def project_modules(
     deviations = values - np.nanmean(reference.matrix, axis=1, keepdims=True)
     spreads = fill_missing(reference.matrix).std(axis=1, ddof=1)
     if with_offsets and len(deviations) >= FEWEST_GENES:
-        quiet = np.ma.masked_invalid(deviations[spreads <= np.quantile(spreads, QUIET_SHARE)])
-        deviations -= np.ma.median(quiet, axis=0).filled(0)
+        deviations -= _offsets(reference.matrix, deviations)
+    sizes = np.ma.median(np.ma.masked_invalid(np.abs(deviations) / spreads[:, None]), axis=0)
+    if len(far := np.flatnonzero((sizes > FAR) | _is_rescaled(reference.matrix, values))):
+        warnings.append(
+            f"These samples seem to be on another scale than the clustered ones, which distorts their eigengenes: "
+            f"{listing([new.samples[at] for at in far])}. Normalise both alike, with the same base of the logarithm."
+        )
 
     eigengenes, rows, columns = patterns_of(modules, reference.matrix).eigengenes, unit_rows(reference.matrix), {}
     for number, (genes, eigengene) in enumerate(zip(members_of(modules), eigengenes, strict=True), 1):
@@ -120,6 +127,27 @@ def project_modules(
     if len(blank := table.columns[table.isna().any()]):
         warnings.append(f"An eigengene is blank where most of its genes are missing, as in {listing(list(blank))}.")
     return Prediction(table, warnings)
+
+
+def _offsets(reference: Floats, deviations: Floats) -> Floats:
+    """What has been added to all genes of each new sample, beyond any pattern that the reference's samples have."""
+    filled = fill_missing(reference)
+    axes = np.linalg.svd(filled - filled.mean(axis=1, keepdims=True), full_matrices=False)[0]
+    patterns = axes[:, : min(MOST_PATTERNS, reference.shape[1] - 1, len(reference) // 10)]
+    design = np.column_stack([np.ones(len(reference)), patterns])
+    return np.array([np.linalg.lstsq(design[~np.isnan(new)], new[~np.isnan(new)])[0][0] for new in deviations.T])
+
+
+def _is_rescaled(reference: Floats, values: Floats) -> Bools:
+    """Whether each new sample rises with the genes' mean levels more or less steeply than any of the reference's."""
+    means = np.nanmean(reference, axis=1)
+    if means.std() < np.nanstd(reference, axis=1).mean():  # as in ratios, whose levels say nothing
+        return np.zeros(values.shape[1], bool)
+    old, new = (
+        np.array([np.polyfit(means[~np.isnan(sample)], sample[~np.isnan(sample)], 1)[0] for sample in matrix.T])
+        for matrix in (fill_missing(reference), values)
+    )
+    return (new < old.min() - SLOPE_MARGIN) | (new > old.max() + SLOPE_MARGIN)
 
 
 def _on_reference(

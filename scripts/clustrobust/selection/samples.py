@@ -28,12 +28,12 @@ from clustrobust.selection.resampling import ABSENT, cluster_stability, draws_of
 from clustrobust.selection.verdicts import SIGNIFICANT, STABLE
 
 MIN_CLUSTER_SIZE = 3  # the samples of a smaller cluster are outliers
-NEARLY_BEST = 0.9  # of the highest silhouette
 
 DRAWS = 100  # resamples
 NULLS = 99
 
 AMBIGUOUS = (0.1, 0.9)  # a pair whose consensus lies between these is ambiguous
+UNAMBIGUOUS_PAC = 0.005
 LOG_OFFSET = 0.01  # added to a share before taking its logarithm, as it may be 0
 BORDERLINE_P = (0.01, 0.1)  # a verdict is borderline if the lowest p lies between these
 
@@ -182,8 +182,8 @@ def explained_share(points: Floats, labels: Ints, spectrum: Floats) -> float:
 def judge_samples(clusterings: Sequence[SampleClustering]) -> Verdict:
     """There are clusters if any candidate is significant. That says little about their number, which is chosen next.
 
-    Among the candidates whose clusters are all stable, prefer the finest whose silhouette is nearly the best. If there
-    is none, prefer the most stable.
+    Among the candidates whose clusters are all stable, prefer the highest silhouette, unless a finer one leaves almost
+    no pair ambiguous: a silhouette favours classes over their subtypes. If none is stable, prefer the most stable.
     """
     tested = {position: clustering for position, clustering in enumerate(clusterings) if len(clustering.pac) > 1}
     if not tested:
@@ -193,10 +193,10 @@ def judge_samples(clusterings: Sequence[SampleClustering]) -> Verdict:
         _candidate_row(clustering, p_values.get(at, np.nan)) for at, clustering in enumerate(clusterings)
     )
     silhouettes = table["silhouette"].where(table["stability"] >= STABLE)  # of the stable candidates only
-    is_nearly_best = silhouettes >= silhouettes.max() - (1 - NEARLY_BEST) * abs(silhouettes.max())
+    is_favourite = (silhouettes == silhouettes.max()) | (silhouettes.notna() & (table["pac"] <= UNAMBIGUOUS_PAC))
     table = rank_candidates(
         table,
-        table["clusters"].where(is_nearly_best),
+        table["clusters"].where(is_favourite),
         silhouettes.round(9),
         table["stability"].round(9),
         table["score"],
@@ -250,10 +250,12 @@ def _candidate_row(clustering: SampleClustering, p: float) -> dict[str, Any]:
 
 def _why(best: Mapping[Any, Any], p: str, count: int) -> str:
     tried = f"Of {counted(count, 'candidate')} (algorithms and settings)"
-    if best["stability"] >= STABLE:
+    if best["pac"] <= UNAMBIGUOUS_PAC:
+        rule = f"{tried}, {best['candidate']} has the most clusters among those that almost every resample agrees on."
+    elif best["stability"] >= STABLE:
         rule = (
-            f"{tried}, {best['candidate']} has the most clusters among those whose clusters are all stable, and are "
-            f"nearly the best separated (silhouette {best['silhouette']:.2f})."
+            f"{tried}, {best['candidate']} has the best separated clusters (silhouette {best['silhouette']:.2f}) among "
+            "those whose clusters are all stable."
         )
     else:
         rule = f"{tried}, none has only stable clusters, and {best['candidate']} comes closest."

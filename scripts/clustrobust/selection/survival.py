@@ -1,5 +1,6 @@
 """Survival in each cluster of samples: Kaplan-Meier curves, and the log-rank test of whether they differ."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.special import chdtrc
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust._utils.text import counted, listed
 from clustrobust.io.survival import FollowUp
-from clustrobust.selection.verdicts import SIGNIFICANT
+from clustrobust.selection.verdicts import SIGNIFICANT, cluster_name
 
 FEW_EXPECTED = 5  # events in a cluster, below which the test's p is rough
 Z_95 = 1.959963984540054
@@ -21,7 +22,7 @@ class Survival(NamedTuple):
     curves: pd.DataFrame  # survival.tsv
     test: pd.DataFrame  # logrank.tsv
 
-    def lines(self) -> list[tuple[str, str]]:
+    def lines(self, given_names: Sequence[str] = ()) -> list[tuple[str, str]]:
         """The summary's line, if there are any clusters."""
         if self.test.empty:
             return []
@@ -31,7 +32,7 @@ class Survival(NamedTuple):
             return [("Survival", f"It cannot be compared, as that needs events and two clusters ({counts}).")]
         finding = "differs" if p < SIGNIFICANT else "does not differ significantly"
         medians = listed(
-            f"{'not reached' if np.isnan(median) else format(median, ',.4g')} in cluster {cluster}"
+            f"{'not reached' if np.isnan(median) else format(median, ',.4g')} in {cluster_name(cluster, given_names)}"
             for cluster, median in zip(self.test["cluster"], self.test["median"], strict=True)
         )
         text = f"Survival {finding} between the clusters (log-rank p = {p:.2g}; {counts}). The median is {medians}."

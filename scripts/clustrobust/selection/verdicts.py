@@ -74,6 +74,11 @@ def numbered(labels: Sequence[str]) -> tuple[Ints, list[str]]:
     return np.array([numbers.get(label, UNCLUSTERED) for label in labels]), names
 
 
+def cluster_name(number: int, names: Sequence[str]) -> str:
+    """For a sentence. With the user's `names`, which may be other numbers, the user's name for it."""
+    return f"your cluster {names[number - 1]!r}" if names else f"cluster {number}"
+
+
 def given_columns(names: Sequence[str], partners: Ints) -> dict[str, list[str | None]]:
     """The further columns of clusters.tsv. `partners` has the cluster to merge each with, or -1."""
     return {"label": list(names), "merge_with": [names[other] if other >= 0 else None for other in partners]}

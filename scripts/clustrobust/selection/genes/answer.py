@@ -125,13 +125,15 @@ def graded_answer(
     base = candidates[table.index[0]]
     clusterer = clusterers[base.algorithm]
     labels = [given.labels[row] for row in clusterer.data.rows]
-    modules, names, partners = given_modules(labels, base, candidates, clusterer, folds, progress)
+    modules, names, partners, notes = given_modules(labels, base, candidates, clusterer, folds, progress)
     row = {"algorithm": GIVEN, "run": given.name, "method": GIVEN, "source": f"{GIVEN}:{given.name}"}
     level = _build_level(clusterer.data, modules, row, batches)
     grades = list(map(grade, level.clusters["stability"], partners < 0))
     level = replace(level, clusters=level.clusters.assign(grade=grades, **given_columns(names, partners)))
     table = table.assign(level="").reset_index(drop=True)
-    return Answer(evidence, Constraints(), table, {"chosen": level}, given, partners)
+    return Answer(
+        evidence, Constraints(), table, {"chosen": level}, given._replace(notes=[*given.notes, *notes]), partners
+    )
 
 
 def _consensus(

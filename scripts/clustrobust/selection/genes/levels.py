@@ -7,6 +7,7 @@ single run.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,6 +33,7 @@ from clustrobust.selection.verdicts import DISSOLVED, NOT_GIVEN_REASON, numbered
 
 MANY_GENES = 10_000  # above this, half as many resamples are used, to save time
 FOR_CONSENSUS, FOR_STABILITY = 40, 20  # resamples
+LEFTOVER_COHERENCE = 2 / 3  # of the variance that a typical module's eigengene explains
 
 OUTSIDE_LIMITS = "its module is outside the limits on size"
 
@@ -96,13 +98,19 @@ def consensus_levels(
     for neighbour in neighbouring_runs(base, candidates):  # again, since that run depends on the order of the input
         nearby += clusterer.restricted_to([neighbour.run]).cluster(np.arange(matrix.shape[1])).runs
     ensemble, resampled, neighbours = (Ensemble(runs, matrix) for runs in (making, testing, nearby))
-    batch_effects = clusterer.removed_batches.effect_count if clusterer.removed_batches else 0
-    noise = NoiseTest.of(matrix, folds.units, batch_effects)
+    noise = _noise_test(matrix, clusterer, folds)
     levels = {}
     for level, (run, reasons) in consensus_modules(ensemble, noise).items():
         reruns = (list(map(Rerun, others.pooled_runs(run))) for others in (resampled, neighbours))
         levels[level] = Modules(run, reasons, *reruns).in_input_order(order)
     return levels
+
+
+class GivenModules(NamedTuple):
+    modules: Modules
+    names: list[str]  # the user's
+    partners: Ints  # for each module, the one to merge it with, or -1
+    notes: list[str]
 
 
 def given_modules(
@@ -112,18 +120,18 @@ def given_modules(
     clusterer: Clusterer,
     folds: Folds,
     progress: Progress,
-) -> tuple[Modules, list[str], Ints]:
-    """The user's modules, measured as the `base` candidate's consensus is; their names; and which to merge each with.
+) -> GivenModules:
+    """The user's modules, measured as the `base` candidate's consensus is, and to be merged if it would merge them.
 
-    `labels` has a name, or a blank, for each gene that was clustered. Modules are to be merged if a consensus would
-    merge them. -1 stands for none.
+    `labels` has a name, or a blank, for each gene that was clustered.
     """
+    labels, notes = _without_leftovers(labels, clusterer.data.matrix)
     numbers, names = numbered(labels)
-    run, order = modules_of(Run.from_labels("", numbers)), clusterer.canonical_order
+    run, order = modules_of(Run.from_labels("", numbers), min_size=2), clusterer.canonical_order
     if len(run.sizes) == 0:
-        raise InputError(f"--clusters: no module has {MIN_MODULE_SIZE} genes among those that passed filtering.")
+        raise InputError("--clusters: no module has two genes among those that passed filtering.")
     names = [names[numbers[genes[0]]] for genes in members_of(run)]
-    reasons = np.where(numbers < 0, NOT_GIVEN_REASON, f"its module has fewer than {MIN_MODULE_SIZE} genes")[order]
+    reasons = np.where(numbers < 0, NOT_GIVEN_REASON, "its module has no other gene")[order]
 
     # A module of an unsigned network also has genes that fall as it rises, which would cancel out in its profile.
     patterns, signs = patterns_of(run, clusterer.data.matrix), np.ones((len(numbers), 1))
@@ -132,13 +140,41 @@ def given_modules(
     clusterer, run = clusterer.in_canonical_order().restricted_to([base.run]), _renamed(run, np.argsort(order))
     by_resample = cluster_resamples(base.algorithm, clusterer, draw_resamples(folds, clusterer)[1], progress)
     nearby = [_renamed(rerun.run, np.argsort(order)) for rerun in neighbouring_runs(base, candidates)]
-    ensembles = (Ensemble(runs, matrix) for runs in ([run for runs in by_resample for run in runs], nearby))
-    reruns = (list(map(Rerun, ensemble.pooled_runs(run))) for ensemble in ensembles)
 
+    # A consensus has no gene that follows its module no better than noise. Here, such a gene never comes back.
+    is_noise = (run.labels >= 0) & ~_noise_test(matrix, clusterer, folds).passed(run.labels)
+
+    def reruns(runs: Sequence[Run]) -> list[Rerun]:
+        pooled = map(members_of, Ensemble(runs, matrix).pooled_runs(run))
+        kept = ([genes[~is_noise[genes]] for genes in pools] for pools in pooled)
+        return [Rerun(Run.from_clusters("", len(matrix), [genes for genes in pools if len(genes)])) for pools in kept]
+
+    modules = Modules(run, reasons.tolist(), reruns([run for runs in by_resample for run in runs]), reruns(nearby))
     correlations = patterns.eigengenes @ patterns.eigengenes.T / (matrix.shape[1] - 1)
     np.fill_diagonal(correlations, 0)
     partners = np.where(correlations.max(axis=1) > SCALES["chosen"].same_profile, correlations.argmax(axis=1), -1)
-    return Modules(run, reasons.tolist(), *reruns).in_input_order(order), names, partners
+    return GivenModules(modules.in_input_order(order), names, partners, notes)
+
+
+def _without_leftovers(labels: Sequence[str], matrix: Floats) -> tuple[Sequence[str], list[str]]:
+    """WGCNA calls its unassigned genes 0, whereas scikit-learn's 0 is a cluster. The genes' coherence tells which."""
+    numbers, names = numbered(labels)
+    if "0" not in names or len(names) < 2:
+        return labels, []
+    run, zero = Run.from_labels("", numbers), names.index("0")
+    coherence = np.bincount(run.clusters, patterns_of(run, matrix).correlations ** 2) / run.sizes
+    if coherence[zero] >= LEFTOVER_COHERENCE * np.median(np.delete(coherence, zero)):
+        return labels, []
+    note = (
+        f"The {run.sizes[zero]:,} genes labelled 0 were taken as unassigned, as in WGCNA, because they have little in "
+        "common. To grade them as a module, give them another label."
+    )
+    return ["" if label == "0" else label for label in labels], [note]
+
+
+def _noise_test(matrix: Floats, clusterer: Clusterer, folds: Folds) -> NoiseTest:
+    batch_effects = clusterer.removed_batches.effect_count if clusterer.removed_batches else 0
+    return NoiseTest.of(matrix, folds.units, batch_effects)
 
 
 def single_runs(

@@ -164,7 +164,8 @@ def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:
 def _describe_grading(answer: Answer, folds: Folds) -> Iterator[tuple[str, str]]:
     best, chosen = answer.candidates["candidate"].iloc[0], answer.levels["chosen"]
     tried = f"the best of {counted(len(answer.candidates), 'candidate')} (algorithms and settings)"
-    yield "Why", f"The samples were resampled, and the genes were clustered again with {best}, {tried}."
+    method = f"The samples were resampled, and the genes were clustered again with {best}, {tried}."
+    yield "Why", f"Your modules are from the column {chosen.row['run']!r}. {method}"
     if answer.evidence.verdict == NO_STRUCTURE:
         yield "Evidence", _why_no_structure(answer.evidence, len(answer.candidates), folds)
     yield from _describe_modules(chosen)
