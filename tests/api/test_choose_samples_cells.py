@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import clustrobust
 import traps
+from benchmarks.grouping.samples import planted
 from cell_files import made_up_cells, write_h5ad
 from clustrobust.errors import InputError, TooLargeError
 from clustrobust.selection import points, samples
@@ -34,6 +35,11 @@ def test_planted_classes_of_samples_are_found_despite_missing_values(sizes):
     first = choice.markers.iloc[0]
     assert data.loc[first["gene"]].groupby(classes).mean().idxmax() == first["cluster"] - 1
     assert choice.consensus.loc["s0", ["s1", data.columns[-1]]].tolist() == [1, 0]
+
+
+def test_a_clear_small_class_is_found_and_the_large_one_is_not_cut():
+    matrix, classes = planted((50, 5), 1, 0)
+    assert clustrobust.choose(matrix, "samples").labels.tolist() == (classes + 1).tolist()
 
 
 def test_gaussian_samples_have_no_structure_even_with_an_outlier():

@@ -119,14 +119,14 @@ def candidate(count, stability, silhouette, explained=0.9, pac=0.2):
 @pytest.mark.parametrize(
     ("candidates", "expected"),
     [
-        ([(2, 1, 0.28, 0.9, 0), (3, 0.8, 0.3), (4, 0.9, 0.2), (5, 0.7, 0.4)], (True, False, 3)),
+        ([(2, 1, 0.3), (3, 0.8, 0.2), (4, 0.9, 0.1), (5, 0.7, 0.4)], (True, False, 3)),
+        ([(2, 1, 0.28, 0.9, 0), (3, 0.8, 0.3), (4, 0.85, 0.2), (5, 0.7, 0.4)], (True, False, 3)),
+        ([(2, 1, 0.28, 0.9, 0), (4, 0.95, 0.2)], (True, False, 4)),
         ([(2, 1, 0.5, 0.9, 0), (4, 1, 0.2, 0.9, 0), (5, 0.8, 0.1)], (True, False, 4)),
         ([(2, 0.6, 0.3), (3, 0.7, 0.1)], (True, True, 3)),
         ([(2, 1, 0.3, 0.45), (3, 1, 0.1, 0.45)], (False, False, 2)),
     ],
 )
-def test_the_stable_candidate_with_the_best_silhouette_is_chosen_unless_a_finer_one_is_unambiguous(
-    candidates, expected
-):
+def test_the_finest_stable_candidate_is_chosen_unless_its_silhouette_is_much_lower(candidates, expected):
     verdict = judge_samples([candidate(*measures) for measures in candidates])
     assert (verdict.has_clusters, verdict.borderline, verdict.candidates["clusters"].iloc[0]) == expected

@@ -55,7 +55,7 @@ def test_the_tutorial_on_samples(tmp_path, monkeypatch):
     assert " ".join(blocks_of("samples.md", "text")[0].split()) in printed
     results = clustrobust.load("subtypes")
     (row,), first = results.tables["choice"].to_dict("records"), results.choice("golub")
-    assert (row["verdict"], row["clusters"], row["clustered"], row["borderline"]) == ("clusters", 3, "samples", "no")
+    assert (row["verdict"], row["clusters"], row["clustered"], row["borderline"]) == ("clusters", 4, "samples", "no")
     assert list(first["members"])[:5] == ["item", "symbol", "cluster", "sign", "confidence"]
 
     resamples = ages(tmp_path, "subtypes/work/golub/resample_groups/*")

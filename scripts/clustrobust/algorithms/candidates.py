@@ -12,7 +12,7 @@ from clustrobust.algorithms.registry import EXTRAS, FOR_CELLS, MODULES
 from clustrobust.errors import InputError
 
 ITEMS = ("genes", "samples", "cells")
-USUAL = {"samples": ("ward", FOR_CELLS), "cells": (FOR_CELLS,)}
+USUAL = {"samples": ("ward", "average", FOR_CELLS), "cells": (FOR_CELLS,)}
 USUALLY_TESTED = "ward"  # against random samples, which takes a hundred times as long
 COUNTS = {"samples": range(2, 16), "cells": (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30)}  # for the methods that take k
 SAMPLE_RESOLUTIONS = (0.1, 0.3, 0.5, 0.7, 1, 1.2, 1.5)

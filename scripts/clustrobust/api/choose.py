@@ -89,7 +89,7 @@ def choose(
         What is clustered. By default genes, unless the data are single cells.
     algorithms : list of str, optional
         By default, for genes, every built-in but paraclique and Leiden, and all that `settings` adds; for samples,
-        Ward and Leiden; and for cells, Leiden.
+        Ward, average linkage and Leiden; and for cells, Leiden.
     settings : dict, optional
         As `settings` in a config, such as `{"ward": {"values": [10, 40]}}`. A plug-in's `estimator` may be a class or
         an instance.

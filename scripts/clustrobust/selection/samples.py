@@ -28,6 +28,8 @@ from clustrobust.selection.resampling import ABSENT, cluster_stability, draws_of
 from clustrobust.selection.verdicts import SIGNIFICANT, STABLE
 
 MIN_CLUSTER_SIZE = 3  # the samples of a smaller cluster are outliers
+LEAST_SILHOUETTE = 0.6  # of the best among the stable candidates
+VERY_STABLE = 0.9
 
 DRAWS = 100  # resamples
 NULLS = 99
@@ -182,8 +184,7 @@ def explained_share(points: Floats, labels: Ints, spectrum: Floats) -> float:
 def judge_samples(clusterings: Sequence[SampleClustering]) -> Verdict:
     """There are clusters if any candidate is significant. That says little about their number, which is chosen next.
 
-    Among the candidates whose clusters are all stable, prefer the highest silhouette, unless a finer one leaves almost
-    no pair ambiguous: a silhouette favours classes over their subtypes. If none is stable, prefer the most stable.
+    After the chosen candidate come the others whose clusters are all stable, by silhouette, and then the most stable.
     """
     tested = {position: clustering for position, clustering in enumerate(clusterings) if len(clustering.pac) > 1}
     if not tested:
@@ -192,15 +193,16 @@ def judge_samples(clusterings: Sequence[SampleClustering]) -> Verdict:
     table = pd.DataFrame(
         _candidate_row(clustering, p_values.get(at, np.nan)) for at, clustering in enumerate(clusterings)
     )
-    silhouettes = table["silhouette"].where(table["stability"] >= STABLE)  # of the stable candidates only
-    is_favourite = (silhouettes == silhouettes.max()) | (silhouettes.notna() & (table["pac"] <= UNAMBIGUOUS_PAC))
-    table = rank_candidates(
-        table,
-        table["clusters"].where(is_favourite),
-        silhouettes.round(9),
-        table["stability"].round(9),
+    # By default, average linkage is there to find a clear small class. Where it is less sure, it splits off outliers.
+    is_eligible = (table["algorithm"] != "average") | table["p"].notna() | (table["pac"] <= UNAMBIGUOUS_PAC)
+    is_stable = is_eligible & (table["stability"] >= STABLE)
+    order = (
+        table["silhouette"].where(is_stable).round(9),
+        table["stability"].where(is_eligible).round(9),
         table["score"],
     )
+    table = rank_candidates(table, *order)
+    table = rank_candidates(table, pd.Series(table.index == _chosen(table.loc[is_stable]), table.index))
     best, clearest = table.iloc[0].to_dict(), table.sort_values("p", kind="stable").iloc[0].to_dict()
     if clearest["clusters"] < 2:
         return Verdict(False, False, "No candidate finds two clusters. Each only splits off outliers.", "", table)
@@ -209,6 +211,22 @@ def judge_samples(clusterings: Sequence[SampleClustering]) -> Verdict:
         return Verdict(False, bool(clearest["p"] <= BORDERLINE_P[1]), _why_not(clearest, p), evidence, table)
     borderline = clearest["p"] > BORDERLINE_P[0] or best["stability"] < STABLE
     return Verdict(True, bool(borderline), _why(best, p, len(table)), evidence, table)
+
+
+def _chosen(stable: pd.DataFrame) -> Any:
+    """The finest of the candidates whose clusters are all stable, if there are any.
+
+    Even one class can be cut in the same place every time, which lowers the silhouette. So that must not be far below
+    the best. And to replace a candidate that leaves no doubt, a finer one must be as well separated, or very stable.
+    """
+    if stable.empty:
+        return None
+    silhouettes, is_unambiguous = stable["silhouette"], stable["pac"] <= UNAMBIGUOUS_PAC
+    is_allowed = is_unambiguous | (silhouettes >= min(silhouettes.max(), LEAST_SILHOUETTE * silhouettes.max()))
+    if is_unambiguous.any():
+        to_beat = silhouettes[stable["clusters"][is_unambiguous].idxmax()]
+        is_allowed &= (silhouettes >= to_beat) | (stable["stability"] >= VERY_STABLE)
+    return stable["clusters"][is_allowed].idxmax()
 
 
 def adjusted_p(clusterings: Sequence[SampleClustering]) -> Floats:
@@ -250,12 +268,10 @@ def _candidate_row(clustering: SampleClustering, p: float) -> dict[str, Any]:
 
 def _why(best: Mapping[Any, Any], p: str, count: int) -> str:
     tried = f"Of {counted(count, 'candidate')} (algorithms and settings)"
-    if best["pac"] <= UNAMBIGUOUS_PAC:
-        rule = f"{tried}, {best['candidate']} has the most clusters among those that almost every resample agrees on."
-    elif best["stability"] >= STABLE:
+    if best["stability"] >= STABLE:
         rule = (
-            f"{tried}, {best['candidate']} has the best separated clusters (silhouette {best['silhouette']:.2f}) among "
-            "those whose clusters are all stable."
+            f"{tried}, {best['candidate']} has the most clusters while keeping them all stable and well separated "
+            f"(silhouette {best['silhouette']:.2f})."
         )
     else:
         rule = f"{tried}, none has only stable clusters, and {best['candidate']} comes closest."
