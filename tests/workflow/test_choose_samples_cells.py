@@ -90,7 +90,7 @@ def test_the_tutorial_on_samples(tmp_path, monkeypatch):
     assigned = pd.read_table("new_subtypes.tsv", index_col=0)
     assert assigned["cluster"][["ALL1", "AML38"]].tolist() == [1, 2]
     assert names["two"].predict("new.tsv").to_numpy() == pytest.approx(assigned.to_numpy())
-    for out in ("new.tsv", "diagnoses.csv"):
+    for out in ("new.tsv", "subtypes/tables/choice.tsv"):
         assert "would overwrite" in command(tmp_path, f"assign subtypes new.tsv --out {out}", code=1)
 
 

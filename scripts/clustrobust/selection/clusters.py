@@ -329,9 +329,12 @@ def _describe_grading(answer: Answer) -> Iterator[tuple[str, str]]:
     )
     yield "Why", f"Your clusters are from the column {answer.levels['chosen'].run!r}. {method}"
     if answer.verdict.has_clusters:
-        yield "Evidence", f"`choose` itself finds {counted(best['clusters'], 'cluster')}, with {best['candidate']}."
+        yield (
+            "Evidence",
+            f"On its own, clustrobust finds {counted(best['clusters'], 'cluster')}, with {best['candidate']}.",
+        )
     else:
-        yield "Evidence", f"`choose` itself finds no structure. {answer.verdict.why}"
+        yield "Evidence", f"On its own, clustrobust finds no structure. {answer.verdict.why}"
 
 
 def _describe_choice(answer: Answer) -> Iterator[tuple[str, str]]:

@@ -25,7 +25,7 @@ from clustrobust.selection.verdicts import DISSOLVED, GIVEN, STABLE, numbered
 class _Measured:
     labels: Ints
     stability: Floats
-    reruns: list[Ints]  # of each candidate, the most preferred first
+    reruns: list[Ints]  # of each candidate, first the one that gives the clusters back best, whose consensus is shown
     points: Points
     has_structure: bool
 
@@ -39,6 +39,7 @@ def graded(given: GivenClusters, points: Points, clusterings: Sequence[Clusterin
     best = np.nan_to_num(stabilities).round(9).argmax(axis=0)
     stability = stabilities[best, np.arange(len(names))]
     confidence = np.where(labels < 0, np.nan, confidences[best[labels], np.arange(len(labels))])
+    reruns.insert(0, reruns.pop(int(np.nan_to_num(stabilities).mean(axis=1).round(9).argmax())))
     partners, columns = _PARTNERS[points.items](_Measured(labels, stability, reruns, points, verdict.has_clusters))
     return Given(GIVEN, given.name, labels, stability, confidence, reruns[0], names, partners, columns, given.notes)
 

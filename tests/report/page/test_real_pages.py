@@ -272,6 +272,7 @@ def test_every_command_on_a_studys_page_works(made, tmp_path):
 def test_the_command_on_an_answers_page_works(made, tmp_path):
     results = shutil.copytree(made.cells, tmp_path / "cells")
     (take,) = commands_on(results)
-    assert "from leiden:resolution=2" in command(results, take)
+    printed = command(results, take)
+    assert f"from {take.partition('--take=')[2]}" in printed and "3 clusters of cells" not in printed
     assert clustrobust.load(results).tables["choice"]["run"].tolist() == ["resolution=2"]
     assert "<b>resolution=2</b>" in page_of(results).read_text(encoding="utf-8")
