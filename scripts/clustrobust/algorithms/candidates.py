@@ -46,9 +46,7 @@ def candidate_algorithms(
     for name in names or ():
         if name not in defined:
             raise InputError(f"algorithms: {unknown('algorithm', name, defined)}")
-    taken = [
-        name for take in takes for name in defined if items == "samples" and take and f"{take}:".startswith(f"{name}:")
-    ]
+    taken = [name for take in takes for name in defined if items == "samples" and take and _asks_for(take, name)]
     wanted = dict.fromkeys(names or [*_usual(defined, items), *taken])
     algorithms = [_with_candidates(_in_order(defined[name]), items) for name in wanted]
     if items == "samples":
@@ -69,7 +67,7 @@ def check_take(take: str | None, algorithms: Sequence[Algorithm], items: str, sc
     """Refuse, before any clustering, a `--take` that names no candidate. `scored` are an earlier result's."""
     if not take:
         return
-    named = [algorithm for algorithm in algorithms if f"{take}:".startswith(f"{algorithm.name}:")]
+    named = [algorithm for algorithm in algorithms if _asks_for(take, algorithm.name)]
     if not named:
         known = [algorithm.name for algorithm in algorithms]
         raise InputError(f"--take: {unknown('algorithm', take.partition(':')[0], known)}")
@@ -78,6 +76,11 @@ def check_take(take: str | None, algorithms: Sequence[Algorithm], items: str, sc
     if take in planned or any(_may_give(algorithm, take, items) for algorithm in named):
         return
     raise InputError(f"--take: {unknown('candidate', take, [name for name in planned if name in scored] or planned)}")
+
+
+def _asks_for(take: str, algorithm: str) -> bool:
+    """Whether `take` is that algorithm or one of its runs."""
+    return f"{take}:".startswith(f"{algorithm}:")
 
 
 def _may_give(algorithm: Algorithm, take: str, items: str) -> bool:

@@ -8,7 +8,16 @@ from clustrobust.errors import InputError
 from clustrobust.io.gene_names import GeneMatch, match_genes
 from clustrobust.io.labels.values import are_measurements, plain_label
 from clustrobust.io.notes import listing
-from clustrobust.io.sample_table import Named, SampleTable, Traits, columns_named, has_words, is_blank, table_named
+from clustrobust.io.sample_table import (
+    Named,
+    SampleTable,
+    Traits,
+    columns_named,
+    has_words,
+    is_blank,
+    mostly_differ,
+    table_named,
+)
 from clustrobust.io.spreadsheet_cells import look_alike
 
 _HEADING = re.compile("(seurat_)?clusters?|modules?", re.IGNORECASE)
@@ -81,7 +90,7 @@ def _cluster_column(place: str, columns: Traits, remedy: str) -> str:
     by_partition: dict[tuple[int, ...], str] = {}
     for name, cells in sorted(columns.items(), key=lambda column: not has_words(column[1])):
         numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
-        if len(numbers) > 1 and not _mostly_differ(cells):
+        if len(numbers) > 1 and not _are_not_clusters(cells):
             by_partition.setdefault(tuple(map(numbers.__getitem__, cells)), name)
     likely = list(filter(_HEADING.fullmatch, columns)) or list(by_partition.values()) or list(columns)
     if len(likely) != 1:
@@ -90,9 +99,8 @@ def _cluster_column(place: str, columns: Traits, remedy: str) -> str:
     return likely[0]
 
 
-def _mostly_differ(cells: Sequence[str]) -> bool:
-    filled = list(filter(None, cells))
-    return 2 * len(set(filled)) > len(filled) or are_measurements(set(filled), len(cells))
+def _are_not_clusters(cells: Sequence[str]) -> bool:
+    return mostly_differ(cells) or are_measurements(set(cells), len(cells))
 
 
 def _checked(name: str, cells: Sequence[str], notes: list[str], unclustered: re.Pattern[str]) -> GivenClusters:
@@ -101,7 +109,7 @@ def _checked(name: str, cells: Sequence[str], notes: list[str], unclustered: re.
     labels, distinct = [spellings.get(cell, "") for cell in cells], set(spellings.values())
     if not distinct:
         raise InputError(f"--clusters: the column {name!r} has no cluster for any row of the data. Give another.")
-    if _mostly_differ(labels):
+    if _are_not_clusters(labels):
         raise InputError(
             f"--clusters: the column {name!r} does not hold clusters, because most of its values are different, such "
             f"as {listing(sorted(distinct), 3)}. Give another."

@@ -53,7 +53,7 @@ def has_words(cells: Iterable[str]) -> bool:
     return any(is_word(cell) and not is_blank(cell) for cell in set(cells))
 
 
-def _mostly_differ(cells: Sequence[str]) -> bool:
+def mostly_differ(cells: Sequence[str]) -> bool:
     filled = list(filter(None, cells))
     return 2 * len(set(filled)) > len(filled)
 
@@ -88,7 +88,7 @@ class SampleTable:
 
     def naming_columns(self) -> list[str]:
         """The columns that could hold the samples' names. Numbers must be the first that differ, or be headed so."""
-        distinct = [name for name, cells in self.columns.items() if _mostly_differ(cells)]
+        distinct = [name for name, cells in self.columns.items() if mostly_differ(cells)]
         first = [*list(self.columns)[:1], *[name for name in distinct if not self._may_number_rows(name)][:1]]
         return [
             name
@@ -173,7 +173,7 @@ class SampleTable:
         Counting does no harm if the samples are numbered in the same order.
         """
         cells = self.columns[first]
-        named = [name for name in others if _mostly_differ(self.columns[name])]
+        named = [name for name in others if mostly_differ(self.columns[name])]
         named = [name for name in named if may_name_samples(name) or has_words(self.columns[name])]
         if self._may_number_rows(first) and not named and (not count_in_order(cells) or cells == list(samples)):
             return first, match_names(samples, cells, ())
@@ -409,9 +409,8 @@ def _named_labels(
         filled = {name: cells for name, cells in rows.traits.items() if any(table.columns.get(name, cells))}
         tables.append((origin, replace(table, columns=filled)))
         batches = table.batch_columns(filled) if flag == "--batch" else []
-        if len(batches) > 1 and not all(
-            map(is_batch_heading, batches)
-        ):  # removing a diagnosis would remove the clusters
+        # Removing a diagnosis as if it were a batch would remove the clusters.
+        if len(batches) > 1 and not all(map(is_batch_heading, batches)):
             raise InputError(
                 f"--batch: it is not clear which of {listing(batches, 12)} in {origin} are batches. Give the table "
                 "with --labels, and each batch's column with --batch."

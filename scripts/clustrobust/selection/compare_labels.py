@@ -69,7 +69,7 @@ def compare(clusters: Ints, labels: Sequence[Label], annotations: Annotations) -
     agreement = pd.DataFrame(rows, columns=list(AGREEMENT_COLUMNS))
     crosstab = pd.DataFrame(counts, columns=list(CROSSTAB_COLUMNS))
     summary = _summary(rows, labels, int(is_clustered.sum())) if clusters.max() > 0 else ""
-    suspects = [name for name in batch_levels(labels) if name not in batch_levels(labels, named_only=True)]
+    suspects = list(batch_levels([label for label in labels if not label.is_named_batch]))
     return Comparison(agreement, crosstab, summary, [*warnings, *_technical_warnings(rows, labels)], suspects)
 
 

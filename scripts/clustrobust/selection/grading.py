@@ -4,9 +4,7 @@ The program that made them is unknown, so each is sought in the resamples of eve
 candidate that gives it back best. A cluster that should be merged with another is never graded stable.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,15 +19,6 @@ from clustrobust.selection.separation import separations
 from clustrobust.selection.verdicts import DISSOLVED, GIVEN, STABLE, numbered
 
 
-@dataclass(frozen=True, eq=False)
-class _Measured:
-    labels: Ints
-    stability: Floats
-    reruns: list[Ints]  # of each candidate, first the one that gives the clusters back best, whose consensus is shown
-    points: Points
-    has_structure: bool
-
-
 def graded(given: GivenClusters, points: Points, clusterings: Sequence[Clustering], verdict: Verdict) -> Given:
     labels, names = numbered([given.labels[row] for row in points.data.rows])
     # A candidate of one cluster would give back any cluster that holds most of the items.
@@ -39,31 +28,29 @@ def graded(given: GivenClusters, points: Points, clusterings: Sequence[Clusterin
     best = np.nan_to_num(stabilities).round(9).argmax(axis=0)
     stability = stabilities[best, np.arange(len(names))]
     confidence = np.where(labels < 0, np.nan, confidences[best[labels], np.arange(len(labels))])
-    reruns.insert(0, reruns.pop(int(np.nan_to_num(stabilities).mean(axis=1).round(9).argmax())))
-    partners, columns = _PARTNERS[points.items](_Measured(labels, stability, reruns, points, verdict.has_clusters))
-    return Given(GIVEN, given.name, labels, stability, confidence, reruns[0], names, partners, columns, given.notes)
+    shown = reruns[np.nan_to_num(stabilities).mean(axis=1).round(9).argmax()]  # it gives the clusters back best
+    if points.items == "samples":
+        partners = _partners_of_samples(labels, stability, reruns, verdict.has_clusters)
+        columns = consensus_columns(labels, shown)
+    else:  # clusters of cells are to be merged if they are hardly further apart than the halves of one population
+        separation, closest = separations(points.coordinates, labels)
+        partners, columns = np.where(separation < SEPARATED, closest, -1), separation_columns(separation, closest)
+    return Given(GIVEN, given.name, labels, stability, confidence, shown, names, partners, columns, given.notes)
 
 
-def _partners_of_cells(measured: _Measured) -> tuple[Ints, dict[str, Any]]:
-    """Clusters are to be merged if they are hardly further apart than the halves of one population."""
-    separation, closest = separations(measured.points.coordinates, measured.labels)
-    return np.where(separation < SEPARATED, closest, -1), separation_columns(separation, closest)
-
-
-def _partners_of_samples(measured: _Measured) -> tuple[Ints, dict[str, Any]]:
+def _partners_of_samples(labels: Ints, stability: Floats, reruns: Sequence[Ints], has_structure: bool) -> Ints:
     """Two clusters are to be merged if they are more stable together than either is alone.
 
     That is also true of two real subtypes of one class. So it does not count if one is stable and the other at least
     partly comes back. If the samples have no structure, all clusters are to be merged.
     """
-    alone = np.nan_to_num(measured.stability)
-    together = np.max([_stability_of_unions(measured.labels, reruns) for reruns in measured.reruns], axis=0)
+    alone = np.nan_to_num(stability)
+    together = np.max([_stability_of_unions(labels, of_candidate) for of_candidate in reruns], axis=0)
     higher, lower = np.maximum.outer(alone, alone), np.minimum.outer(alone, alone)
     is_better = (together > higher + 1e-9) & ((higher < STABLE) | (lower < DISSOLVED))
-    scores = np.where(is_better | (not measured.has_structure), together, -1)
+    scores = np.where(is_better | (not has_structure), together, -1)
     np.fill_diagonal(scores, -1)
-    partners = np.where(scores.max(axis=1) >= 0, scores.argmax(axis=1), -1)
-    return partners, consensus_columns(measured.labels, measured.reruns[0])
+    return np.where(scores.max(axis=1) >= 0, scores.argmax(axis=1), -1)
 
 
 def _stability_of_unions(labels: Ints, reruns: Ints) -> Floats:
@@ -77,9 +64,3 @@ def _stability_of_unions(labels: Ints, reruns: Ints) -> Floats:
         total += (in_both / np.maximum(union_sizes[:, :, None] + new_sizes - in_both, 1)).max(axis=2)
         draws += union_sizes > 0
     return total / np.maximum(draws, 1)
-
-
-_PARTNERS: dict[str, Callable[[_Measured], tuple[Ints, dict[str, Any]]]] = {
-    "samples": _partners_of_samples,
-    "cells": _partners_of_cells,
-}

@@ -15,7 +15,7 @@ from clustrobust._utils.arrays import Bools, Floats, Ints
 from clustrobust._utils.text import counted, has_or_have
 from clustrobust.data.expression import Expression
 from clustrobust.data.harmony import unit_length
-from clustrobust.data.missing import fill_missing, unit_rows
+from clustrobust.data.missing import fill_missing
 from clustrobust.data.sample_effects import FEWEST_GENES
 from clustrobust.errors import InputError
 from clustrobust.io.notes import listing
@@ -116,13 +116,13 @@ def project_modules(
             f"{listing([new.samples[at] for at in far])}. Normalise both alike, with the same base of the logarithm."
         )
 
-    eigengenes, rows, columns = patterns_of(modules, reference.matrix).eigengenes, unit_rows(reference.matrix), {}
-    for number, (genes, eigengene) in enumerate(zip(members_of(modules), eigengenes, strict=True), 1):
-        correlations = rows[genes] @ eigengene / np.linalg.norm(eigengene)
+    patterns, columns = patterns_of(modules, reference.matrix), {}
+    for module, genes in enumerate(members_of(modules)):
+        correlations = patterns.correlations[modules.clusters == module]
         scores = deviations[genes] / spreads[genes, None]
         is_measured = ~np.isnan(scores)
         weights = np.where(is_measured.mean(axis=0) >= LEAST_SHARED, correlations**2 @ is_measured, np.nan)
-        columns[f"cluster_{number}"] = correlations @ np.nan_to_num(scores) / weights
+        columns[f"cluster_{module + 1}"] = correlations @ np.nan_to_num(scores) / weights
     table = pd.DataFrame(columns, pd.Index(new.samples, name="sample"))
     if len(blank := table.columns[table.isna().any()]):
         warnings.append(f"An eigengene is blank where most of its genes are missing, as in {listing(list(blank))}.")
