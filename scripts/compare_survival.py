@@ -1,4 +1,4 @@
-"""Compares survival between the clusters of samples, and draws their Kaplan-Meier curves."""
+"""Compares survival between the clusters of samples."""
 
 from pathlib import Path
 from typing import Any
@@ -6,26 +6,15 @@ from typing import Any
 import numpy as np
 
 from clustrobust.data.annotations import Annotated
-from clustrobust.report.figures.choice import draw_survival
-from clustrobust.selection.stored import write_by_level, write_empty
-from clustrobust.selection.survival import compare_survival
+from clustrobust.selection.survival import survival_output
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, serve
 
 
-def main(
-    prepared: Path, picked: Path, levels: Path, annotations: dict[str, Any], dataset: str, folder: Path
-) -> Metadata:
-    follow_up = Annotated.load(prepared, annotations).follow_up()
+def main(prepared: Path, picked: Path, levels: Path, annotations: dict[str, Any], folder: Path) -> Metadata:
+    follow_up, names = Annotated.load(prepared, annotations).follow_up(), Status.load(picked).metadata["given_names"]
     assert follow_up is not None
-    found = {level: compare_survival(clusters, follow_up) for level, clusters in np.load(levels).items()}
-    compared = {level: survival for level, survival in found.items() if len(survival.test)}
-    write_by_level(folder, "survival.tsv", {level: survival.curves for level, survival in compared.items()})
-    write_by_level(folder, "logrank.tsv", {level: survival.test for level, survival in compared.items()})
-    figure = write_empty(folder / "survival.png")
-    if "chosen" in compared:
-        draw_survival(figure, *compared["chosen"], dataset, follow_up.columns[0])
-    return {"lines": found["chosen"].lines(Status.load(picked).metadata["given_names"])}
+    return survival_output(dict(np.load(levels)), follow_up, names).write("compare_survival", folder)
 
 
 serve(main)

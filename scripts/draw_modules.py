@@ -1,19 +1,24 @@
-"""Draws a dataset's candidates and its chosen modules."""
+"""Draws the figures of a dataset's gene modules."""
 
 from pathlib import Path
 
 from clustrobust.data.expression import Expression
-from clustrobust.report.figures.choice import draw_candidates, draw_modules
-from clustrobust.selection.genes.answer import module_profiles
+from clustrobust.files import read_json
+from clustrobust.report.figures.choice import write_figures
+from clustrobust.report.figures.modules import module_figures, write_module_pages
+from clustrobust.selection.genes.adjustment import load_adjustment
+from clustrobust.selection.genes.modules import module_profiles
 from clustrobust.selection.genes.steps import load_levels
-from clustrobust.store.dataframes import read_frame
+from clustrobust.selection.stored import read_tables
 from clustrobust.study.worker import serve
 
 
-def main(matrix: Path, modules: Path, dataset: str, folder: Path) -> None:
+def main(matrix: Path, modules: Path, adjusted: Path, matched: Path, dataset: str, folder: Path) -> None:
     profiles = module_profiles(load_levels(modules)["chosen"], Expression.load(matrix))
-    draw_candidates(folder / "candidates.png", read_frame(folder / "candidates.tsv"), dataset)
-    draw_modules(folder / "modules.pdf", read_frame(folder / "clusters.tsv"), profiles, dataset)
+    tables = read_tables(folder, ["candidates", "clusters", "eigengenes", "traits"])
+    traits, conditions = read_json(matched) if "traits" in tables else {}, load_adjustment(adjusted).conditions
+    write_figures("draw_modules", folder, module_figures(dataset, tables, profiles, conditions, traits))
+    write_module_pages(folder / "modules.pdf", tables["clusters"], profiles, dataset)
 
 
 serve(main)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from clustrobust.data.expression import Expression
-from clustrobust.selection.markers import describe_markers, markers_of_cells, markers_of_samples
+from clustrobust.selection.markers import markers_of_cells, markers_of_samples, markers_output
 from clustrobust.selection.points import Points
-from clustrobust.selection.stored import write_by_level
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, serve
 
@@ -28,9 +27,7 @@ def main(
         markers = markers_of_cells(source, options, record, labels)
     else:
         markers = markers_of_samples(Expression.load(matrix), Points.load(points), labels)
-    write_by_level(folder, "markers.tsv", markers)
-    names = Status.load(picked).metadata["given_names"]
-    return {"lines": [("Markers", describe_markers(markers["chosen"], names))] if "chosen" in markers else []}
+    return markers_output(markers, Status.load(picked).metadata["given_names"]).write("find_markers", folder)
 
 
 serve(main)

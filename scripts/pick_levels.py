@@ -6,9 +6,8 @@ from typing import Any
 from clustrobust.data.expression import Expression
 from clustrobust.io.given_clusters import clusters_of_genes
 from clustrobust.selection.constraints import Constraints
-from clustrobust.selection.genes.answer import write_answer
+from clustrobust.selection.genes.output import answer_output, write_gene_lists
 from clustrobust.selection.genes.steps import load_scores, save_levels
-from clustrobust.selection.genes.summary import explanation, headline
 from clustrobust.selection.genes.verdict import Evidence
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, progress, serve
@@ -35,16 +34,10 @@ def main(
         answer = scores.graded(clusters_of_genes(clusters, data.items, data.symbols), evidence, progress)
     else:
         answer = scores.answer(evidence, Constraints(**constraints), progress)
-    save_levels(modules, answer.levels)
-    write_answer(folder, answer, data, scores.folds)
-    return {
-        "row": {"clusters": 0, **answer.row(), "verdict": answer.verdict, "shuffled": evidence.shuffled},
-        "levels": {name: level.row for name, level in answer.levels.items() if level.row},
-        "headline": headline(answer),
-        "lines": list(explanation(answer, scores.folds, scores.adjustment)),
-        "unscored": scores.unscored,
-        "notes": scores.notes,
-    }
+    save_levels(modules, answer.modules)
+    metadata = answer_output(answer, scores, data).write("pick_levels", folder)
+    write_gene_lists(folder, answer.modules, metadata, data)
+    return metadata
 
 
 serve(main)

@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.data.prepare_cells import prepare_cells
-from clustrobust.files import sha256
-from clustrobust.io.single_cell.files import files_behind
+from clustrobust.data.prepare_cells import prepare_cells, where_from
 from clustrobust.study.worker import Metadata, serve
 
 
@@ -13,7 +11,7 @@ def main(source: Path, options: dict[str, Any], matrix: Path, annotation_file: P
     prepared = prepare_cells(source, options)
     prepared.data.save(matrix)
     prepared.annotations.save(annotation_file)
-    return prepared.record | {"sha256": sha256(files_behind(source)[0])}
+    return prepared.record | where_from(source, options)
 
 
 serve(main)

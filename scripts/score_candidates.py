@@ -7,7 +7,7 @@ from clustrobust.algorithms.plan import Plan
 from clustrobust.data.expression import Expression
 from clustrobust.selection.genes.adjustment import load_adjustment
 from clustrobust.selection.genes.candidates import Clusterer
-from clustrobust.selection.genes.steps import load_folds, save_candidates, score_algorithm
+from clustrobust.selection.genes.steps import load_folds, save_scored, score_algorithm
 from clustrobust.store.status import Status
 from clustrobust.study.worker import Metadata, progress, serve
 
@@ -30,9 +30,7 @@ def main(
     threshold = Status.load(built).metadata["threshold"] if built else None
     options = seed, threads, threshold, signed, plugin_folder, load_adjustment(adjusted).removed_batches
     clusterer = Clusterer(Plan(**plan), Expression.load(matrix), *options)
-    _, candidates, notes = score_algorithm(algorithm, clusterer, load_folds(planned), most_work, progress)
-    save_candidates(candidates, runs, gains)
-    return {"plan": plan, "seed": seed, "threshold": threshold, "signed": signed, "notes": notes}
+    return save_scored(score_algorithm(algorithm, clusterer, load_folds(planned), most_work, progress), runs, gains)
 
 
 serve(main)

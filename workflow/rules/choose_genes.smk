@@ -130,6 +130,7 @@ rule associate_traits:
         picked=required(WORK / "{dataset}/pick_levels.json"),
     output:
         STEPS["associate_traits"].files(CHOICE),
+        matched=WORK / "{dataset}/traits.txt",
         status=WORK / "{dataset}/associate_traits.json",
     params:
         folder=in_work("choice"),
@@ -158,13 +159,16 @@ rule compare_modules:
 
 
 rule draw_modules:
-    """Draw the candidates' scores, and each chosen module's heat map and profile."""
+    """Draw the chosen modules' profiles and traits, and the candidates' scores."""
     input:
         matrix=WORK / "{dataset}/adjusted.npz",
         modules=WORK / "{dataset}/modules.npz",
-        tables=[CHOICE / "candidates.tsv", CHOICE / "clusters.tsv"],
+        tables=[CHOICE / f"{name}.tsv" for name in ("candidates", "clusters", "eigengenes", "traits")],
+        matched=WORK / "{dataset}/traits.txt",
         prepared=required(WORK / "{dataset}/prepare.json"),
+        adjusted=required(WORK / "{dataset}/adjust_samples.json"),
         picked=required(WORK / "{dataset}/pick_levels.json"),
+        jobs=gathered(WORK / "{dataset}/associate_traits.json"),
     output:
         STEPS["draw_modules"].files(CHOICE),
         status=WORK / "{dataset}/draw_modules.json",
@@ -173,4 +177,4 @@ rule draw_modules:
         dataset=lambda wildcards: dataset_of(wildcards).name,
         folder=in_work("choice"),
     shell:
-        supervised("draw_modules.py", estimates.summary)
+        supervised("draw_modules.py", estimates.draw_choice)

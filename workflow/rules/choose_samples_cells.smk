@@ -154,7 +154,7 @@ rule compare_labels:
 
 
 rule compare_survival:
-    """Compare survival between the clusters of samples, and draw their Kaplan-Meier curves."""
+    """Compare survival between the clusters of samples, with Kaplan-Meier curves and the log-rank test."""
     input:
         levels=WORK / "{dataset}/levels.npz",
         files=user_file(lambda wildcards: STUDY.label_files(wildcards.dataset)),
@@ -165,24 +165,44 @@ rule compare_survival:
         status=WORK / "{dataset}/compare_survival.json",
     params:
         annotations=asked_annotations,
-        dataset=lambda wildcards: dataset_of(wildcards).name,
         folder=in_work("groups"),
     shell:
         supervised("compare_survival.py", estimates.summary)
 
 
-rule draw_groups:
-    """Draw the evidence and the consensus of samples, or the tree of cells."""
+rule embed_groups:
+    """Place the samples or cells in two dimensions, for the figures and the report."""
     input:
-        tables=[GROUPS / f"{name}.tsv" for name in ("candidates", "members", "consensus", "tree")],
+        points=WORK / "{dataset}/clustered.npz",
+        levels=WORK / "{dataset}/levels.npz",
+        annotation_file=annotations_if_cells,
         prepared=required(WORK / "{dataset}/prepare.json"),
         picked=required(WORK / "{dataset}/pick_groups.json"),
+    output:
+        STEPS["embed_groups"].files(GROUPS),
+        status=WORK / "{dataset}/embed_groups.json",
+    priority: 1
+    params:
+        folder=in_work("groups"),
+    shell:
+        supervised("embed_groups.py", estimates.draw_choice)
+
+
+rule draw_groups:
+    """Draw the figures of the chosen clusters, and the evidence for them."""
+    input:
+        tables=[GROUPS / f"{name}.tsv" for name in DRAWN_TABLES],
+        compared=WORK / "{dataset}/compared.txt",
+        prepared=required(WORK / "{dataset}/prepare.json"),
+        picked=required(WORK / "{dataset}/pick_groups.json"),
+        embedded=gathered(WORK / "{dataset}/embed_groups.json"),
+        jobs=gathered([WORK / "{dataset}" / f"{step}.json" for step in DRAWN_STEPS]),
     output:
         STEPS["draw_groups"].files(GROUPS),
         status=WORK / "{dataset}/draw_groups.json",
     params:
-        items=STUDY.items,
+        names=DRAWN_TABLES,
         dataset=lambda wildcards: dataset_of(wildcards).name,
         folder=in_work("groups"),
     shell:
-        supervised("draw_groups.py", estimates.pick_groups)
+        supervised("draw_groups.py", estimates.draw_choice)

@@ -34,6 +34,12 @@ CHOICE = WORK / "{dataset}/choice"
 GROUPS = WORK / "{dataset}/groups"
 # The coordinates and the candidates that the answer for samples or cells is picked from.
 POINTS, RESAMPLED = ("points.within.npz", "resample_within") if STUDY.within else ("points.npz", "resample_groups")
+# What the figures of samples or cells are drawn from.
+DRAWN_STEPS = ["find_markers", "compare_labels"]
+DRAWN_TABLES = ["candidates", "members", "clusters", "consensus", "tree", "marker_expression", "embedding"]
+if STUDY.applicable("survival"):
+    DRAWN_STEPS += ["compare_survival"]
+    DRAWN_TABLES += ["survival", "logrank"]
 WITH_DATA = LAYOUT.study_status("check_datasets")
 DOWNLOADS = downloads(STUDY)
 TARGETS = set()

@@ -1,12 +1,24 @@
-"""How much of the machine this process may use, which in a container or a cluster job is less than all."""
+"""The packages that this process has, and its share of the machine, which in a container is less than all."""
 
+import platform
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path, PurePosixPath
 
 import psutil
 
 PROCESS_CGROUPS = Path("/proc/self/cgroup")
 CGROUP_ROOT = Path("/sys/fs/cgroup")
+PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "graspologic-native")
+
+
+def package_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in PACKAGES:
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    return versions
 
 
 def usable_cores() -> int:

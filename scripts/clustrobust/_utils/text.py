@@ -1,5 +1,6 @@
 """Counts, lists and aligned tables for messages."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -28,6 +29,11 @@ def listed(words: Iterable[str]) -> str:
     """Such as "a, b and c"."""
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key that puts "day 2" before "day 10"."""
+    return [int(part) if at % 2 else part.casefold() for at, part in enumerate(re.split(r"(\d+)", name))]
 
 
 def is_or_are(count: int) -> str:

@@ -1,10 +1,11 @@
 """Running an algorithm in the caller's process, in the same way as the workflow's jobs do."""
 
 import pkgutil
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -15,11 +16,17 @@ from clustrobust.algorithms.method import Shape
 from clustrobust.algorithms.registry import built_ins, declaration
 from clustrobust.algorithms.running import Swept, run_plan
 from clustrobust.api._arguments import checked, refuse_nan
+from clustrobust.api._progress import Bar
 from clustrobust.data.expression import Expression
-from clustrobust.errors import InputError, NotApplicableError, TooLargeError
+from clustrobust.errors import InputError, NotApplicableError, TooLargeError, outcome_of
 from clustrobust.graph.adjacency import Graph
 from clustrobust.graph.edges import build_graph
 from clustrobust.graph.spectral import pick, scan
+from clustrobust.selection.resampling import Progress, no_progress
+from clustrobust.selection.stored import Unscored, unscored_algorithms
+from clustrobust.store.status import Status
+
+Found = TypeVar("Found")
 
 
 def built_in(name: str, settings: Mapping[str, Any], place: str) -> tuple[Algorithm, dict[str, Any]]:
@@ -42,12 +49,13 @@ def make_runs(
     threads: int = 1,
     threshold: float | None = None,
     signed: bool = False,
+    progress: Progress = no_progress,
 ) -> Swept:
     """Run the algorithm at each of its settings, after building the correlation graph if it needs one."""
     load_and_check_memory(algorithm, data, threads)
     with one_thread():
         graph, metadata = _graph(data, threshold, signed, threads) if algorithm.method.needs_graph else (None, {})
-        swept = run_plan(algorithm.plan, data, seed=seed, threads=threads, graph=graph)
+        swept = run_plan(algorithm.plan, data, seed=seed, threads=threads, graph=graph, progress=progress)
     notes = []
     if filtered := len(data.items) - len(data.rows):
         notes.append(f"Filtering removed {filtered:,} of the {len(data.items):,} rows, so they are in no cluster.")
@@ -57,6 +65,22 @@ def make_runs(
             f"and {graph.edge_count:,} edges."
         )
     return replace(swept, notes=notes + swept.notes, facts=metadata | swept.facts)
+
+
+def try_each(
+    algorithms: Sequence[Algorithm], work: Callable[[Algorithm, Progress], Found], bar: Bar
+) -> tuple[dict[str, Found], Unscored]:
+    """If an algorithm fails in any way, the others go on, as they do in the workflow."""
+    results, statuses = {}, {}
+    for algorithm in algorithms:
+        try:
+            results[algorithm.name], statuses[algorithm.name] = work(algorithm, bar.step(algorithm.name)), Status("ok")
+        except Exception as error:
+            statuses[algorithm.name] = Status(*outcome_of(error))
+    unscored = unscored_algorithms(statuses)
+    for name, _, reason in unscored:
+        warnings.warn(f"{name} has no result: {reason}", stacklevel=5)
+    return results, unscored
 
 
 def one_thread() -> threadpool_limits:

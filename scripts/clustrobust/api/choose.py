@@ -2,16 +2,16 @@
 
 import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clustrobust._utils.arrays import Ints
 from clustrobust._utils.schema import unknown
-from clustrobust.algorithms.candidates import candidate_algorithms, check_take, is_tested
+from clustrobust.algorithms.candidates import candidate_algorithms, check_take
 from clustrobust.algorithms.definition import Algorithm
 from clustrobust.api._arguments import (
     as_clusters,
@@ -24,36 +24,33 @@ from clustrobust.api._arguments import (
     geo_sample_groups,
     item_limit,
 )
-from clustrobust.api._clustering import load_and_check_memory, one_thread, spectral_threshold
+from clustrobust.api._clustering import load_and_check_memory, one_thread, spectral_threshold, try_each
 from clustrobust.api._display import warned
+from clustrobust.api._progress import Bar, progress_bar
 from clustrobust.api.clusters import Analysis
-from clustrobust.api.gene_modules import ScoredCandidates
+from clustrobust.api.gene_modules import GeneWork
+from clustrobust.api.result import Origin
 from clustrobust.data.annotations import Annotated
-from clustrobust.data.dataframe import as_frame, labelled_as, on_log_scale
+from clustrobust.data.dataframe import as_frame, as_input, labelled_as
 from clustrobust.data.expression import Expression
-from clustrobust.data.prepare_cells import PreparedCells, prepare_cells
-from clustrobust.errors import InputError, TooLargeError, outcome_of
+from clustrobust.data.prepare_cells import PreparedCells, prepare_cells, where_from
+from clustrobust.errors import InputError, TooLargeError
 from clustrobust.io.conditions import Conditions, conditions_of
-from clustrobust.io.given_clusters import clusters_of_genes
+from clustrobust.io.given_clusters import GivenClusters, clusters_of_genes
 from clustrobust.io.limits import too_many_items
 from clustrobust.io.sample_table import Annotations, Traits
 from clustrobust.io.single_cell.contents import Cells
 from clustrobust.io.single_cell.files import holds_cells
 from clustrobust.io.single_cell.h5ad import is_anndata
-from clustrobust.selection.clusterer import SubsetClusterer
-from clustrobust.selection.clusters import Clustering
 from clustrobust.selection.compare_labels import batch_levels
 from clustrobust.selection.constraints import refuse_inapplicable, require_cells_as_items, survival_columns
 from clustrobust.selection.genes.adjustment import Adjustment, adjust_samples
 from clustrobust.selection.genes.candidates import Clusterer
 from clustrobust.selection.genes.folds import plan_folds
 from clustrobust.selection.genes.steps import Scored, Scores, score_algorithm
-from clustrobust.selection.points import Points, Prepared
-from clustrobust.selection.steps import STEPS_BY_ITEMS
-from clustrobust.selection.stored import Unscored, unscored_algorithms
-from clustrobust.store.status import Status
-
-Result = TypeVar("Result")
+from clustrobust.selection.points import Prepared
+from clustrobust.selection.resampling import Progress
+from clustrobust.store.layout import name_of
 
 
 def choose(
@@ -74,6 +71,7 @@ def choose(
     limits: Mapping[str, int] | None = None,
     seed: int = 1,
     threads: int = 1,
+    progress: bool = True,
     **constraints: Any,
 ) -> Any:
     """Try many algorithms and settings, and choose the clusters with the best evidence, or say that there are none.
@@ -119,13 +117,15 @@ def choose(
         The seed for all random numbers.
     threads : int
         The number of threads. The result does not depend on it.
+    progress : bool
+        Whether a call that takes over two seconds shows a progress bar, here and in the result's methods.
     **constraints
         `take`, `min_modules`, `max_modules`, `min_size` and `max_size`, as in `Choice.take`.
 
     Returns
     -------
     Choice for genes, or GroupChoice for samples and cells
-        With `verdict`, `labels`, `members`, `clusters`, `candidates` and more.
+        With `verdict`, `labels`, `members`, `clusters`, `candidates` and more. Its `save` writes the command's files.
 
     Warns
     -----
@@ -209,29 +209,40 @@ def _analyse(
     limit = item_limit(options["limits"])
     check_take(checked_constraints.take, to_try, items)
 
+    config = {"seed": execution["seed"], "settings": settings, "choose": {"items": items, "adjust": adjust}}
+    config |= {"algorithms": given["algorithms"]} if "algorithms" in given else {}
+    rows: Ints
     if items == "cells":
-        source, index, (matrix, record, in_file) = _prepare_cells(data, cell_options)
+        with progress_bar("Reading the cells", 1, options["progress"]):
+            source, index, (matrix, record, in_file) = _prepare_cells(data, cell_options)
+        rows = np.arange(len(index))
     else:
         frame = as_frame(data)
-        source, (matrix, record) = None, on_log_scale(frame)
+        source, (matrix, record, rows) = None, as_input(frame)
+        if items == "genes":
+            index = labelled_as([matrix.items[row] for row in rows], frame.index)
+        else:
+            index, in_file = labelled_as(matrix.samples, frame.columns), _sample_annotations(matrix, record)
+            rows = np.arange(len(index))
     _refuse_too_many(len(matrix.rows), limit, items)  # for samples too, the limit is on genes
+    origin = Origin(
+        record.get("dataset") or "data", record, config, index, rows, execution["threads"], options["progress"]
+    )
 
     if items == "genes":
-        index, modules = labelled_as(matrix.items, frame.index), None
-        if clusters is not None:
-            ids = matrix.items[: len(index)]  # the genes that `read` filtered out have no names here
-            modules = clusters_of_genes(as_clusters(clusters, ids), ids, matrix.symbols[: len(index)])
+        modules = None if clusters is None else _given_modules(clusters, matrix, rows)
         condition = as_strings(options["condition"]) or []
         conditions, traits = _design(matrix, record, options["sample_table"], condition, options["batch"])
-        with one_thread():
-            adjusted, adjustment = adjust_samples(matrix, record, conditions, enabled=adjust)
-        scores = _score_genes(matrix, adjusted, adjustment, to_try, given.get("threshold"), **execution)
-        with one_thread():
-            scored = ScoredCandidates(index, adjusted, traits, scores, scores.evidence(), record)
-        return scored.choice(checked_constraints, modules)
+        with progress_bar(origin.dataset, len(to_try) + 3, origin.shows_progress) as bar:
+            bar.step("technical effects")
+            with one_thread():
+                adjusted, adjustment = adjust_samples(matrix, record, conditions, enabled=adjust)
+            scores = _score_genes(matrix, adjusted, adjustment, to_try, given.get("threshold"), bar, **execution)
+            bar.step("shuffled data")
+            with one_thread():
+                work = GeneWork(matrix, adjusted, traits, scores, scores.evidence())
+            return work.choice(origin, checked_constraints, bar.step("modules"), modules)
 
-    if items == "samples":
-        index, in_file = labelled_as(matrix.samples, frame.columns), _sample_annotations(matrix, record)
     names = matrix.samples if items == "samples" else matrix.items
     asked = {
         "labels": [*as_labels(options["sample_table"], names), *as_labels(options["labels"], names)],
@@ -240,12 +251,18 @@ def _analyse(
         "clusters": None if clusters is None else as_clusters(clusters, names),
     }
     annotated = Annotated(names, in_file, asked, list(in_file.traits) if items == "samples" else [])
-    labels = annotated.labels()
-    batches = batch_levels(labels, named_only=True)
+    compared = annotated.compared()
+    batches = batch_levels(compared.labels, named_only=True)
     prepared = Prepared(items, matrix, record, batches, adjust, execution["seed"], source, cell_options)
-    candidates_of = partial(_clusterings, algorithms=to_try, named=given.get("algorithms"), **execution)
-    analysis = Analysis(prepared, index, in_file, labels, annotated.follow_up(), candidates_of)
-    return analysis.choice(checked_constraints, given=annotated.clusters())
+    return Analysis(prepared, in_file, compared).choice(origin, to_try, checked_constraints, given=annotated.clusters())
+
+
+def _given_modules(clusters: Any, genes: Expression, rows: Ints) -> GivenClusters:
+    """A list of modules is in the order of the caller's `rows`, without the genes that were filtered out."""
+    ids, symbols = ([names[row] for row in rows] for names in (genes.items, genes.symbols))
+    given, labels = clusters_of_genes(as_clusters(clusters, ids), ids, symbols), np.full(len(genes.items), "", object)
+    labels[rows] = given.labels
+    return given._replace(labels=labels.tolist())
 
 
 def _refuse_too_many(count: int, limit: int, items: str) -> None:
@@ -255,22 +272,6 @@ def _refuse_too_many(count: int, limit: int, items: str) -> None:
 
 def _with_lists(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: as_lists(value) if name == "values" else value for name, value in options.items()}
-
-
-def _try_each(
-    algorithms: Sequence[Algorithm], work: Callable[[Algorithm], Result]
-) -> tuple[dict[str, Result], Unscored]:
-    """If an algorithm fails in any way, the others go on, as they do in the workflow."""
-    results, statuses = {}, {}
-    for algorithm in algorithms:
-        try:
-            results[algorithm.name], statuses[algorithm.name] = work(algorithm), Status("ok")
-        except Exception as error:
-            statuses[algorithm.name] = Status(*outcome_of(error))
-    unscored = unscored_algorithms(statuses)
-    for name, _, reason in unscored:
-        warnings.warn(f"{name} has no result: {reason}", stacklevel=5)
-    return results, unscored
 
 
 def _design(
@@ -291,12 +292,13 @@ def _score_genes(
     adjustment: Adjustment,
     algorithms: Sequence[Algorithm],
     threshold: float | None,
+    bar: Bar,
     seed: int,
     threads: int,
 ) -> Scores:
     folds = plan_folds(genes, adjustment.conditions, seed)
 
-    def run(algorithm: Algorithm) -> Scored:
+    def run(algorithm: Algorithm, progress: Progress) -> Scored:
         method = algorithm.method
         load_and_check_memory(algorithm, genes, threads)
         with one_thread():
@@ -306,9 +308,9 @@ def _score_genes(
             clusterer = Clusterer(
                 algorithm.plan, genes, seed, threads, graph_threshold, removed_batches=adjustment.removed_batches
             )
-            return score_algorithm(algorithm.name, clusterer, folds, method.most_work)
+            return score_algorithm(algorithm.name, clusterer, folds, method.most_work, progress)
 
-    return Scores(adjustment, folds, *_try_each(algorithms, run))
+    return Scores(adjustment, folds, *try_each(algorithms, run, bar))
 
 
 def _are_cells(data: Any) -> bool:
@@ -334,6 +336,8 @@ def _prepare_cells(data: Any, options: Mapping[str, Any]) -> tuple[Any, pd.Index
         frame = _embedding(data)
         source, index = Cells("data", list(map(str, frame.index)), {}, {"X_data": frame}), frame.index
     prepared = prepare_cells(source, options)
+    if isinstance(source, Path):
+        prepared.record.update(where_from(source, options), dataset=name_of(source))
     for warning in prepared.record["warnings"]:
         warnings.warn(warning, stacklevel=4)
     return source, pd.Index(prepared.data.items, name="item") if index is None else index, prepared
@@ -347,18 +351,3 @@ def _embedding(data: Any) -> pd.DataFrame:
             "components. For counts, pass anndata.AnnData(counts), with cells in rows."
         )
     return frame
-
-
-def _clusterings(
-    points: Points, algorithms: Sequence[Algorithm], named: Sequence[str] | None, seed: int, threads: int
-) -> list[Clustering]:
-    def resample(algorithm: Algorithm) -> Sequence[Clustering]:
-        load_and_check_memory(algorithm, points.data, threads)
-        clusterer = SubsetClusterer(
-            algorithm.name, algorithm.plan, seed, threads, with_nulls=is_tested(algorithm, named)
-        )
-        with one_thread():
-            return STEPS_BY_ITEMS[points.items].clusterings(clusterer, points)
-
-    by_algorithm, _ = _try_each(algorithms, resample)
-    return [clustering for clusterings in by_algorithm.values() for clustering in clusterings]

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pandas as pd
 
@@ -15,9 +15,10 @@ from clustrobust.errors import InputError
 from clustrobust.files import read_json
 from clustrobust.io.labels.values import parse_run
 from clustrobust.io.memberships import load_runs
+from clustrobust.io.notes import listing
 from clustrobust.runs import Run
 from clustrobust.store.columns import COLUMNS
-from clustrobust.store.dataframes import read_frame, with_categories
+from clustrobust.store.dataframes import read_frame
 from clustrobust.store.freshness import changed_sources
 from clustrobust.store.layout import GENE_LEVELS, LEVELS, STEPS, Layout, key, steps_for
 from clustrobust.store.publish import why_copy_is_stale, why_stale, writers
@@ -27,12 +28,12 @@ RUN_AGAIN = "Run the study again. Only the steps that need it will be repeated."
 
 
 def load(folder: str | os.PathLike[str]) -> "Results":
-    """Open the results folder of a study.
+    """Open a results folder.
 
     Parameters
     ----------
     folder : str or path
-        The folder that holds `tables/` and `memberships/`: the `--out` of `clustrobust run`.
+        The `--out` of `clustrobust run`, `choose` or `grade`, or the folder that a result was saved to.
 
     Returns
     -------
@@ -173,25 +174,37 @@ class Results:
         """The memberships as integers, as in `SweepResult.labels`: a gene in two clusters has the first."""
         return label_frame(*self.runs(dataset, algorithm))
 
-    def choice(self, dataset: str, level: str = "chosen") -> dict[str, pd.DataFrame]:
-        """The tables that `choose` wrote for a dataset, such as "members".
+    def choice(self, dataset: str | None = None, level: str = "chosen") -> Any:
+        """A dataset's result from `choose`, `grade` or `save`, as `clustrobust.choose` returns it.
 
-        `level` may be "coarser" or "finer", and for genes "components".
+        `dataset` may be left out if there is only one. `level` may be "coarser" or "finer", and for genes "components".
+        As a mapping, the result has the tables of its files, such as "members". A level that is absent has none.
+        Methods that compute something, such as `predict`, need the folder's `work/`.
         """
+        from clustrobust.api.stored_choice import as_result  # slow to import
+
+        return as_result(self.stored_choice(dataset, level), level)
+
+    def stored_choice(self, dataset: str | None, level: str) -> Any:
+        """All levels of the result, once the names and the files have been checked."""
+        from clustrobust.api.stored_choice import load_contents
+
         if not self._layout.table("choice").exists():
             raise InputError(f"{self.folder} has no results of choose. Run `clustrobust choose --out {self.folder}`.")
         rows = self.tables["choice"].set_index("dataset")
+        if dataset is None and len(rows) > 1:
+            raise InputError(f"{self.folder} has several datasets. Name one of {listing(rows.index.tolist(), 20)}.")
+        dataset = str(rows.index[0]) if dataset is None else dataset
         _check_known("dataset", dataset, rows.index.tolist())
         items = rows.get("clustered", {}).get(dataset, "genes")
-        levels = GENE_LEVELS if items == "genes" else LEVELS
-        _check_known("level", level, levels)
+        _check_known("level", level, GENE_LEVELS if items == "genes" else LEVELS)
         status = rows["status"][dataset]
         if status != "ok":
             kind = "modules" if items == "genes" else "clusters"
             raise InputError(f"{dataset} has no {kind} ({status}): {rows['reason'][dataset]}")
         folder = self._layout.choices / dataset
         files = [file for step in steps_for(items) for file in STEPS[step].files(folder)]
-        tables = [file for file in files if file.parent == folder / levels[level] and file.suffix == ".tsv"]
+        tables = [file for file in files if file.suffix == ".tsv"]
         status_path = self._layout.study_status("write_choice")
         if job := Status.find(status_path):
             # Where this answer has no such table, a file of that name may be the user's.
@@ -201,8 +214,8 @@ class Results:
                 for file in tables:
                     if flaw := why_copy_is_stale(self._layout, file, items):
                         raise InputError(f"{file} {flaw}. {RUN_AGAIN}")
-        found = {file.stem: read_frame(file) for file in tables if file.exists()}
-        return {name: with_categories(table) if name == "obs" else table for name, table in found.items()}
+        row = {"clustered": items, **rows.loc[dataset].dropna().to_dict()}
+        return load_contents(self._layout, dataset, row, [file for file in tables if file.exists()])
 
     def settings(self, dataset: str, algorithm: str) -> pd.DataFrame:
         """A row for each run: its main setting, all that was varied, and its seed. It needs the study's `work/`."""

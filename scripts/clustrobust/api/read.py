@@ -12,9 +12,11 @@ from clustrobust.api._arguments import as_strings, checked
 from clustrobust.data.dataframe import prepare_frame, prepared_frame
 from clustrobust.data.prepare import prepare
 from clustrobust.errors import InputError
+from clustrobust.files import checksum
 from clustrobust.io.geo.accessions import is_platform
 from clustrobust.io.single_cell.files import holds_cells
 from clustrobust.io.single_cell.h5ad import is_anndata
+from clustrobust.store.layout import name_of
 
 Strings = str | Iterable[str] | None
 
@@ -127,7 +129,8 @@ def read(
         expression, record = prepare(source, **options) if is_file else prepare_frame(source, **options)
     for warning in record["warnings"]:
         warnings.warn(f"{path}: {warning}" if is_file else warning, stacklevel=2)
-    return prepared_frame(expression, record)
+    file = {"dataset": name_of(source), "sha256": checksum(source)} if is_file else {}
+    return prepared_frame(expression, record, file)
 
 
 def _symbols_file(given: str | os.PathLike[str] | None) -> Path | None:

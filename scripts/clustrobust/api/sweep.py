@@ -11,6 +11,7 @@ from clustrobust.algorithms.running import Swept
 from clustrobust.api._arguments import as_lists, checked, plain
 from clustrobust.api._clustering import built_in, make_runs, one_thread
 from clustrobust.api._display import Display, label_frame, membership_frame, settings_frame
+from clustrobust.api._progress import progress_bar
 from clustrobust.api.read import read
 from clustrobust.api.robustness import headline, summarise
 from clustrobust.data.dataframe import as_expression, as_frame
@@ -32,6 +33,7 @@ def sweep(
     *,
     vary: str | None = None,
     threads: int = 1,
+    progress: bool = True,
     **options: Any,
 ) -> "SweepResult":
     """Cluster the rows of a matrix once for each value of a setting, and measure how much the clusters change.
@@ -54,6 +56,8 @@ def sweep(
         built-in's main setting.
     threads : int
         The number of threads for a built-in algorithm. The result does not depend on it.
+    progress : bool
+        Whether a call that takes over two seconds shows a progress bar.
     **options
         What stays fixed: a built-in's options, or an estimator's parameters. Built-ins also take `min_samples`, as in
         `read`. Paraclique takes its graph's `threshold` (which the spectral method picks by default) and `signed`. For
@@ -109,18 +113,20 @@ def sweep(
         expression = as_expression(frame, fewest_samples=2)
     else:
         raise InputError(f"sweep: the algorithm is a {type(algorithm).__name__}. Give one name or one estimator.")
-    swept = make_runs(defined, expression, **execution, **dataset_settings)
     for_quality = expression if frame.shape[1] >= MIN_SIZE else None  # quality is measured by correlation
-    with one_thread():
-        assessment = assess(
-            swept.runs,
-            for_quality,
-            ordered=defined.ordered,
-            nested=defined.nested,
-            uses_level=not defined.correlations_only and not is_anndata(data),
-            seed=execution["seed"],
-            usable=len(expression.rows),
-        )
+    with progress_bar(defined.label, 2, progress) as bar:
+        swept = make_runs(defined, expression, **execution, **dataset_settings, progress=bar.step("clustering"))
+        bar.step("scoring")
+        with one_thread():
+            assessment = assess(
+                swept.runs,
+                for_quality,
+                ordered=defined.ordered,
+                nested=defined.nested,
+                uses_level=not defined.correlations_only and not is_anndata(data),
+                seed=execution["seed"],
+                usable=len(expression.rows),
+            )
     return SweepResult.of(defined.label, frame.index, swept, assessment)
 
 

@@ -21,10 +21,10 @@ from clustrobust.io.sample_table import label_file
 from clustrobust.io.single_cell.files import files_behind, locate, matrices_in
 from clustrobust.selection.constraints import CONSTRAINTS
 from clustrobust.store.freshness import is_current
-from clustrobust.store.layout import Layout
+from clustrobust.store.layout import Layout, claim_name, name_of
 from clustrobust.store.status import Status, checksums
 from clustrobust.study.config import PAPER_SHEET, Study, load_study, results_folder
-from clustrobust.study.datasets import ANNOTATIONS, GENERATED, claim_name
+from clustrobust.study.datasets import ANNOTATIONS, GENERATED
 
 ALL = "all"
 UNDOING = (("take", "best"), ("within", ALL))  # each undoes an earlier use of its flag
@@ -242,10 +242,10 @@ def _sheet_rows(inputs: Sequence[str], columns: Mapping[str, Any]) -> list[list[
     for given in inputs:
         path = Path(given)
         if path.is_file():
-            name, source = path.name.lstrip(".").partition(".")[0], str(path.absolute())
+            name, source = name_of(path), str(path.absolute())
         elif path.is_dir() and (matrices_in(path) or not is_accession(given)):
             locate(path)
-            name, source = path.resolve().name.lstrip("."), str(path.absolute())
+            name, source = name_of(path), str(path.absolute())
         elif is_accession(given):
             name = source = given.upper()
         elif given == GENERATED:

@@ -1,16 +1,34 @@
 """Matching what the user knows of a prepared dataset to it: sample tables, labels, batches, survival and clusters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from clustrobust.data.expression import Expression
+from clustrobust.files import read_json, write_json
 from clustrobust.io.conditions import conditions_of
 from clustrobust.io.given_clusters import GivenClusters, clusters_of_genes, clusters_of_items
 from clustrobust.io.sample_table import Annotations, Label, gather_labels, read_sample_table
 from clustrobust.io.survival import FollowUp, follow_up
 from clustrobust.store.status import Status
+
+
+class Compared(NamedTuple):
+    """All that clusters of samples or cells are compared with, kept so that the user's files are not needed again."""
+
+    labels: Sequence[Label]
+    depths: list[float] | None
+    follow_up: FollowUp | None
+
+    def save(self, path: Path) -> None:
+        write_json(path, self)
+
+    @classmethod
+    def load(cls, path: Path) -> "Compared":
+        """Empty if the comparison failed."""
+        labels, depths, times = read_json(path) if path.stat().st_size else ([], None, None)
+        return cls([Label(*label) for label in labels], depths, times and FollowUp(*times))
 
 
 @dataclass(frozen=True)
@@ -33,12 +51,12 @@ class Annotated:
         groups = record["sample_groups"]
         return cls(record["sample_names"], Annotations(groups, record["depths"]), asked, list(groups))
 
-    def labels(self) -> list[Label]:
-        """Survival's two columns are not among them, as a censored time means little on its own."""
-        labels = [*self.always, *self.asked["labels"]]
-        times = self.follow_up()
-        gathered = gather_labels(self.names, self.in_file.traits, labels, self.asked["batch"])
-        return [label for label in gathered if not (times and label.name in times.columns)]
+    def compared(self) -> Compared:
+        """Survival's two columns are not among the labels, as a censored time means little on its own."""
+        times, named = self.follow_up(), [*self.always, *self.asked["labels"]]
+        gathered = gather_labels(self.names, self.in_file.traits, named, self.asked["batch"])
+        labels = [label for label in gathered if not (times and label.name in times.columns)]
+        return Compared(labels, self.in_file.depths, times)
 
     def follow_up(self) -> FollowUp | None:
         columns = self.asked.get("survival")
@@ -61,7 +79,7 @@ def check_annotations(prepared: Path, asked: Mapping[str, Any]) -> None:
         return
     if "table" not in asked:
         annotated = Annotated.load(prepared, asked)
-        annotated.labels()
+        annotated.compared()
         annotated.clusters()
         return
     table = read_sample_table(Path(asked["table"])) if asked["table"] else None

@@ -2,6 +2,8 @@
 
 import os
 import warnings
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from clustrobust._utils.arrays import Ints
 from clustrobust.data.expression import Expression
 from clustrobust.data.missing import usable_rows
 from clustrobust.data.prepare import LARGEST_VALUE, MIN_SIZE, minimum_samples, prepare
@@ -26,14 +29,44 @@ class _Uncopied(dict[str, Any]):
         return self
 
 
-def prepared_frame(expression: Expression, record: dict[str, Any]) -> pd.DataFrame:
-    """The usable genes or cells, indexed by id, with their symbols and the record of their preparation in `attrs`."""
+def prepared_frame(expression: Expression, record: dict[str, Any], file: Mapping[str, Any]) -> pd.DataFrame:
+    """The usable genes or cells, indexed by id, with their symbols and the record of their preparation in `attrs`.
+
+    `file` has the dataset's name and checksum, if it was read from one.
+    """
     index = pd.Index(expression.items, name="item")[expression.rows]
     frame = pd.DataFrame(expression.matrix, index=index, columns=expression.samples, copy=False)
+    everything = {name: getattr(expression, name) for name in ("items", "symbols", "filtered_out")}
+    frame.attrs["input"] = _Uncopied(everything, rows=expression.rows.tolist(), digest=_digest(frame), file=dict(file))
     frame.attrs["preparation"] = _Uncopied(record)
     named = ((expression.items[row], expression.symbols[row]) for row in expression.rows)
     frame.attrs["symbols"] = _Uncopied((item, symbol) for item, symbol in named if symbol)
     return frame
+
+
+def _digest(frame: pd.DataFrame) -> int:
+    return zlib.crc32(np.ascontiguousarray(frame.to_numpy(float, na_value=np.nan)).data)
+
+
+def as_input(frame: pd.DataFrame) -> tuple[Expression, dict[str, Any], Ints]:
+    """As `on_log_scale`, but with the genes that `read` filtered out back in place; and where the frame's rows are.
+
+    The record's `origin` says whether the values are as they were "read", have been "changed" since, or were "given".
+    """
+    (genes, record), read = on_log_scale(frame), frame.attrs.get("input")
+    rows = np.arange(min(len(frame), len(genes.items)))
+    origin = "read" if record and "preparation" not in frame.attrs else "changed" if record else "given"
+    if read and (len(read["items"]), len(read["rows"])) == (len(genes.items), len(frame)):
+        rows = np.array(read["rows"])
+        items, symbols = (np.array(read[names], object) for names in ("items", "symbols"))
+        items[rows], symbols[rows] = genes.items[: len(rows)], genes.symbols[: len(rows)]
+        filtered_out = read["filtered_out"] | {why: rows[at].tolist() for why, at in genes.filtered_out.items()}
+        genes = Expression(
+            list(items), list(symbols), genes.samples, rows[genes.rows], genes.matrix, genes.min_samples, filtered_out
+        )
+        origin = "read" if _digest(frame) == read["digest"] else origin
+    record = {"transform": "none", "scale": "none", **record, **(read["file"] if read else {}), "origin": origin}
+    return genes, record | {"clustered_shape": list(genes.matrix.shape)}, rows
 
 
 def prepare_frame(frame: pd.DataFrame, **options: Any) -> tuple[Expression, dict[str, Any]]:

@@ -39,8 +39,8 @@ _LOG_GROWTH = 0.5  # the `spread_growth` of log values is below this,
 _LINEAR_GROWTH = 0.75  # and that of ratios is above this
 
 # The defaults of edgeR's filterByExpr (Chen, Lun & Smyth 2016, F1000Research 5:1438).
-_MIN_COUNT = 10
-_MIN_TOTAL_COUNT = 15
+MIN_COUNT = 10
+MIN_TOTAL_COUNT = 15
 
 # Words in the samples' headings that say what was measured.
 _SEQUENCING_UNITS = {"tpm", "fpkm", "rpkm", "cpm", "fpkm uq"}
@@ -80,6 +80,12 @@ def apply_transform(path: Path, source: Source, transform: str, smallest_group: 
     return expressed, non_positive
 
 
+def smallest_group_of(samples: int, requested: int | None) -> int:
+    """The fewest samples that may express a gene on their own; or 0, if that would be half of them or more."""
+    group = requested or max(2, samples // 30)
+    return group if 2 * group < samples else 0
+
+
 def _log_cpm(counts: Floats, smallest_group: int | None) -> Bools:
     """Convert counts to log2(CPM + 1), and return a mask of the genes that are expressed widely or in one group.
 
@@ -90,15 +96,15 @@ def _log_cpm(counts: Floats, smallest_group: int | None) -> Bools:
     Library sizes are summed over all genes, before that filter. A sample without any counts becomes missing values.
     """
     samples = counts.shape[1]
-    smallest_group = smallest_group or max(2, samples // 30)
+    group = smallest_group_of(samples, smallest_group)
     library_sizes = column_sums(counts)
-    has_enough_reads = column_sums(counts.T) >= _MIN_TOTAL_COUNT
+    has_enough_reads = column_sums(counts.T) >= MIN_TOTAL_COUNT
     counts *= 1e6
     counts /= np.where(library_sizes > 0, library_sizes, np.nan)
     expressed = 2 * np.count_nonzero(counts < 1, axis=1) <= samples
-    if 2 * smallest_group < samples and has_enough_reads.any():
-        cutoff = _MIN_COUNT * 1e6 / np.median(library_sizes[library_sizes > 0])
-        expressed |= has_enough_reads & (np.count_nonzero(counts >= cutoff, axis=1) >= smallest_group)
+    if group and has_enough_reads.any():
+        cutoff = MIN_COUNT * 1e6 / np.median(library_sizes[library_sizes > 0])
+        expressed |= has_enough_reads & (np.count_nonzero(counts >= cutoff, axis=1) >= group)
     _log2p1(counts)
     return expressed
 

@@ -11,7 +11,7 @@ from clustrobust._utils.arrays import Bools, Floats, Ints, keep_rows
 from clustrobust._utils.text import counted
 from clustrobust.data.expression import FEWEST_SHARED_SAMPLES, Expression
 from clustrobust.data.missing import usable_rows
-from clustrobust.data.normalize import TRANSFORMS, apply_transform, choose_transform
+from clustrobust.data.normalize import TRANSFORMS, apply_transform, choose_transform, smallest_group_of
 from clustrobust.data.sample_effects import size_factors
 from clustrobust.data.value_summary import ValueSummary, column_sums
 from clustrobust.errors import InputError
@@ -87,6 +87,7 @@ def prepare(
     if empty := [source.samples[at] for at in np.flatnonzero(missing_by_sample == len(rows))]:
         remedy = f"To leave them out, give {flags('--samples', excepting(empty))}."
         source.notes.warn(f"These samples have no value for any usable gene: {listing(empty)}. {remedy}")
+    selections = {"samples": samples, "drop_rows": drop_rows, "missing": missing}
     record = {
         "items": len(source.items),
         "samples": len(source.samples),
@@ -101,6 +102,9 @@ def prepare(
         "filtered": len(source.items) - len(rows) - len(too_sparse) - len(constant),
         "non_positive": non_positive,
         "gaps": int(missing_by_sample.sum()),
+        "filtered_out": {reason: len(genes) for reason, genes in filtered_out.items() if genes},
+        "smallest_group": smallest_group_of(len(source.samples), smallest_group),
+        "read_with": {name: list(given) for name, given in selections.items() if given},
         "depths": depths,
         "size_factors": factors,
         "sample_sums": column_sums(matrix).tolist() if factors else None,  # they show that the factors still apply

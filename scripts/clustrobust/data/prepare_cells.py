@@ -37,12 +37,13 @@ from clustrobust.data.normalize_cells import (
 )
 from clustrobust.data.prepare import FIRST_IDS, LARGEST_VALUE, MIN_SIZE
 from clustrobust.errors import InputError, TooLargeError
+from clustrobust.files import checksum
 from clustrobust.io.limits import MAX_CELLS
 from clustrobust.io.notes import listing
 from clustrobust.io.patterns import flags
 from clustrobust.io.sample_table import Annotations
 from clustrobust.io.single_cell.contents import MAIN, RAW, Cells, Layer
-from clustrobust.io.single_cell.files import holds_cells
+from clustrobust.io.single_cell.files import files_behind, holds_cells
 from clustrobust.io.single_cell.read import open_cells
 from clustrobust.io.source import ReadOptions
 from clustrobust.io.spreadsheet_cells import plain_number
@@ -172,6 +173,18 @@ def reopened(source: Any, options: Mapping[str, Any], record: Mapping[str, Any])
         if len(cells.barcodes) != record["items"]:
             raise InputError(f"{cells.place} has changed since its cells were clustered. Run choose again.")
         yield cells, cells.layers[record["cells"]["layer"]]
+
+
+def where_from(source: Path, options: Mapping[str, Any]) -> dict[str, Any]:
+    """For the record, so that a result which is loaded later can read the genes again."""
+    return {"sha256": checksum(files_behind(source)[0]), "read_from": [str(source.absolute()), dict(options)]}
+
+
+def source_if_unchanged(record: Mapping[str, Any]) -> tuple[Path | None, dict[str, Any]]:
+    """The source and the options in a record that has `where_from`."""
+    name, options = record.get("read_from", ("", {}))
+    is_there = name and Path(name).exists() and checksum(files_behind(Path(name))[0]) == record["sha256"]
+    return Path(name) if is_there else None, options
 
 
 def _check_barcodes(cells: Cells) -> None:

@@ -17,11 +17,16 @@ _MODULES = {
     "candidates": "modules",
     "module_heat_map": "modules",
     "module_profile": "modules",
-    "evidence": "clusters",
-    "silhouettes": "clusters",
-    "survival": "clusters",
+    "eigengenes": "all_modules",
+    "module_conditions": "all_modules",
+    "module_traits": "all_modules",
+    "evidence": "candidate_clusters",
+    "silhouettes": "candidate_clusters",
+    "cluster_tree": "candidate_clusters",
     "consensus": "clusters",
-    "cluster_tree": "clusters",
+    "embedding": "clusters",
+    "markers": "clusters",
+    "survival": "clusters",
 }
 __all__ = list(_MODULES)
 

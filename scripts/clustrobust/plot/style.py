@@ -49,13 +49,27 @@ def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
     return pyplot.subplots(figsize=(width, height), layout="constrained")[1]
 
 
+def inches_of(ax: Axes) -> tuple[float, float]:
+    """The width and height of an Axes, before any layout engine has moved it."""
+    box, size = ax.get_position(original=True), ax.figure.bbox
+    return box.width * size.width / ax.figure.dpi, box.height * size.height / ax.figure.dpi
+
+
+def shortened(name: object, most: int = LONGEST_NAME) -> str:
+    """A user's name on one line, ready to draw. A long one keeps both ends, since either may tell it apart."""
+    text = " ".join(str(name).split())
+    return literal(text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}")
+
+
 def name_ticks(axis: Axis, names: pd.Index, most: int, **look: Any) -> None:
-    """Label at most `most` evenly spaced ticks. A long name keeps both ends, since either may tell it apart."""
-    places, half = range(0, len(names), math.ceil(len(names) / most)), LONGEST_NAME // 2
-    shown = (" ".join(str(names[place]).split()) for place in places)
-    short = [name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}" for name in shown]
+    """Label at most `most` evenly spaced ticks."""
+    places = range(0, len(names), math.ceil(len(names) / most))
+    label_ticks(axis, places, [shortened(names[place]) for place in places], **look)
+
+
+def label_ticks(axis: Axis, places: Sequence[float], labels: Sequence[str], **look: Any) -> None:
     # Unlike set_ticks, this makes no tick until it is drawn, which is slow and may never be needed.
-    axis.set(major_locator=FixedLocator(places), major_formatter=FixedFormatter(list(map(literal, short))))
+    axis.set(major_locator=FixedLocator(places), major_formatter=FixedFormatter(list(labels)))
     axis.set_tick_params(**look)
 
 

@@ -84,11 +84,11 @@ class ReportTables:
 
     @cached_property
     def prepared(self) -> list[Row]:
-        """The rows of the datasets table, each with its `top`, which only the job's status records."""
+        """The rows of the datasets table, each with the options that only the job's status records."""
         rows = []
         for row in self.rows("datasets"):
             status = Status.find(Layout(self.root).status("prepare", key(row["dataset"])))
-            rows.append(row | {"top": status.metadata.get("top") if status else None})
+            rows.append(row | {name: status and status.metadata.get(name) for name in ("top", "smallest_group")})
         return rows
 
     @cached_property

@@ -30,7 +30,6 @@ from clustrobust.selection.verdicts import (
     NO_STRUCTURE_REASON,
     NOT_GIVEN_REASON,
     OTHER_LEVELS,
-    RESAMPLED_SHARE,
     STABLE,
     describe_grades,
     describe_merges,
@@ -128,6 +127,10 @@ def load_clusterings(path: Path, kind: type[Kind]) -> list[Kind]:
     return [kind(**arguments) for arguments in fields.values()]
 
 
+def save_labels(path: Path, levels: Mapping[str, Any]) -> None:
+    np.savez(path, **levels)
+
+
 @dataclass(frozen=True, eq=False)
 class Answer:
     points: Points
@@ -188,6 +191,10 @@ class Answer:
         labels = np.full(len(self.data.items), UNCLUSTERED)
         labels[self.data.rows] = clustering.labels
         return labels
+
+    @property
+    def labels_by_level(self) -> dict[str, Ints]:
+        return {level: self.labels(clustering) for level, clustering in self.levels.items()}
 
     def clusters(self, clustering: Clustering) -> pd.DataFrame:
         """clusters.tsv. With several kinds of batch, a cluster's association is the highest of them."""
@@ -314,11 +321,7 @@ def explanation(answer: Answer) -> Iterator[tuple[str, str]]:
             yield level.capitalize(), f"For {comparison} clusters, see {_describe_candidate(levels[level])}."
         else:
             yield level.capitalize(), f"No useful candidate has {comparison} clusters."
-    yield from (("Warning", text) for text in warnings_of(answer))
-
-
-def warnings_of(answer: Answer) -> list[str]:
-    return [*answer.points.warnings, *(answer.given.notes if answer.given else ())]
+    yield from (("Warning", text) for text in [*answer.points.warnings, *(answer.given.notes if answer.given else ())])
 
 
 def _describe_grading(answer: Answer) -> Iterator[tuple[str, str]]:
@@ -366,8 +369,7 @@ def _describe_input(answer: Answer) -> str:
 def _describe_clusters(answer: Answer) -> str:
     clustering, items = answer.levels["chosen"], answer.items
     if grades := _measured_grades(clustering):
-        resampled = f"{1 - RESAMPLED_SHARE:.0%} of the {items} are left out"
-        text = describe_grades(grades, "cluster", resampled, clustering.resamples)
+        text = describe_grades(grades, items, clustering.resamples)
     else:
         text = "Stability and confidence were not measured, because there is only one cluster."
     if outliers := int(np.count_nonzero(clustering.labels < 0)):

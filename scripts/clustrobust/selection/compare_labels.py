@@ -5,7 +5,7 @@ most 1, and a p-value. The labels play no part in the choice.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +13,13 @@ import pandas as pd
 
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust._utils.text import counted, listed
+from clustrobust.data.annotations import Compared
 from clustrobust.io.conditions import levels_of
 from clustrobust.io.labels.values import plain_label
 from clustrobust.io.notes import listing
-from clustrobust.io.sample_table import Annotations, Label, Traits, is_blank
+from clustrobust.io.sample_table import Label, Traits, is_blank
 from clustrobust.io.spreadsheet_cells import is_number, look_alike, plain_number
+from clustrobust.selection.stored import Output
 
 STRONG_ASSOCIATION = 0.5  # from here, the clusters are said to mainly follow a label
 DEPTH = "sequencing depth"
@@ -45,7 +47,22 @@ class Comparison(NamedTuple):
         return lines + [("Warning", text) for text in self.warnings]
 
 
-def compare(clusters: Ints, labels: Sequence[Label], annotations: Annotations) -> Comparison:
+def labels_output(levels: Mapping[str, Ints], compared: Compared) -> Output:
+    labels, depths, _ = compared
+    found = {level: compare(clusters, labels, depths) for level, clusters in levels.items()}
+    tables = {
+        "labels": {level: comparison.agreement for level, comparison in found.items() if comparison.summary},
+        "crosstab": {level: comparison.crosstab for level, comparison in found.items() if len(comparison.crosstab)},
+    }
+    metadata = {
+        "lines": found["chosen"].lines(),
+        "public_lines": _public_lines(found["chosen"], levels["chosen"], labels, depths),
+        "lines_by_level": {level: comparison.lines() for level, comparison in found.items()},
+    }
+    return Output(tables, metadata)
+
+
+def compare(clusters: Ints, labels: Sequence[Label], depths: Sequence[float] | None) -> Comparison:
     """`clusters` has a number from 0, or -1, for each item. Only items that have both a cluster and a label count."""
     is_clustered = clusters >= 0
     rows, counts = [], []
@@ -64,8 +81,8 @@ def compare(clusters: Ints, labels: Sequence[Label], annotations: Annotations) -
                 )
             pairs = values.groupby([values, labelled_clusters + 1]).size()
             counts += [(label.name, *pair, count) for pair, count in pairs.to_dict().items()]
-    if annotations.depths:  # its row comes after those of the labels
-        rows.append(_of_measurements(DEPTH, np.array(annotations.depths)[is_clustered], clusters[is_clustered]))
+    if depths:  # its row comes after those of the labels
+        rows.append(_of_measurements(DEPTH, np.array(depths)[is_clustered], clusters[is_clustered]))
     agreement = pd.DataFrame(rows, columns=list(AGREEMENT_COLUMNS))
     crosstab = pd.DataFrame(counts, columns=list(CROSSTAB_COLUMNS))
     summary = _summary(rows, labels, int(is_clustered.sum())) if clusters.max() > 0 else ""
@@ -80,14 +97,14 @@ def batch_levels(labels: Sequence[Label], *, named_only: bool = False) -> Traits
     return {name: cells for name, cells in levels.items() if len(set(cells)) > 1}
 
 
-def public_lines(
-    comparison: Comparison, clusters: Ints, labels: Sequence[Label], annotations: Annotations
+def _public_lines(
+    comparison: Comparison, clusters: Ints, labels: Sequence[Label], depths: Sequence[float] | None
 ) -> list[tuple[str, str]]:
     """The lines for the report, which shows nothing of a column that the user did not name; not even its heading."""
     named = [label for label in labels if label.is_named]
     if len(named) == len(labels):
         return comparison.lines()
-    lines = compare(clusters, named, annotations).lines()
+    lines = compare(clusters, named, depths).lines()
     unnamed = comparison.agreement[len(named) : len(labels)]  # the named labels come first
     if (unnamed["association"] >= STRONG_ASSOCIATION).any():
         text = "The clusters mainly follow a column that looks like a batch, so they may be technical. See summary.txt."
@@ -99,6 +116,21 @@ def spelt_alike(cells: Sequence[str]) -> pd.Series:
     """A label's values with one spelling for each, such as "1" for "1.0", and None for a blank."""
     spellings = {cell: plain_label(cell) for cell in set(cells) if not is_blank(cell)}
     return pd.Series(list(map(spellings.get, cells)), dtype=object)
+
+
+def labels_to_draw(compared: Compared) -> pd.DataFrame:
+    """A column for each label that the user named, with measurements as numbers and groups as text."""
+    named = {label.name: _groups_or_numbers(label.cells) for label in compared.labels if label.is_named}
+    return pd.DataFrame({name: values for name, values in named.items() if values is not None})
+
+
+def _groups_or_numbers(cells: Sequence[str]) -> pd.Series | None:
+    """None for ids or free text."""
+    values = spelt_alike(cells)
+    if are_measurements(values.dropna()):
+        numbers = values.fillna("").map(plain_number).astype(float)
+        return numbers.where(np.isfinite(numbers))
+    return values if values.count() and _mostly_repeated(values.dropna()) else None
 
 
 def are_measurements(cells: pd.Series) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from clustrobust._utils.schema import load_schema, unknown
@@ -40,6 +40,11 @@ class Constraints:
         for kind, (least, most) in ranges.items():
             if least > most:
                 raise InputError(f"--min-{kind} ({least}) is above --max-{kind} ({most}). Change one of them.")
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        return {field.name: value for field in fields(self) if (value := getattr(self, field.name)) != field.default}
 
     @property
     def on_candidates(self) -> "Constraints":

@@ -14,9 +14,11 @@ from clustrobust.data.missing import fill_missing
 from clustrobust.data.normalize_cells import log_blocks
 from clustrobust.data.prepare_cells import reopened
 from clustrobust.selection.points import Points
+from clustrobust.selection.stored import Output
 from clustrobust.selection.verdicts import cluster_name
 
 MOST_MARKERS = 50  # of a cluster
+MARKERS_COMPARED, CLUSTERS_COMPARED = 5, 100  # the best markers' expression is also given in the other large clusters
 GENES_NAMED, CLUSTERS_NAMED = 3, 12  # in the summary
 COLUMNS = ("cluster", "gene", "symbol", "effect", "difference", "share_inside", "share_outside")
 
@@ -27,7 +29,12 @@ class Genes(NamedTuple):
     blocks: Iterable[Any]  # all items x genes on a log scale, a few items at a time
 
 
-def markers_of_samples(genes: Expression, points: Points, levels: Mapping[str, Ints]) -> dict[str, pd.DataFrame]:
+class Markers(NamedTuple):
+    markers: pd.DataFrame  # markers.tsv
+    expression: pd.DataFrame  # marker_expression.tsv
+
+
+def markers_of_samples(genes: Expression, points: Points, levels: Mapping[str, Ints]) -> dict[str, Markers]:
     """Markers are sought among all usable genes, and not only those that the samples were clustered on."""
     matrix = genes.matrix[:, points.data.rows]
     is_measured = ~np.isnan(matrix).all(axis=1)
@@ -39,7 +46,7 @@ def markers_of_samples(genes: Expression, points: Points, levels: Mapping[str, I
 
 def markers_of_cells(
     source: Any, options: Mapping[str, Any], record: Mapping[str, Any], levels: Mapping[str, Ints]
-) -> dict[str, pd.DataFrame]:
+) -> dict[str, Markers]:
     """`record` is that of `prepare_cells(source, options)`. A file that has only an embedding has no markers."""
     if not record["cells"]["layer"] or all(labels.max() < 1 for labels in levels.values()):
         return {}
@@ -48,7 +55,7 @@ def markers_of_cells(
         return find_markers(Genes(ids, symbols, log_blocks(layer, record["cells"]["layer_scale"])), levels)
 
 
-def find_markers(genes: Genes, levels: Mapping[str, Ints]) -> dict[str, pd.DataFrame]:
+def find_markers(genes: Genes, levels: Mapping[str, Ints]) -> dict[str, Markers]:
     """`levels` has labels for all items. There is no p-value, since the clusters were made from these same genes."""
     members = {level: _incidence(labels) for level, labels in levels.items() if labels.max() > 0}
     # For each cluster and gene: the sum of the values, the sum of their squares, and the count of those above 0.
@@ -60,11 +67,19 @@ def find_markers(genes: Genes, levels: Mapping[str, Ints]) -> dict[str, pd.DataF
             for level, incidence in members.items():
                 sums[level][kind] += incidence[start:stop].T @ values
         start = stop
-    return {level: _marker_table(genes, sums[level], members[level].sum(axis=0), is_sparse) for level in members}
+    return {level: _marker_tables(genes, sums[level], members[level].sum(axis=0), is_sparse) for level in members}
 
 
-def describe_markers(markers: pd.DataFrame, given_names: Sequence[str]) -> str:
-    """The summary's line on the markers."""
+def markers_output(found: Mapping[str, Markers], given_names: Sequence[str]) -> Output:
+    tables = {
+        "markers": {level: markers for level, (markers, _) in found.items()},
+        "marker_expression": {level: expression for level, (_, expression) in found.items()},
+    }
+    lines = [("Markers", _describe(found["chosen"].markers, given_names))] if "chosen" in found else []
+    return Output(tables, {"lines": lines})
+
+
+def _describe(markers: pd.DataFrame, given_names: Sequence[str]) -> str:
     if markers.empty:
         return "No gene is more highly expressed in one cluster than in the others."
     names = markers["symbol"].where(markers["symbol"] != "", markers["gene"]).groupby(markers["cluster"])
@@ -84,19 +99,28 @@ def _incidence(labels: Ints) -> csr_array:
     return csr_array((np.ones(len(items)), (items, labels[items])), (len(labels), labels.max() + 1))
 
 
-def _marker_table(genes: Genes, sums: Floats, sizes: Floats, with_shares: bool) -> pd.DataFrame:
+def _marker_tables(genes: Genes, sums: Floats, sizes: Floats, with_shares: bool) -> Markers:
     """The effect is Cohen's d: the difference of the means, over the root of the two variances' mean."""
     inside = sums / sizes[:, None]
     outside = (sums.sum(axis=1, keepdims=True) - sums) / (sizes.sum() - sizes)[:, None]
     differences = inside[0] - outside[0]
     variances = (inside[1] - inside[0] ** 2 + outside[1] - outside[0] ** 2) / 2
     effects = differences / np.sqrt(np.maximum(variances, 1e-12))
-    rows = []
+    rows, best = [], []
     for cluster in range(len(sizes)):
-        for gene in np.argsort(-effects[cluster], kind="stable")[:MOST_MARKERS]:
-            effect, difference = effects[cluster, gene], differences[cluster, gene]
-            if difference > 1e-9:
-                shares = inside[2, cluster, gene], outside[2, cluster, gene]
-                rows.append((cluster + 1, genes.ids[gene], genes.symbols[gene], effect, difference, *shares))
-    table = pd.DataFrame(rows, columns=list(COLUMNS))
-    return table if with_shares else table.drop(columns=["share_inside", "share_outside"])
+        ranked = np.argsort(-effects[cluster], kind="stable")[:MOST_MARKERS]
+        ranked = ranked[differences[cluster, ranked] > 1e-9]
+        best += [(cluster + 1, gene) for gene in ranked[:MARKERS_COMPARED] if cluster < CLUSTERS_COMPARED]
+        for gene in ranked:
+            measures = (values[cluster, gene] for values in (effects, differences, inside[2], outside[2]))
+            rows.append((cluster + 1, genes.ids[gene], genes.symbols[gene], *measures))
+    means = [
+        (marked, genes.ids[gene], genes.symbols[gene], cluster + 1, inside[0, cluster, gene], inside[2, cluster, gene])
+        for marked, gene in best
+        for cluster in range(min(len(sizes), CLUSTERS_COMPARED))
+    ]
+    markers = pd.DataFrame(rows, columns=list(COLUMNS))
+    expression = pd.DataFrame(means, columns=["marker_of", "gene", "symbol", "cluster", "mean", "share"])
+    if with_shares:
+        return Markers(markers, expression)
+    return Markers(markers.drop(columns=["share_inside", "share_outside"]), expression.drop(columns="share"))

@@ -17,13 +17,13 @@ from clustrobust.io.given_clusters import GivenClusters
 from clustrobust.io.sample_table import Traits
 from clustrobust.selection.cells import CellClustering, cell_clusterings, judge_cells, tree_of
 from clustrobust.selection.clusterer import SubsetClusterer
-from clustrobust.selection.clusters import Answer, Clustering, Verdict, load_clusterings, pick
+from clustrobust.selection.clusters import Answer, Clustering, Verdict, explanation, headline, load_clusterings, pick
 from clustrobust.selection.compare_labels import batch_levels
 from clustrobust.selection.constraints import Constraints, require_cells_as_items
 from clustrobust.selection.grading import graded
 from clustrobust.selection.points import Points, Prepared
 from clustrobust.selection.samples import SampleClustering, consensus_of, judge_samples, sample_clusterings
-from clustrobust.selection.stored import Unscored, load_statuses
+from clustrobust.selection.stored import Output, Unscored, load_statuses
 from clustrobust.store.layout import key
 from clustrobust.store.status import Status
 
@@ -49,7 +49,7 @@ def load_prepared(
     record = Status.load(prepared).metadata
     if "cells" in record:
         require_cells_as_items(items)
-    batches = batch_levels(Annotated.load(prepared, annotations).labels(), named_only=True)
+    batches = batch_levels(Annotated.load(prepared, annotations).compared().labels, named_only=True)
     return Prepared(items, Expression.load(matrix), record, batches, adjust, seed)
 
 
@@ -65,6 +65,35 @@ def build_answer(
     if given:
         return Answer(points, batches, clusterings, verdict, {}, graded(given, points, clusterings, verdict))
     return Answer(points, batches, clusterings, verdict, pick(verdict, constraints))
+
+
+def answer_output(answer: Answer, constraints: Constraints, unscored: Unscored) -> Output:
+    steps, levels = STEPS_BY_ITEMS[answer.items], answer.levels
+    once = {"candidates": answer.candidates, "memberships": answer.memberships(), "obs": answer.obs()}
+    once[steps.overview_name] = steps.overview(answer, "chosen")
+    tables = {
+        "members": {level: answer.members(clustering) for level, clustering in levels.items()},
+        "clusters": {level: answer.clusters(clustering) for level, clustering in levels.items()},
+        **{name: {"chosen": table} for name, table in once.items()},
+    }
+    scored = dict.fromkeys(clustering.algorithm for clustering in answer.clusterings)
+    metadata = {
+        "row": answer.verdict_row(),
+        "levels": {
+            level: {"algorithm": found.algorithm, "run": found.run, "source": found.name, "clusters": len(found.sizes)}
+            for level, found in levels.items()
+            if found.algorithm
+        },
+        "resamples": answer.shown("chosen").resamples,
+        "algorithms": [*scored, *(name for name, _, _ in unscored)],
+        "constraints": constraints.given,
+        "given_names": answer.given_names,
+        "within": answer.points.within,
+        "headline": headline(answer),
+        "lines": list(explanation(answer)),
+        "unscored": unscored,
+    }
+    return Output(tables, metadata)
 
 
 def _consensus_table(answer: Answer, level: str) -> pd.DataFrame:

@@ -1,14 +1,15 @@
-"""The files that the jobs of `choose` share: each algorithm's status, and a table for each level."""
+"""What the steps of `choose` hand on: each algorithm's status, and each step's tables."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from clustrobust.errors import ClustrobustError
-from clustrobust.store.dataframes import write_frame
-from clustrobust.store.layout import LEVELS, key
-from clustrobust.store.status import Status
+from clustrobust.store.dataframes import read_frame, write_frame
+from clustrobust.store.layout import GENE_LEVELS, STEPS, key
+from clustrobust.store.status import Metadata, Status
 
 Unscored = list[tuple[str, str, str]]  # each algorithm that has no result, its status and the reason
 
@@ -31,18 +32,29 @@ def unscored_algorithms(statuses: Mapping[str, Status]) -> Unscored:
     raise ClustrobustError(" ".join(["No algorithm has a result.", *reasons]))
 
 
-def write_by_level(
-    folder: Path, name: str, tables: Mapping[str, pd.DataFrame], levels: Mapping[str, str] = LEVELS
-) -> None:
-    """Write each level's table to its subfolder. A level with no table gets an empty file."""
-    for level, subfolder in levels.items():
-        path = write_empty(folder / subfolder / name)
-        if level in tables:
-            write_frame(path, tables[level])
+class Output(NamedTuple):
+    """What one step found."""
+
+    tables: dict[str, dict[str, pd.DataFrame]]  # by the name of the file, and then by level
+    metadata: Metadata  # `lines` are its part of the summary
+
+    def write(self, step: str, folder: Path) -> Metadata:
+        """Write the tables, and return the metadata."""
+        write_empty(step, folder)
+        for name, by_level in self.tables.items():
+            for level, table in by_level.items():
+                write_frame(folder / GENE_LEVELS[level] / f"{name}.tsv", table)
+        return self.metadata
 
 
-def write_empty(path: Path) -> Path:
+def write_empty(step: str, folder: Path) -> None:
     """Snakemake requires every output of a rule to exist, even one that this answer does not have."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(b"")
-    return path
+    for path in STEPS[step].files(folder):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"")
+
+
+def read_tables(folder: Path, names: Sequence[str]) -> dict[str, pd.DataFrame]:
+    """Those of the named tables that their steps have not left empty."""
+    files = {name: folder / f"{name}.tsv" for name in names}
+    return {name: read_frame(file) for name, file in files.items() if file.stat().st_size}

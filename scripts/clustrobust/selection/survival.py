@@ -1,6 +1,6 @@
 """Survival in each cluster of samples: Kaplan-Meier curves, and the log-rank test of whether they differ."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.special import chdtrc
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust._utils.text import counted, listed
 from clustrobust.io.survival import FollowUp
+from clustrobust.selection.stored import Output
 from clustrobust.selection.verdicts import SIGNIFICANT, cluster_name
 
 FEW_EXPECTED = 5  # events in a cluster, below which the test's p is rough
@@ -39,6 +40,17 @@ class Survival(NamedTuple):
         if (self.test["expected"] < FEW_EXPECTED).any():
             text += f" The p-value is approximate, because a cluster has fewer than {FEW_EXPECTED} expected events."
         return [("Survival", text)]
+
+
+def survival_output(levels: Mapping[str, Ints], follow_up: FollowUp, given_names: Sequence[str]) -> Output:
+    found = {level: compare_survival(clusters, follow_up) for level, clusters in levels.items()}
+    compared = {level: survival for level, survival in found.items() if len(survival.test)}
+    tables = {
+        "survival": {level: survival.curves for level, survival in compared.items()},
+        "logrank": {level: survival.test for level, survival in compared.items()},
+    }
+    lines = {level: survival.lines(given_names) for level, survival in found.items()}
+    return Output(tables, {"lines": lines["chosen"], "lines_by_level": lines, "columns": follow_up.columns})
 
 
 def compare_survival(clusters: Ints, follow_up: FollowUp) -> Survival:

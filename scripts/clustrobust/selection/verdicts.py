@@ -22,6 +22,10 @@ SIGNIFICANT = 0.05  # a p or q below this is significant
 RESAMPLED_SHARE = 0.8  # of the samples or cells, in each resample that the stability of their clusters is measured on
 STABLE, DISSOLVED = 0.75, 0.5  # the methods pages say what these thresholds are worth
 GRADES = ("stable", "doubtful", "dissolved")
+RESAMPLING = {
+    "genes": "the samples are drawn again with replacement",
+    **{items: f"{1 - RESAMPLED_SHARE:.0%} of the {items} are left out" for items in ("samples", "cells")},
+}
 
 OTHER_LEVELS = {"coarser": "fewer", "finer": "more"}  # and how their number of clusters compares with the chosen one's
 
@@ -37,18 +41,24 @@ def grade(stability: float, is_distinct: bool = True) -> str:
     return "dissolved"
 
 
-def describe_grades(grades: Sequence[str], noun: str, resampled: str, resamples: int) -> str:
-    """How many clusters have each grade, and what the grades mean. `resampled` says how a resample is made."""
+def cluster_noun(items: str) -> str:
+    return "module" if items == "genes" else "cluster"
+
+
+def describe_grades(grades: Sequence[str], items: str, resamples: int) -> str:
+    """How many clusters have each grade, and what the grades mean."""
+    noun = cluster_noun(items)
     sentences = [
-        _count_grades(grades, noun),
-        f"A stable {noun} reappears when {resampled} (tested on {counted(resamples, 'resample')}).",
+        count_grades(grades, noun),
+        f"A stable {noun} reappears when {RESAMPLING[items]} (tested on {counted(resamples, 'resample')}).",
     ]
     if set(grades) != {"stable"}:
         sentences.append("A doubtful one partly reappears, and a dissolved one mostly does not.")
     return " ".join(sentences)
 
 
-def _count_grades(grades: Sequence[str], noun: str) -> str:
+def count_grades(grades: Sequence[str], noun: str) -> str:
+    """Such as "Of the 15 modules, 6 are stable and 9 are doubtful"."""
     counts = Counter(grades)
     if len(counts) > 1:
         parts = [f"{counts[word]:,} {is_or_are(counts[word])} {word}" for word in GRADES if counts[word]]

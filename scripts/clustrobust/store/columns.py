@@ -44,6 +44,12 @@ TEXT_COLUMNS = {
     *("transform", "transform_reason", "scale", "series", "claim", "verdict", "metric", "metrics", "in_total"),
     *("item", "symbol", "candidate", "level", "grade", "hubs", "set", "description", "trait", "test", "highest"),
     *("gene", "group", "kind", "clustered", "borderline", "departure", "merge_with"),
+    *("target", "condition"),
+}
+# In the tables of `choose`, columns of whole numbers. Its other numbers are floats, even if all happen to be whole.
+COUNT_COLUMNS = {
+    *("cluster", "size", "sign", "row", "clusters", "largest", "closest", "parent", "stable_clusters", "fold", "items"),
+    *("marker_of", "samples", "at_risk", "events", "censored"),
 }
 CELL_TRANSFORMS = ("pca", "embedding")  # in the table of datasets, these mark single cells
 PAPER_TABLES = ("published", "comparison", "claims")

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from clustrobust.files import FORMULA, LIST_SEPARATOR, write_tsv
-from clustrobust.store.columns import COLUMNS, TEXT_COLUMNS
+from clustrobust.store.columns import COLUMNS, COUNT_COLUMNS, TEXT_COLUMNS
 
 
 def frame_of(table: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -40,6 +40,19 @@ def read_frame(path: Path) -> pd.DataFrame:
     for column in text:
         frame[column] = frame[column].str.replace(f"^'(?={FORMULA.pattern})", "", regex=True)
     return frame
+
+
+def typed(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy of a table of `choose`, with the same types whether or not it has been through a file."""
+
+    def converted(column: pd.Series) -> pd.Series:
+        if column.name in TEXT_COLUMNS:
+            return column.astype(object).where(column.notna(), "").astype(str)
+        if column.name in COUNT_COLUMNS:
+            return column.astype("Int64" if column.isna().any() else int)
+        return column.astype(float)
+
+    return pd.DataFrame({name: converted(column) for name, column in table.items()})
 
 
 def with_categories(obs: pd.DataFrame) -> pd.DataFrame:

@@ -3,11 +3,15 @@
 import hashlib
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from clustrobust.errors import InputError
+
+MAX_NAME_BYTES = 150
 SHUFFLED = ".shuffled"  # ends the key of the baseline's copy of a dataset
 REPLICATE = ".replicate"  # this and a number end the key of an algorithm's sweep with a further seed
 LEVELS = {"chosen": "", "coarser": "coarser", "finer": "finer"}  # and the folder of each
@@ -19,6 +23,25 @@ def key(name: str) -> str:
     """A name reduced to characters that are safe in Snakemake's wildcards and a scheduler's commands."""
     plain = re.sub("[^A-Za-z0-9_-]+", "_", name).lstrip("-")[:60]
     return name if plain == name else f"{plain}.{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def claim_name(name: str, taken: dict[str, str], place: str) -> None:
+    """Refuse a name that cannot be a file name, or that a file system could confuse with one already `taken`."""
+    if "/" in name or "\\" in name:
+        raise InputError(f"{place}: the name {name!r} contains a path separator. Choose one without / or \\.")
+    if not name.strip(". ") or any(unicodedata.category(letter) == "Cc" for letter in name):
+        raise InputError(f"{place}: {name!r} cannot be a file name. Choose another.")
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise InputError(f"{place}: the name {name[:30]!r}... is longer than {MAX_NAME_BYTES} bytes. Shorten it.")
+    folded = unicodedata.normalize("NFC", name).casefold()
+    if folded in taken:
+        raise InputError(f"{place}: the name {name!r} collides with {taken[folded]!r}. Rename one of them.")
+    taken[folded] = name
+
+
+def name_of(source: Path) -> str:
+    """The name of a dataset that is given only as a file or a folder."""
+    return source.resolve().name.lstrip(".") if source.is_dir() else source.name.lstrip(".").partition(".")[0]
 
 
 def replicate_key(algorithm_key: str, number: int) -> str:
@@ -194,25 +217,37 @@ class Step(NamedTuple):
         return by_level + [folder / name for name in self.once.split()]
 
 
+def _figures(names: str) -> str:
+    return " ".join(f"figures/{name}.{suffix}" for name in names.split() for suffix in ("pdf", "png"))
+
+
 # The first of each kind picks the clusters.
 STEPS = {
     "pick_levels": Step(
         True,
         "modules",
-        "members.tsv clusters.tsv eigengenes.tsv modules.gmt",
+        "members.tsv clusters.tsv eigengenes.tsv edges.tsv modules.gmt",
         "candidates.tsv folds.tsv background.txt",
     ),
     "enrich_modules": Step(True, "enrichment", "enrichment.tsv"),
     "associate_traits": Step(True, "traits", "traits.tsv"),
     "compare_modules": Step(True, "preservation", "preservation.tsv"),
-    "draw_modules": Step(True, "figures", "", "candidates.png modules.pdf"),
+    "draw_modules": Step(
+        True, "figures", "", "candidates.png modules.pdf " + _figures("profiles traits conditions candidates")
+    ),
     "pick_groups": Step(
         False, "clusters", "members.tsv clusters.tsv", "candidates.tsv memberships.tsv obs.tsv consensus.tsv tree.tsv"
     ),
-    "find_markers": Step(False, "markers", "markers.tsv"),
+    "find_markers": Step(False, "markers", "markers.tsv marker_expression.tsv"),
     "compare_labels": Step(False, "labels", "labels.tsv crosstab.tsv"),
-    "compare_survival": Step(False, "survival", "survival.tsv logrank.tsv", "survival.png"),
-    "draw_groups": Step(False, "figures", "", "evidence.png consensus.png tree.png"),
+    "compare_survival": Step(False, "survival", "survival.tsv logrank.tsv"),
+    "embed_groups": Step(False, "embedding", "", "embedding.tsv"),
+    "draw_groups": Step(
+        False,
+        "figures",
+        "",
+        "evidence.png consensus.png tree.png " + _figures("consensus survival markers embedding evidence tree"),
+    ),
 }
 
 

@@ -82,7 +82,9 @@ class Record:
         paths = self.written.union(self.listed)
         return sorted(path for path in paths if not self.layout.is_working(path) and os.path.lexists(path))
 
-    def refuse_others(self, inputs: Iterable[Path] = ()) -> None:
+    def refuse_others(
+        self, inputs: Iterable[Path] = (), how_to_choose: str = "--out, or `results` in the config"
+    ) -> None:
         """Raise, having written nothing, if the run would write over an input or a file that is not on record."""
         known = self.written.union(self.listed)
         at_risk = {path.resolve() for path in known}
@@ -99,8 +101,7 @@ class Record:
             more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
             raise InputError(
                 f"{self.layout.root} holds {', '.join(names[:MOST_NAMED])}{more}, which clustrobust did not write and "
-                "would replace. Choose another results folder (--out, or `results` in the config), or move what is "
-                "named."
+                f"would replace. Choose another results folder ({how_to_choose}), or move what is named."
             )
 
     def back_up_others(self) -> None:

@@ -22,10 +22,7 @@ from clustrobust.study.downloads import advice_after_failures, downloads
 
 RETRY = "To retry what failed, add `--config retry_failed=true` to snakemake, or `--retry-failed` to clustrobust."
 # Of `choose`, for genes, samples or cells.
-MAIN_FILES = (
-    "members.tsv clusters.tsv enrichment.tsv modules.pdf markers.tsv consensus.png survival.png tree.png obs.tsv "
-    "candidates.tsv"
-)
+MAIN_FILES = "members.tsv clusters.tsv enrichment.tsv markers.tsv obs.tsv candidates.tsv figures/"
 OTHER_ANSWER = "To pick a different clustering without scoring again, add --take CANDIDATE"
 MEANING = "Robustness (R) is 1 if all settings give the same clusters. Adjusted R allows for chance."
 

@@ -21,8 +21,8 @@ from clustrobust.installation import ROOT
 from clustrobust.io.geo.accessions import cached_file
 from clustrobust.io.sample_table import label_file
 from clustrobust.selection.constraints import CONSTRAINTS, inapplicable_options
-from clustrobust.store.layout import REPLICATE, SHUFFLED, Layout, has_braces, key, replicate_key
-from clustrobust.study.datasets import ANNOTATIONS, Dataset, claim_name, read_datasets
+from clustrobust.store.layout import REPLICATE, SHUFFLED, Layout, claim_name, has_braces, key, replicate_key
+from clustrobust.study.datasets import ANNOTATIONS, Dataset, read_datasets
 
 VARIANT_SUFFIX = ".reading"  # ends the key of a method variant whose name the user has given to an algorithm
 PAPER_SHEET = ROOT / "config" / "paper.tsv"

@@ -4,7 +4,6 @@ Planning imports this module, so it uses no numpy.
 """
 
 import math
-import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,9 +18,8 @@ from clustrobust.io.notes import Notes
 from clustrobust.io.patterns import from_cell
 from clustrobust.io.single_cell.files import holds_cells
 from clustrobust.io.spreadsheet_cells import is_missing
-from clustrobust.store.layout import key
+from clustrobust.store.layout import claim_name, key
 
-MAX_NAME_BYTES = 150
 _REQUIRED = ("dataset", "source")
 _LISTS = ("samples", "drop_rows", "missing")
 _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "on", "1", "1.0"], True) | dict.fromkeys(
@@ -101,20 +99,6 @@ def _dataset(row: dict[str, Any], folder: Path) -> Dataset:
         annotations={kind: folder / Path(row[kind]).expanduser() for kind in ANNOTATIONS if kind in row},
         starts={name: row[name] for name in STARTS if name in row},
     )
-
-
-def claim_name(name: str, taken: dict[str, str], place: str) -> None:
-    """Refuse a name that cannot be a file name, or that a file system could confuse with one already `taken`."""
-    if "/" in name or "\\" in name:
-        raise InputError(f"{place}: the name {name!r} contains a path separator. Choose one without / or \\.")
-    if not name.strip(". ") or any(unicodedata.category(letter) == "Cc" for letter in name):
-        raise InputError(f"{place}: {name!r} cannot be a file name. Choose another.")
-    if len(name.encode()) > MAX_NAME_BYTES:
-        raise InputError(f"{place}: the name {name[:30]!r}... is longer than {MAX_NAME_BYTES} bytes. Shorten it.")
-    folded = unicodedata.normalize("NFC", name).casefold()
-    if folded in taken:
-        raise InputError(f"{place}: the name {name!r} collides with {taken[folded]!r}. Rename one of them.")
-    taken[folded] = name
 
 
 def _number(cell: str) -> float:

@@ -222,6 +222,12 @@ def pick_groups(study: Study, dataset: str) -> Estimate:
     return Estimate(lambda shape: 100 + 0.005 * shape.items + 3 * PAIR_MB * shape.samples**2)
 
 
+def draw_choice(study: Study, dataset: str) -> Estimate:
+    """Also for the embedding. The pixels of a large figure take about 300 MB."""
+    tables = pick_groups(study, dataset).memory_mb
+    return Estimate(lambda shape: 300 + tables(shape))
+
+
 def find_markers(study: Study, dataset: str) -> Estimate:
     return prepare_cells(study, dataset) if study.is_of_cells(dataset) else Estimate(lambda shape: 100)
 

@@ -4,24 +4,20 @@ import argparse
 import inspect
 import json
 import os
-import platform
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from clustrobust._utils.machine import package_versions
 from clustrobust._utils.text import as_flag
 from clustrobust.errors import ClustrobustError, outcome_of
 from clustrobust.jobs.supervisor import ANSWER, NOTICE, UNWRITABLE
 from clustrobust.jobs.watchdog import end_with_parent
 from clustrobust.store.lock import cannot_write, lack_of_room
 from clustrobust.store.status import Metadata, Status
-
-PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "graspologic-native")
 
 
 def progress(text: str) -> None:
@@ -45,11 +41,7 @@ def serve(step: Callable[..., Metadata | None]) -> None:
         status = Status("ok", metadata=step(**arguments) or {})
     except Exception as error:
         status = _failure(error)
-    versions = {"python": platform.python_version()}
-    for name in PACKAGES:
-        with suppress(PackageNotFoundError):
-            versions[name] = version(name)
-    replace(status, versions=versions).save(Path(answer))
+    replace(status, versions=package_versions()).save(Path(answer))
 
 
 def _failure(error: Exception) -> Status:

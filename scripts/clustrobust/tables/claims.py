@@ -22,6 +22,17 @@ LINKAGE_FLOOR, HIGH_MEAN, LOW_MEAN = 0.72, 0.87, 0.5
 LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.80, 0.95
 CLIQUE_DATASET, CLIQUE_THRESHOLD = "GDS772", 0.94
 QT_DATASET = "GDS5010"
+CLAIMS = (
+    f"Every linkage scores above {LINKAGE_FLOOR} on every dataset",
+    f"Hierarchical averages above {HIGH_MEAN}",
+    f"Paraclique averages above {HIGH_MEAN}",
+    f"All others average below {LOW_MEAN}",
+    "Hierarchical has the lowest CV",
+    "CLICK has the highest CV",
+    f"Spectral thresholds lie in {LOWEST_THRESHOLD:.2f}-{HIGHEST_THRESHOLD:.2f}",
+    f"{CLIQUE_DATASET} has nine maximum cliques at {CLIQUE_THRESHOLD}",
+    f"QT does not finish on {QT_DATASET}",
+)
 
 
 def judge_claims(
@@ -48,18 +59,60 @@ def judge_claims(
     others = judged(_on_means(scores, OTHER_ALGORITHMS, lambda mean: mean < LOW_MEAN), OTHER_ALGORITHMS)
     thresholds = judged(_thresholds(rows("graphs", SCAN), scanned), [SCAN])
     cliques = judged(_nine_cliques(rows("graphs", GRAPH), tables["cliques"]), [GRAPH], [CLIQUE_DATASET])
-    claims = {
-        f"Every linkage scores above {LINKAGE_FLOOR} on every dataset": linkages,
-        f"Hierarchical averages above {HIGH_MEAN}": hierarchical,
-        f"Paraclique averages above {HIGH_MEAN}": paraclique,
-        f"All others average below {LOW_MEAN}": others,
-        "Hierarchical has the lowest CV": judged(_on_cvs(scores, HIERARCHICAL, min), GROUPS),
-        "CLICK has the highest CV": judged(_on_cvs(scores, "click", max), GROUPS),
-        f"Spectral thresholds lie in {LOWEST_THRESHOLD:.2f}-{HIGHEST_THRESHOLD:.2f}": thresholds,
-        f"{CLIQUE_DATASET} has nine maximum cliques at {CLIQUE_THRESHOLD}": cliques,
-        f"QT does not finish on {QT_DATASET}": judged(_qt_unfinished(rows("robustness", "qt")), ["qt"], [QT_DATASET]),
-    }
-    return [{"claim": claim, **row} for claim, row in claims.items()]
+    cvs = [judged(_on_cvs(scores, HIERARCHICAL, min), GROUPS), judged(_on_cvs(scores, "click", max), GROUPS)]
+    qt = judged(_qt_unfinished(rows("robustness", "qt")), ["qt"], [QT_DATASET])
+    verdicts = [linkages, hierarchical, paraclique, others, *cvs, thresholds, cliques, qt]
+    return [{"claim": claim, **row} for claim, row in zip(CLAIMS, verdicts, strict=True)]
+
+
+def claims_on_other_data(replication: Sequence[Row], sweeps: Sequence[Row]) -> list[dict[str, Any]]:
+    """As `judge_claims`, for a study without the paper's datasets, from its replication and robustness tables."""
+    rows = {row["algorithm"]: row for row in replication if not row["reading"] and row["mean"] is not None}
+
+    def judged(algorithms: Sequence[str], judge: Callable[[list[Row]], tuple[bool, str]]) -> Verdict:
+        if absent := [name for name in algorithms if name not in rows]:
+            return None, 0, f"Needs results by the paper's protocol on several datasets for {', '.join(absent)}."
+        holds, detail = judge([rows[name] for name in algorithms])
+        for row in (rows[name] for name in algorithms if rows[name]["trivial"]):
+            detail += f" R is trivially 1 for {row['algorithm']} on {row['trivial']} of {row['datasets']} datasets."
+        return holds, min(rows[name]["datasets"] for name in algorithms), detail
+
+    def on_means(algorithms: Sequence[str], passes: Callable[[float], bool]) -> Verdict:
+        def judge(found: list[Row]) -> tuple[bool, str]:
+            means = ", ".join(f"{row['algorithm']} {row['mean']:.3f}" for row in found)
+            return all(passes(row["mean"]) for row in found), f"Ours: {means}."
+
+        return judged(algorithms, judge)
+
+    def on_cvs(expected: str, extreme: Callable[..., Row]) -> Verdict:
+        def judge(found: list[Row]) -> tuple[bool, str]:
+            row = extreme(found, key=lambda row: row["cv"])
+            return row["algorithm"] == expected, f"Ours: {row['algorithm']}, with {row['cv']:.3f}."
+
+        return judged(GROUPS, judge)
+
+    def every_linkage(found: list[Row]) -> tuple[bool, str]:
+        scored = (row for row in sweeps if row["algorithm"] in LINKAGES and row["robustness"] is not None)
+        lowest = min(scored, key=lambda row: row["robustness"])
+        detail = f"The lowest is {lowest['robustness']:.3f}, for {lowest['algorithm']} on {lowest['dataset']}."
+        return lowest["robustness"] > LINKAGE_FLOOR, detail
+
+    has_departed = any(rows.get(name, {}).get("departure") for name in LINKAGES)
+    verdicts = [
+        (None, 0, "Some datasets depart from the paper's protocol.")
+        if has_departed
+        else judged(LINKAGES, every_linkage),
+        on_means([HIERARCHICAL], lambda mean: mean > HIGH_MEAN),
+        on_means(["paraclique"], lambda mean: mean > HIGH_MEAN),
+        on_means(OTHER_ALGORITHMS, lambda mean: mean < LOW_MEAN),
+        on_cvs(HIERARCHICAL, min),
+        on_cvs("click", max),
+    ]
+    verdicts += [(None, 0, "It is about the paper's own datasets.")] * (len(CLAIMS) - len(verdicts))
+    return [
+        {"claim": claim, "verdict": VERDICT_WORDS[holds], "datasets": count, "detail": detail}
+        for claim, (holds, count, detail) in zip(CLAIMS, verdicts, strict=True)
+    ]
 
 
 def _paired(scores: Scores, algorithm: str) -> dict[str, tuple[float, float]]:

@@ -8,6 +8,7 @@ from clustrobust.installation import ROOT
 
 PUBLISHED = ROOT / "resources" / "published.tsv"
 PAPER_DATASETS = 24
+USED_FOR_DEFAULTS = ("GDS2267", "GDS777")  # so agreement with the paper on them is not independent evidence
 DIGITISING_ERROR = 0.005  # how far a value read off the paper's figures may be from the true one
 
 

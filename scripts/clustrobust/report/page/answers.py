@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from clustrobust._utils.text import counted
+from clustrobust._utils.text import counted, is_or_are
 from clustrobust.report.tables import ReportTables, Row, records
-from clustrobust.selection.verdicts import CLUSTERS, GIVEN, NO_STRUCTURE
+from clustrobust.selection.verdicts import CLUSTERS, GIVEN, GRADES, NO_STRUCTURE, cluster_noun
 from clustrobust.store.dataframes import read_frame
-from clustrobust.store.layout import GENE_LEVELS, Layout
+from clustrobust.store.layout import GENE_LEVELS, STEPS, Layout
 from clustrobust.store.status import Status
 from clustrobust.tables.choice import Outcome
 
@@ -20,7 +20,6 @@ FIGURES = {"genes": "candidates.png", "samples": "evidence.png", "cells": "tree.
 # Headings of the summary's lines, as `selection` writes them.
 EVIDENCE = ("Why", "Evidence", "Caution", "Taken", "Limits", "Merge")  # shown beside the verdict
 WARNING = "Warning"  # shown at the top of the page
-INPUT = ("Input", "Adjusted")  # repeated in the methods paragraph
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,7 @@ class Answer:
 
     @property
     def noun(self) -> str:
-        return "module" if self.items == "genes" else "cluster"
+        return cluster_noun(self.items)
 
     @property
     def verdict(self) -> str:
@@ -73,6 +72,28 @@ class Answer:
         if self.within:
             text += f" within {self.within}"
         return f"{text} (borderline)" if self.row["borderline"] == "yes" else text
+
+    @cached_property
+    def grades(self) -> dict[str, int]:
+        """How many clusters have each grade. Empty if none was graded."""
+        found = self.table("clusters").get("grade", pd.Series()).tolist()
+        return {grade: found.count(grade) for grade in GRADES} if any(found) else {}
+
+    @property
+    def stable(self) -> str:
+        """Such as "6 of the 15 modules are stable"."""
+        count, total = self.grades["stable"], sum(self.grades.values())
+        if total == 1:
+            return f"The only {self.noun} is {'stable' if count else 'not stable'}"
+        if count == total:
+            return f"{'Both' if total == 2 else f'All {total:,}'} {self.noun}s are stable"
+        return f"{f'{count:,}' if count else 'None'} of the {counted(total, self.noun)} {is_or_are(count or 1)} stable"
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of those in figures/."""
+        files = (file for step in self.outcome.steps for file in STEPS[step].files(self.folder))
+        return [file.stem for file in files if file.match("figures/*.pdf") and file.exists()]
 
     @property
     def evidence(self) -> list[list[str]]:

@@ -10,12 +10,13 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from clustrobust._utils.text import counted
+from clustrobust._utils.text import counted, listed
 from clustrobust.algorithms.hierarchical import LINKAGES
 from clustrobust.files import atomic, read_json
 from clustrobust.metrics.ranking import TRIVIAL_MEANS, mean_count, trivial_on
 from clustrobust.plot import text
-from clustrobust.plot.colours import DARK_BLUE, HEAT_MAP_KEY, HEAT_MAP_LIMIT
+from clustrobust.plot.colours import CONSENSUS_RAMP, HEAT_MAP_LIMIT, MEASUREMENT_RAMP, MOST_CURVES, NO_GROUP
+from clustrobust.report.choice_methods import choice_citations, choice_paragraph
 from clustrobust.report.figures import SENSITIVITY_TITLE, TITLES
 from clustrobust.report.page import commands, findings, methods
 from clustrobust.report.page.answers import Answer, load_answers
@@ -27,7 +28,7 @@ from clustrobust.store.columns import CELL_TRANSFORMS, SCORECARD_FIGURES, SCOREC
 from clustrobust.store.dataframes import read_frame
 from clustrobust.store.layout import Layout
 from clustrobust.tables.item_nouns import MIXED
-from clustrobust.tables.published import DIGITISING_ERROR, PAPER_DATASETS
+from clustrobust.tables.published import DIGITISING_ERROR, PAPER_DATASETS, USED_FOR_DEFAULTS
 
 HERE = Path(__file__).parent
 STYLES = ("base", "tables", "study", "explore", "plots", "print")
@@ -36,11 +37,13 @@ TABLES = (*STUDY_TABLES, "baseline", "replicates", "replication", "comparison", 
 # Values that Python defines, and the page needs too.
 SCRIPT_CONSTANTS = {
     "BLANK": text.BLANK,
-    "DARK_BLUE": DARK_BLUE,
+    "CONSENSUS_RAMP": CONSENSUS_RAMP,
     "DISSOLVED": DISSOLVED,
-    "HEAT_MAP_KEY": HEAT_MAP_KEY,
     "HEAT_MAP_LIMIT": HEAT_MAP_LIMIT,
+    "MEASUREMENT_RAMP": MEASUREMENT_RAMP,
+    "MOST_CURVES": MOST_CURVES,
     "MOST_SETS": MOST_SETS,
+    "NO_GROUP": NO_GROUP,
     "SIGNIFICANT": SIGNIFICANT,
     "STABLE": STABLE,
 }
@@ -51,8 +54,10 @@ TEMPLATE_CONSTANTS = {
     "PAPER_DATASETS": PAPER_DATASETS,
     "RANGE_VERDICTS": findings.RANGE_VERDICTS,
     "SENSITIVITY_TITLE": SENSITIVITY_TITLE,
+    "STABLE": STABLE,
     "STATUS": text.STATUS,
     "TRIVIAL_MEANS": TRIVIAL_MEANS,
+    "USED_FOR_DEFAULTS": USED_FOR_DEFAULTS,
 }
 
 
@@ -62,10 +67,12 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
     answers = list(load_answers(results)) if "choice" in parts else []
     study = _study(results, scorecard, review) if "study" in parts else {}
     sources = {"study": study_sources(results), "choice": _choice_sources(layout, answers)}
-    failures = list(findings.choice_failures(results, answers))
+    files = {"study": layout.provenance, "choice": layout.choice_provenance}
+    provenances = {part: read_json(files[part]) for part in parts}
+    is_from_python = provenances.get("choice", {}).get("is_from_python", False)
+    failures = list(findings.choice_failures(results, answers, is_from_python=is_from_python))
     if study:
         failures += findings.study_failures(results, scorecard=scorecard, review=review)
-    provenances = {"study": layout.provenance, "choice": layout.choice_provenance}
     template = _environment().get_template("report.html")
     page = template.render(
         **study,
@@ -74,9 +81,10 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
         scorecard=scorecard,
         review=review,
         answers=answers,
+        is_from_python=is_from_python,
         failures=failures,
         warnings=findings.warnings_of(results, answers, study=bool(study)),
-        methods=[_methods(results, answers, part, read_json(provenances[part]), scorecard) for part in parts],
+        methods=[_methods(results, answers, part, provenances[part], scorecard) for part in parts],
         data={
             "constants": SCRIPT_CONSTANTS,
             "tables": packet(study.get("numbers", {})),
@@ -105,6 +113,7 @@ def _study(results: ReportTables, scorecard: bool, review: bool) -> dict[str, An
     return {
         "noun": results.nouns.row,
         "sweeps": by_dataset,
+        "claims": findings.claims(results),
         "overview": overview,
         "findings": findings.sentences(results, overview, replication),
         "replication": replication,
@@ -145,10 +154,12 @@ def _methods(
         "config": json.dumps(results.hide_paths(config), indent=2, ensure_ascii=False),
     }
     if part == "choice":
+        found = [(answer.outcome, answer.table("candidates")) for answer in answers if answer.ok]
+        paragraph = results.hide_paths(choice_paragraph(found, provenance))
         return described | {
             "inputs": [(answer.dataset, answer.outcome.prepared.metadata.get("sha256")) for answer in answers],
-            "paragraph": methods.choice_paragraph(answers, provenance),
-            "citations": methods.choice_citations(answers),
+            "paragraph": paragraph,
+            "citations": choice_citations(paragraph),
         }
     return described | {
         "inputs": [(f"{row['dataset']} ({row['source']})", row["sha256"]) for row in results.rows("datasets")],
@@ -166,7 +177,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    for function in (text.decimal, text.whole, counted, text.share, text.span, findings.parts):
+    for function in (text.decimal, text.whole, counted, listed, text.share, text.span, findings.parts):
         environment.filters[function.__name__] = function
     environment.filters["data_url"] = _data_url
     environment.globals |= TEMPLATE_CONSTANTS | {"commands": commands, "link": _link}

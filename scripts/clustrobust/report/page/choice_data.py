@@ -4,6 +4,7 @@ Data for a large plot are thinned, and then include the `step`, so that the capt
 """
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,18 +12,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrobust._utils.arrays import Floats, Ints
+from clustrobust._utils.arrays import Floats
+from clustrobust.data.annotations import Compared
 from clustrobust.data.expression import Expression
 from clustrobust.data.missing import unit_rows
 from clustrobust.graph.neighbours import nearest
-from clustrobust.io.sample_table import Annotations
-from clustrobust.io.spreadsheet_cells import plain_number
+from clustrobust.plot.colours import cluster_colour, group_colours
 from clustrobust.report.page.answers import Answer
 from clustrobust.report.page.data import MOST_SETS, Source, coded, grouped_table, names_packet, packet
 from clustrobust.report.tables import records
-from clustrobust.selection.compare_labels import DEPTH, are_measurements, spelt_alike
+from clustrobust.selection.compare_labels import DEPTH, labels_to_draw
 from clustrobust.selection.genes.modules import standardised
 from clustrobust.selection.points import Points
+from clustrobust.selection.verdicts import SIGNIFICANT
 from clustrobust.store.layout import Layout, key
 
 PARTNERS = 5
@@ -34,40 +36,43 @@ STEPS_PER_SD = 4  # expression is rounded to this many steps in a standard devia
 GRID = 999  # coordinates are rounded to whole numbers from 0 to this
 MOST_LABELS = 20
 
-TABLES = ("clusters", "enrichment", "traits", "preservation", "markers", "crosstab")  # each has a column `cluster`
+# Each has a column `cluster`.
+TABLES = ("clusters", "traits", "preservation", "markers", "crosstab", "survival", "logrank")
+_NO_DESCRIPTION = re.compile(r"\s*>?\s*((https?|ftp)://\S*|www\.\S*|na|n/a)\s*", re.IGNORECASE)  # MSigDB gives a URL
 
 
 def choice_source(layout: Layout, answer: Answer, share: float) -> Source:
     """`share` is the fraction of MOST_VALUES and MOST_PAIRS that this dataset may use."""
     if answer.items == "genes":
-        data = Expression.load(layout.adjusted(answer.dataset))
+        data, compared = Expression.load(layout.adjusted(answer.dataset)), Compared([], None, None)
     else:
         points = Points.load(layout.points(answer.dataset))
         data = replace(points.data, matrix=points.coordinates)
+        compared = Compared.load(layout.work / key(answer.dataset) / "compared.txt")
     levels = dict.fromkeys(["chosen", *answer.levels])
     members = {level: _by_position(answer.table("members", level)) for level in levels}
-    work = layout.work / key(answer.dataset)
-    has_labels = answer.items != "genes" and answer.outcome.steps["compare_labels"].ok
-    compared = Annotations.load(work / "compared.txt") if has_labels else Annotations()
-    details = {
-        "levels": [_level(answer, level, table, compared) for level, table in members.items()],
-        "partners": _closest_partners(data, members["chosen"], by_correlation=answer.items == "genes").ravel().tolist(),
+    sets = {level: _gene_sets(answer.table("enrichment", level)) for level in levels}
+    named = [label.name for label in compared.labels if label.is_named]
+    details: dict[str, Any] = {
+        "levels": [_level(answer, level, members[level], sets[level], named) for level in levels]
     }
+    further = {"sets": {level: grouped_table(records(table), ["cluster"]) for level, table in sets.items()}}
+    further |= _closest_partners(data, members["chosen"], by_correlation=answer.items == "genes")
     if answer.items == "genes":
         eigengenes = {level: answer.table("eigengenes", level) for level in members}
-        details["profiles"] = _profiles(data, members, eigengenes, share)
+        details["eigengenes"], further["profiles"] = _profiles(data, members, eigengenes, share)
     else:
-        from clustrobust.report.page import projection  # slow to import, and genes never need it
-
-        if answer.items == "cells":
-            view = projection.of_cells(data, Annotations.load(work / "known.txt"), members["chosen"]["cluster"])
-        else:
-            view = projection.of_samples(data)
-        details |= {"map": _plane(data, *view), "labels": _colourings(compared)}
-        details["consensus"] = _consensus(answer.table("consensus"), share)
-    names, title = names_packet(data.items, data.symbols), f"{answer.dataset}: chosen clustering"
+        most = max([0, *(row["clusters"] for row in answer.levels.values())])
+        details |= {
+            "colours": [cluster_colour(number) for number in range(1, most + 1)],
+            "map": _plane(answer),
+            "labels": _colourings(compared),
+            "consensus": _consensus(answer.table("consensus"), data, share),
+            "time": compared.follow_up and compared.follow_up.columns[0],
+        }
+    names, title = names_packet(data.items, data.symbols), f"{answer.dataset}: {answer.noun}s"
     unit = answer.items.removesuffix("s")
-    return Source(f"choice/{answer.dataset}", answer.dataset, title, unit, names, packet(details))
+    return Source(f"choice/{answer.dataset}", answer.dataset, title, unit, names, packet(details), packet(further))
 
 
 def _by_position(members: pd.DataFrame) -> pd.DataFrame:
@@ -75,17 +80,30 @@ def _by_position(members: pd.DataFrame) -> pd.DataFrame:
     return members.set_axis(members["row"] - 1) if "row" in members else members
 
 
-def _level(answer: Answer, level: str, members: pd.DataFrame, compared: Annotations) -> dict[str, Any]:
-    tables = {name: answer.table(name, level) for name in TABLES}
-    if len(tables["crosstab"]):  # the file also has columns that the user did not name
-        tables["crosstab"] = tables["crosstab"][tables["crosstab"]["label"].isin(compared.traits)]
-    if len(tables["enrichment"]):
-        tables["enrichment"] = tables["enrichment"].sort_values("p", kind="stable").groupby("cluster").head(MOST_SETS)
+def _gene_sets(table: pd.DataFrame) -> pd.DataFrame:
+    """Each module's significant sets, or its MOST_SETS best, the best first."""
+    if table.empty:
+        return pd.DataFrame(columns=["cluster"])
+    table = table.sort_values("p", kind="stable").drop(columns=["cluster_size", "background"])
+    table = table[(table["q"] < SIGNIFICANT) | (table.groupby("cluster").cumcount() < MOST_SETS)]
+    is_blank = table["description"].str.fullmatch(_NO_DESCRIPTION) | (table["description"] == table["set"])
+    return table.assign(description=table["description"].mask(is_blank, ""))
+
+
+def _level(answer: Answer, level: str, members: pd.DataFrame, sets: pd.DataFrame, named: list[str]) -> dict[str, Any]:
+    tables = {name: answer.table(name, level) for name in (*TABLES, "labels")} | {
+        "best_set": sets.groupby("cluster").head(1)
+    }
+    for name in ("crosstab", "labels"):  # the files also have columns that the user did not name
+        if len(tables[name]):
+            tables[name] = tables[name][tables[name]["label"].isin([*named, DEPTH])]
+    codes, confidences = pd.factorize(members["confidence"])
     return {
         "level": level,
         "source": answer.levels.get(level, {}).get("source"),
         "clusters": _by_item(members["cluster"].fillna(0).astype(int)),
-        "confidence": _by_item(members["confidence"].round(3)),
+        "confidence": _by_item(pd.Series(codes, members.index)),
+        "confidences": confidences.tolist(),
         "signs": _by_item(members["sign"].astype("Int64")) if answer.items == "genes" else [],
         "reasons": coded(members["reason"][~members.index.duplicated()].tolist()),
         "tables": {name: grouped_table(records(table), ["cluster"]) for name, table in tables.items()},
@@ -100,70 +118,77 @@ def _by_item(column: pd.Series) -> list[Any]:
     return [cells[start] if stop == start + 1 else cells[start:stop] for start, stop in spans]
 
 
-def _closest_partners(data: Expression, members: pd.DataFrame, *, by_correlation: bool) -> Ints:
-    """The positions of each row's closest partners in its cluster, padded with -1. `members` is indexed by position.
+def _closest_partners(data: Expression, members: pd.DataFrame, *, by_correlation: bool) -> dict[str, Any]:
+    """The positions of each row's closest `partners` in its cluster, padded with -1. `members` is indexed by position.
 
     Genes are closest if they correlate most, after those that are anticorrelated with the eigengene are inverted.
+    Where the last is no closer than the next, all that are so tied are left out, and the row is listed in `tied`.
     """
-    found = np.full((len(data.items), PARTNERS), -1)
+    found, is_tied = np.full((len(data.items), PARTNERS), -1), np.zeros(len(data.items), bool)
     points = unit_rows(data.matrix) if by_correlation else data.matrix
-    is_first = pd.Series(~members.index.duplicated(), members.index)
+    is_first = ~members.index.duplicated()  # a gene in several modules gets partners from the closest one
     for rows in members.groupby("cluster").indices.values():
         items, signs = members.index.to_numpy()[rows], members["sign"].iloc[rows].fillna(1).to_numpy(float)
-        if len(items) > 1:
-            closest = items[nearest(points[np.searchsorted(data.rows, items)] * signs[:, None], PARTNERS)]
-            first = is_first.to_numpy()[rows]  # a gene in several modules gets partners from the closest one
-            found[items[first], : closest.shape[1]] = closest[first]
-    return found
+        if len(items) < 2:
+            continue
+        profiles = points[np.searchsorted(data.rows, items)] * signs[:, None]
+        closest = nearest(profiles, PARTNERS + 1)
+        distances = np.column_stack([np.linalg.norm(profiles - profiles[others], axis=1) for others in closest.T])
+        ties = np.isclose(distances, distances[:, -1:], rtol=1e-9, atol=1e-9) & (closest.shape[1] > PARTNERS)
+        partners, first = np.where(ties, -1, items[closest])[:, :PARTNERS], is_first[rows]
+        found[items[first], : partners.shape[1]] = partners[first]
+        is_tied[items[first]] = ties[first, :PARTNERS].any(axis=1)
+    return {"partners": found.ravel().tolist(), "tied": np.flatnonzero(is_tied).tolist()}
 
 
 def _profiles(
     data: Expression, members: Mapping[str, pd.DataFrame], eigengenes: Mapping[str, pd.DataFrame], share: float
-) -> dict[str, Any]:
-    """Each module's eigengene and its most typical genes, in every `step`th sample."""
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Each module's eigengene, and its most typical genes, in every `step`th sample."""
     drawn = {level: _typical_genes(table) for level, table in members.items()}
     items = sorted({item for by_module in drawn.values() for genes in by_module for item in genes})
     step = max(1, math.ceil(len(items) * len(data.samples) / (share * MOST_VALUES)))
     values = standardised(data.matrix[np.searchsorted(data.rows, items)])[:, ::step] * STEPS_PER_SD
-    return {
-        "samples": data.samples[::step],
-        "step": step,
-        "scale": STEPS_PER_SD,
-        "genes": dict(zip(items, _rounded(values), strict=True)),
-        "drawn": drawn,
-        "eigengenes": {
-            level: table.iloc[::step, 1:].T.round(2).to_numpy().tolist() for level, table in eigengenes.items()
-        },
+    levels = {
+        level: [[round(value, 2) for value in module] for module in table.iloc[::step, 1:].T.to_numpy().tolist()]
+        for level, table in eigengenes.items()
     }
+    genes = {"scale": STEPS_PER_SD, "genes": dict(zip(items, _rounded(values), strict=True)), "drawn": drawn}
+    return {"samples": data.samples[::step], "step": step, "levels": levels}, genes
 
 
-def _plane(data: Expression, name: str, points: Floats) -> dict[str, Any]:
-    """`points` has the coordinates of each sample or cell that was clustered."""
-    coordinates = np.full((len(data.items), 2), np.nan)
-    coordinates[data.rows] = GRID * (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-12)
+def _plane(answer: Answer) -> dict[str, Any] | None:
+    table = answer.table("embedding")
+    if table.empty:
+        return None
+    points = table[["x", "y"]]
+    coordinates = (GRID * (points - points.min()) / (points.max() - points.min()).clip(1e-12)).to_numpy(float)
+    name = answer.outcome.steps["embed_groups"].metadata["name"]
     return dict(zip("xy", _rounded(coordinates.T), strict=True)) | {"name": name, "grid": GRID}
 
 
-def _colourings(compared: Annotations) -> list[dict[str, Any]]:
-    """What the map can be coloured by: each label's groups, or a measurement's percentiles and range."""
+def _colourings(compared: Compared) -> list[dict[str, Any]]:
+    """What a plot can be coloured by: each label's groups and their colours, or a measurement's percentiles."""
     found = []
-    for name, texts in list(compared.traits.items())[:MOST_LABELS]:
-        values = spelt_alike(texts)
-        if are_measurements(values.dropna()):
-            found.append(_measured(name, values.fillna("").map(plain_number)))
-        elif values.nunique() <= len(values) / 2:
-            found.append({"name": name, **coded(values.fillna("").tolist())})
+    for name, values in labels_to_draw(compared).iloc[:, :MOST_LABELS].items():
+        if values.dtype.kind == "f":
+            found.append(_measured(str(name), values))
+        else:
+            colours = group_colours(values.dropna())
+            found.append({"name": name, **coded(values.fillna("").tolist()), "colours": list(colours.items())})
     if compared.depths:
-        found.append(_measured(DEPTH, pd.Series(compared.depths)))
+        found.append(_measured(DEPTH, pd.Series(compared.depths)) | {"isDepth": True})
     return found
 
 
-def _consensus(table: pd.DataFrame, share: float) -> dict[str, Any] | None:
+def _consensus(table: pd.DataFrame, data: Expression, share: float) -> dict[str, Any] | None:
     if table.empty:
         return None
     step = math.ceil(len(table) / math.sqrt(share * MOST_PAIRS))
-    percents = _rounded(100 * table.iloc[::step, 1::step].to_numpy(float))
-    return {"names": table["item"].iloc[::step].tolist(), "step": step, "percents": percents}
+    rows = table.iloc[::step, 1::step].to_numpy(float).tolist()
+    items = pd.Index(data.items).get_indexer(pd.Index(table["item"].iloc[::step]))
+    percents = [[round(100 * round(value, 2)) if value >= 0 else None for value in row] for row in rows]
+    return {"items": items.tolist(), "step": step, "percents": percents}
 
 
 def _typical_genes(members: pd.DataFrame) -> list[list[int]]:
@@ -176,7 +201,8 @@ def _typical_genes(members: pd.DataFrame) -> list[list[int]]:
 def _measured(name: str, values: pd.Series) -> dict[str, Any]:
     finite = values.where(np.isfinite(values))
     extent = [f"{finite.min():,.6g}", f"{finite.max():,.6g}"]
-    return {"name": name, "percentiles": _rounded(100 * finite.rank(pct=True).to_numpy()), "range": extent}
+    ranks = (finite.rank() - 1) / max(1, finite.count() - 1)
+    return {"name": name, "percentiles": _rounded(100 * ranks.to_numpy()), "range": extent}
 
 
 def _rounded(values: Floats) -> list[Any]:

@@ -9,7 +9,9 @@ def choose() -> str:
     return _line("choose", "--out", ".")
 
 
-def take(candidate: str) -> str:
+def take(candidate: str, is_from_python: bool) -> str:
+    if is_from_python:  # the folder has no request for the command to go on from
+        return f"clustrobust.load('.').choice().take({candidate!r}).save('.')"
     return _line("choose", "--out", ".", f"--take={candidate}")
 
 

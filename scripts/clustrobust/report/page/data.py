@@ -13,12 +13,14 @@ import numpy as np
 import pandas as pd
 
 from clustrobust.data.expression import Expression
+from clustrobust.files import LIST_SEPARATOR
 from clustrobust.io.memberships import load_runs
+from clustrobust.metrics.ranking import is_trivial
 from clustrobust.report.tables import ReportTables, Row
 from clustrobust.runs import Run
 from clustrobust.store.layout import Layout, key
 
-MOST_SETS = 20  # enriched gene sets that the page holds for each module
+MOST_SETS = 20  # gene sets that the page holds for each module, unless more are significant
 
 
 class Source(NamedTuple):
@@ -29,7 +31,8 @@ class Source(NamedTuple):
     title: str
     unit: str  # "gene", "sample" or "cell"
     names: str  # a packet, which every search reads
-    details: str  # a packet
+    details: str  # a packet, which the first view needs
+    further: str = ""  # a packet, which only a search or one cluster's view needs
 
 
 def packet(content: Any) -> str:
@@ -48,19 +51,18 @@ def coded(texts: Sequence[str]) -> dict[str, list[Any]]:
 
 
 def grouped_table(rows: Sequence[Row], by: Sequence[str]) -> dict[str, Any]:
-    """The rows, to six significant digits, grouped by those columns of `by` that the table has."""
+    """The rows, grouped by those columns of `by` that the table has. The page does the only rounding."""
     columns = list(rows[0]) if rows else []
     keys = [column for column in columns if column in by]
     rest = [column for column in columns if column not in keys]
     groups: dict[tuple[str, ...], list[list[Any]]] = {}
     for row in rows:
-        cells = [float(f"{row[column]:.6g}") if type(row[column]) is float else row[column] for column in rest]
-        groups.setdefault(tuple(row[key] for key in keys), []).append(cells)
+        groups.setdefault(tuple(row[key] for key in keys), []).append([row[column] for column in rest])
     return {"columns": keys + rest, "groups": list(groups.items())}
 
 
 def study_sources(results: ReportTables) -> Iterator[Source]:
-    """For each dataset, every sweep's recommended run and its cores."""
+    """For each dataset, one run of every sweep, and its cores."""
     layout = Layout(results.root)
     for dataset in results.usable_datasets:
         data = Expression.load(layout.expression(dataset))
@@ -79,17 +81,38 @@ def _sweep(results: ReportTables, dataset: str, algorithm: str) -> dict[str, Any
     scores = pd.read_csv(assessed.with_suffix(".tsv.gz"), sep="\t", usecols=[1, 2])
     cores = scores["core"].fillna(0).astype(int)
     listed = np.flatnonzero((cores == 0) | ~cores.duplicated())
-    recommended = results.row("recommendations", dataset=dataset, algorithm=algorithm).get("run")
-    runs = load_runs(swept.with_suffix(".npz"))
-    clusters = next((_clusters(run) for run in runs if run.name == recommended), None)
-    return {
+    where = {"dataset": dataset, "algorithm": algorithm}
+    recommended, sweep = results.row("recommendations", **where).get("run"), results.row("robustness", **where)
+    # Where every run has a caution, the one that agrees most with the others stands for them.
+    rows = results.rows("runs", **where)
+    shown = max(rows, key=lambda row: (row["run"] == recommended, row["mean_agreement"] or 0), default={})
+    run = next((run for run in load_runs(swept.with_suffix(".npz")) if run.name == shown.get("run")), None)
+    found = {
         "algorithm": algorithm,
         "label": results.label(algorithm),
-        "run": recommended,
+        "trivial": "only one run"
+        if sweep["runs"] == 1
+        else "identical runs"
+        if is_trivial(sweep["robustness"])
+        else "",
         "cores": cores.tolist(),
-        "clusters": [clusters[item] for item in listed] if clusters else None,
-        "percents": (100 * scores["robustness"][listed]).round().fillna(-1).astype(int).tolist(),
+        "percents": _percents(scores["robustness"][listed]),
     }
+    if run is None:
+        return found
+    clusters, means = _clusters(run), scores["robustness"].iloc[run.items].groupby(run.clusters).mean()
+    return found | {
+        "run": run.name,
+        "caution": "" if recommended else shown["cautions"].replace(LIST_SEPARATOR, "; "),
+        "clusters": [clusters[item] for item in listed],
+        "means": _percents(means),
+    }
+
+
+def _percents(shares: pd.Series) -> list[int]:
+    """Rounded as the tables' values are when they are shown. A missing value is -1."""
+    distinct = {share: round(100 * float(f"{share:.2f}")) for share in shares.dropna().unique()}
+    return shares.map(distinct).fillna(-1).astype(int).tolist()
 
 
 def _clusters(run: Run) -> list[Any]:

@@ -16,7 +16,10 @@ from clustrobust.report.tables import ReportTables, Row
 from clustrobust.selection.verdicts import SIGNIFICANT
 from clustrobust.store.layout import SHUFFLED, key
 from clustrobust.store.status import FAILURES
+from clustrobust.tables.claims import claims_on_other_data
+from clustrobust.tables.published import USED_FOR_DEFAULTS
 
+MEANS = ("within_correlation", "silhouette", "clustered", "shuffled")  # over each algorithm's datasets
 NEAR_SHUFFLED = 0.05  # an R that exceeds the shuffled data's by less than this is called about the same
 
 # The comparison table's verdicts, in the page's words.
@@ -80,10 +83,8 @@ def overview(results: ReportTables, sweeps: dict[str, list[Row]]) -> list[Row]:
         summary = results.row("summary", algorithm=algorithm)
         rows.append(
             {name: summary.get(name) for name in ("mean", "ci_low", "ci_high", "shuffled_share")}
-            | {
-                name: _mean(sweep[name] for sweep in scored)
-                for name in ("within_correlation", "silhouette", "clustered", "shuffled")
-            }
+            | {name: _mean(sweep[name] for sweep in scored) for name in MEANS}
+            | {"measured_on": {name: sum(sweep[name] is not None for sweep in scored) for name in MEANS}}
             | qualifiers(scored, algorithm, results.datasets)
             | {
                 "label": results.label(algorithm),
@@ -102,6 +103,14 @@ def overview(results: ReportTables, sweeps: dict[str, list[Row]]) -> list[Row]:
 
 
 # The findings that open the page. They describe the results, and never recommend an algorithm.
+
+
+def claims(results: ReportTables) -> list[Row]:
+    """The paper's claims, on its own datasets if the study has any. Empty if none can be tested on other data."""
+    if rows := results.rows("claims"):
+        return rows
+    rows = claims_on_other_data(results.rows("replication"), results.rows("robustness"))
+    return rows if any(row["datasets"] for row in rows) else []
 
 
 class Finding(NamedTuple):
@@ -279,11 +288,8 @@ def _paper(results: ReportTables) -> str:
         text += f" Of the published values, {listed(counts)}."
     if departures := dict.fromkeys(part for row in results.rows("comparison") for part in parts(row["departure"])):
         text += f" The study departs from the paper's protocol: {'; '.join(departures)}."
-    if verdicts := Counter(row["verdict"] for row in results.rows("claims")):
-        text += (
-            f" Of the paper's {counted(verdicts.total(), 'claim')}, {verdicts['holds']} held, "
-            f"{verdicts['fails']} failed and {verdicts['not testable']} could not be tested here."
-        )
+    if used := [name for name in shared if name in USED_FOR_DEFAULTS]:
+        text += f" We used {listed(used)} to choose our defaults, so agreement there is not independent evidence."
     if flagged := {row["dataset"] for row in results.rows("comparison") if row["flag"]}:
         text += f" Our correlation graph differs from the paper's on {counted(len(flagged), 'dataset')}."
     return text
@@ -323,11 +329,11 @@ class Failure(NamedTuple):
     status: str
     reason: str
     logs: str  # the folder
-    target: str  # the command that would retry it
+    target: str  # the command that would retry it, if any
 
     @property
     def can_be_retried(self) -> bool:
-        return self.status in FAILURES
+        return self.status in FAILURES and bool(self.target)
 
 
 def failed_rows(results: ReportTables) -> list[Row]:
@@ -378,11 +384,13 @@ def _sweep_finished(results: ReportTables, row: Row) -> bool:
     return results.row("robustness", dataset=row["dataset"], algorithm=row["algorithm"])["status"] == "ok"
 
 
-def choice_failures(results: ReportTables, answers: Sequence[Answer]) -> Iterator[Failure]:
+def choice_failures(results: ReportTables, answers: Sequence[Answer], *, is_from_python: bool) -> Iterator[Failure]:
     for answer in answers:
         for name, status, reason in answer.outcome.missing:
             subject = f"Choosing for {answer.dataset}: {name}"
-            yield Failure(subject, status, results.hide_paths(reason), key(answer.dataset), "choose")
+            yield Failure(
+                subject, status, results.hide_paths(reason), key(answer.dataset), "" if is_from_python else "choose"
+            )
 
 
 def warnings_of(results: ReportTables, answers: Sequence[Answer], *, study: bool) -> list[tuple[str, str]]:

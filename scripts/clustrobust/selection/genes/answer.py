@@ -1,9 +1,7 @@
-"""The answer for genes: the tables of genes, modules and eigengenes at each level, and their files."""
+"""The answer for genes: the tables of genes, modules and eigengenes at each level."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,23 +10,18 @@ import pandas as pd
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.data.batch import BatchModel
 from clustrobust.data.expression import Expression
-from clustrobust.files import write_tsv
 from clustrobust.io.given_clusters import GivenClusters
-from clustrobust.metrics.gene_lists import write_background, write_gmt
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import Constraints
 from clustrobust.selection.genes.candidates import Candidate, Clusterer
 from clustrobust.selection.genes.components import component_count
 from clustrobust.selection.genes.folds import Folds
 from clustrobust.selection.genes.levels import Modules, component_level, consensus_levels, given_modules, single_runs
-from clustrobust.selection.genes.modules import Patterns, members_of, patterns_of, standardised
+from clustrobust.selection.genes.modules import Patterns, patterns_of
 from clustrobust.selection.genes.stability import Stability
 from clustrobust.selection.genes.verdict import Evidence, candidate_table, pick_levels
 from clustrobust.selection.resampling import Progress
-from clustrobust.selection.stored import write_by_level, write_empty
 from clustrobust.selection.verdicts import GIVEN, NO_STRUCTURE, NO_STRUCTURE_REASON, given_columns, grade
-from clustrobust.store.dataframes import write_frame
-from clustrobust.store.layout import GENE_LEVELS
 
 HUBS = 5  # genes to name for each module
 CONSENSUS, SINGLE_RUN = "consensus", "single run"
@@ -63,6 +56,10 @@ class Answer:
     def verdict(self) -> str:
         """Genes may predict each other a little, and yet form no module that comes back."""
         return self.evidence.verdict if self.row() else NO_STRUCTURE
+
+    @property
+    def modules(self) -> dict[str, Run]:
+        return {name: level.modules for name, level in self.levels.items()}
 
     def row(self, level: str = "chosen") -> Row:
         return self.levels[level].row if level in self.levels else {}
@@ -167,29 +164,6 @@ def _consensus(
         row = {"algorithm": "ica", "run": run, "method": "components", "source": "independent components"}
         found["components"] = components, row
     return found
-
-
-def write_answer(folder: Path, answer: Answer, data: Expression, folds: Folds) -> None:
-    """Write the tables and gene lists."""
-    for table in ("members", "clusters", "eigengenes"):
-        tables = {name: getattr(level, table) for name, level in answer.levels.items()}
-        write_by_level(folder, f"{table}.tsv", tables, GENE_LEVELS)
-    for level, subfolder in GENE_LEVELS.items():
-        path = write_empty(folder / subfolder / "modules.gmt")
-        if row := answer.row(level):
-            modules = [data.rows[genes] for genes in members_of(answer.levels[level].modules)]
-            write_gmt(path, modules, data, row["source"])
-    write_background(folder / "background.txt", data)
-    write_frame(folder / "candidates.tsv", answer.candidates)
-    write_tsv(folder / "folds.tsv", ["sample", "fold"], zip_longest(data.samples, (fold + 1 for fold in folds.folds)))
-
-
-def module_profiles(modules: Run, data: Expression) -> list[pd.DataFrame]:
-    """Each module's standardised genes x samples, from the most to the least correlated with its eigengene."""
-    names = [data.symbols[item] or data.items[item] for item in data.rows]
-    frame = pd.DataFrame(standardised(data.matrix), names, data.samples)
-    order = np.lexsort((-patterns_of(modules, data.matrix).correlations, modules.clusters))
-    return [frame.iloc[rows] for rows in np.split(modules.items[order], np.cumsum(modules.sizes))[:-1]]
 
 
 def _build_level(data: Expression, found: Modules, row: Row, batches: BatchModel) -> Level:

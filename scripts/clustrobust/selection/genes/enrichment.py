@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import compress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from clustrobust.io.gene_sets import GeneSet
 from clustrobust.io.names import are_row_numbers
 from clustrobust.io.notes import listing
 from clustrobust.runs import Run
-from clustrobust.selection.genes.modules import members_of
+from clustrobust.selection.genes.modules import count_significant, members_of
+from clustrobust.selection.stored import Output
 
 MIN_MATCHED_SHARE = 0.05  # of the data's genes or of the sets' genes, whichever are fewer
 
@@ -31,6 +33,7 @@ class Enrichment:
 
     def __init__(self, data: Expression, sets: Sequence[GeneSet], place: str) -> None:
         """`place` names the gene sets' source in an error."""
+        self._source = Path(place).name
         entries = {entry: split_joined(entry) for entry in frozenset().union(*(gene_set.genes for gene_set in sets))}
         set_genes = {gene for genes in entries.values() for gene in genes}
         match = _match_rows(data, set_genes)
@@ -90,6 +93,13 @@ class Enrichment:
             "description": [self._sets[index].description for index in gene_set],
         }
         return pd.DataFrame(columns).sort_values(["cluster", "p"], kind="stable", ignore_index=True)
+
+    def output(self, levels: Mapping[str, Run], warnings: Sequence[str] = ()) -> Output:
+        """`warnings` are from reading the sets."""
+        tables = {level: self.test(modules) for level, modules in levels.items()}
+        sentences = count_significant(tables["chosen"], levels["chosen"], "enriched for at least one gene set")
+        lines = [("Gene sets", " ".join([*sentences, self.note, *warnings]))]
+        return Output({"enrichment": tables}, {"lines": lines, "source": self._source, "sets": len(self._sets)})
 
 
 def count_matches(data: Expression, names: Collection[str]) -> int:

@@ -4,12 +4,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from clustrobust._utils.arrays import Floats, Ints
+from clustrobust._utils.text import counted, is_or_are
+from clustrobust.data.expression import Expression
 from clustrobust.data.missing import unit_rows
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import MIN_MODULE_SIZE
+from clustrobust.selection.verdicts import SIGNIFICANT
 
 
 class Patterns(NamedTuple):
@@ -66,3 +70,20 @@ def patterns_of(modules: Run, matrix: Floats) -> Patterns:
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     correlations = np.einsum("ij,ij->i", rows[modules.items], directions[modules.clusters])
     return Patterns(directions * np.sqrt(rows.shape[1] - 1), correlations)
+
+
+def module_profiles(modules: Run, data: Expression) -> list[pd.DataFrame]:
+    """Each module's standardised genes x samples, from the most to the least correlated with its eigengene."""
+    names = [data.symbols[item] or data.items[item] for item in data.rows]
+    frame = pd.DataFrame(standardised(data.matrix), names, data.samples)
+    order = np.lexsort((-patterns_of(modules, data.matrix).correlations, modules.clusters))
+    return [frame.iloc[rows] for rows in np.split(modules.items[order], np.cumsum(modules.sizes))[:-1]]
+
+
+def count_significant(tests: pd.DataFrame, modules: Run, finding: str) -> list[str]:
+    """A sentence on how many modules are `finding`, such as "enriched"; or none, if there are no modules."""
+    if len(modules.sizes) == 0:
+        return []
+    count = tests["cluster"][tests["q"] < SIGNIFICANT].nunique()
+    share = f"{count:,} of {counted(len(modules.sizes), 'module')}"
+    return [f"{share} {is_or_are(count)} {finding} (false discovery rate q < {SIGNIFICANT})."]

@@ -1,5 +1,7 @@
 """Module preservation: whether a dataset's modules are also co-expressed in another dataset."""
 
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -10,13 +12,41 @@ from clustrobust.data.expression import Expression
 from clustrobust.data.missing import unit_rows
 from clustrobust.io.gene_names import match_genes, namings, simplest
 from clustrobust.io.names import are_row_numbers
+from clustrobust.io.notes import listing
 from clustrobust.parallel import generator
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import MIN_MODULE_SIZE
-from clustrobust.selection.genes.modules import patterns_of
+from clustrobust.selection.genes.modules import count_significant, patterns_of
+from clustrobust.selection.stored import Output
 
 PERMUTATIONS = 999
 FEWEST_SHARED = 50  # genes, to draw random sets from
+
+
+def preservation_output(
+    levels: Mapping[str, Run], data: Expression, others: Iterable[tuple[str, Expression]], seed: int
+) -> Output:
+    """`others` gives each other dataset's name and genes."""
+    tables: dict[str, list[pd.DataFrame]] = {}
+    sentences, not_compared = [], []
+    for name, other in others:
+        for level, modules in levels.items():
+            table = preservation(modules, data, other, seed)
+            if table is None:
+                not_compared.append(name)
+                break
+            table.insert(1, "dataset", name)
+            tables.setdefault(level, []).append(table)
+            if level == "chosen":
+                sentences += count_significant(table, modules, f"also co-expressed in {name}")
+                sentences += filter(None, [table.attrs["note"]])
+    if not_compared:
+        sentences.append(
+            f"The modules were not tested in {listing(not_compared)}, because fewer than {FEWEST_SHARED} genes are "
+            "shared."
+        )
+    joined = {level: pd.concat(parts, ignore_index=True) for level, parts in tables.items()}
+    return Output({"preservation": joined}, {"lines": [("Preserved", " ".join(sentences))] if sentences else []})
 
 
 def preservation(modules: Run, data: Expression, other: Expression, seed: int) -> pd.DataFrame | None:

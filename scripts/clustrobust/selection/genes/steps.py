@@ -20,14 +20,14 @@ from clustrobust.io.memberships import load_runs, save_runs
 from clustrobust.runs import Run
 from clustrobust.selection.constraints import Constraints
 from clustrobust.selection.genes.adjustment import Adjustment, load_adjustment
-from clustrobust.selection.genes.answer import Answer, Level, build_answer, graded_answer
+from clustrobust.selection.genes.answer import Answer, build_answer, graded_answer
 from clustrobust.selection.genes.candidates import Candidate, Clusterer, score_candidates, skip_if_slow
 from clustrobust.selection.genes.folds import FOLDS, Folds
 from clustrobust.selection.genes.verdict import Evidence, weigh_evidence
 from clustrobust.selection.resampling import Progress, no_progress
 from clustrobust.selection.stored import Unscored, load_statuses
 from clustrobust.store.layout import key
-from clustrobust.store.status import Status
+from clustrobust.store.status import Metadata, Status
 
 
 class Scored(NamedTuple):
@@ -82,10 +82,14 @@ def load_folds(status: Path) -> Folds:
     return Folds(**Status.load(status).metadata)
 
 
-def save_candidates(candidates: Sequence[Candidate], runs: Path, gains: Path) -> None:
+def save_scored(scored: Scored, runs: Path, gains: Path) -> Metadata:
+    """Write the two files, and return the metadata that `load_scores` needs too."""
+    clusterer, candidates, notes = scored
     save_runs(runs, [candidate.run for candidate in candidates])
     with atomic(gains) as scratch:
         np.savez(scratch, *(in_fold for candidate in candidates for in_fold in candidate.gains))
+    options = {name: getattr(clusterer, name) for name in ("seed", "threshold", "signed")}
+    return {"plan": vars(clusterer.plan), **options, "notes": notes}
 
 
 def _load_candidates(algorithm: str, runs: Path, gains: Path) -> list[Candidate]:
@@ -117,8 +121,8 @@ def load_scores(
     return Scores(adjustment, load_folds(planned), scored, unscored)
 
 
-def save_levels(path: Path, levels: Mapping[str, Level]) -> None:
-    save_runs(path, [replace(level.modules, name=name) for name, level in levels.items()])
+def save_levels(path: Path, levels: Mapping[str, Run]) -> None:
+    save_runs(path, [replace(modules, name=level) for level, modules in levels.items()])
 
 
 def load_levels(path: Path) -> dict[str, Run]:

@@ -1,13 +1,9 @@
 """The summary that `choose` prints for genes. The report shows the same lines, and finds some by their heading."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from typing import Any
 
-import pandas as pd
-
 from clustrobust._utils.text import as_flag, counted, has_or_have, is_or_are, listed, was_or_were
-from clustrobust.runs import Run
 from clustrobust.selection.compare_labels import STRONG_ASSOCIATION
 from clustrobust.selection.constraints import Constraints, within_limits
 from clustrobust.selection.genes.adjustment import Adjustment
@@ -18,7 +14,6 @@ from clustrobust.selection.genes.verdict import Evidence
 from clustrobust.selection.verdicts import (
     NO_STRUCTURE,
     OTHER_LEVELS,
-    SIGNIFICANT,
     STABLE,
     describe_grades,
     describe_merges,
@@ -56,10 +51,10 @@ def explanation(answer: Answer, folds: Folds, adjustment: Adjustment) -> Iterato
     yield "Samples", folds.note
     if adjustment.done:
         yield "Adjusted", " ".join(adjustment.done)
-    yield from (("Warning", text) for text in warnings_of(answer, adjustment))
+    yield from (("Warning", text) for text in _warnings(answer, adjustment))
 
 
-def warnings_of(answer: Answer, adjustment: Adjustment) -> list[str]:
+def _warnings(answer: Answer, adjustment: Adjustment) -> list[str]:
     """About outliers, batches, and how given modules were matched."""
     clusters = answer.levels["chosen"].clusters
     count = int((clusters["batch_association"] >= STRONG_ASSOCIATION).sum())
@@ -71,15 +66,6 @@ def warnings_of(answer: Answer, adjustment: Adjustment) -> list[str]:
         f"technical (a batch_association of {STRONG_ASSOCIATION} or more in clusters.tsv)."
     )
     return [*warnings, follows]
-
-
-def count_significant(tests: pd.DataFrame, modules: Run, finding: str) -> list[str]:
-    """A sentence on how many modules are `finding`, such as "enriched"; or none, if there are no modules."""
-    if len(modules.sizes) == 0:
-        return []
-    count = tests["cluster"][tests["q"] < SIGNIFICANT].nunique()
-    share = f"{count:,} of {counted(len(modules.sizes), 'module')}"
-    return [f"{share} {is_or_are(count)} {finding} (false discovery rate q < {SIGNIFICANT})."]
 
 
 def _meaning_of_score(folds: Folds) -> str:
@@ -125,9 +111,12 @@ def _why_chosen(answer: Answer) -> str:
         return f"You asked for {name}, where the best score of any candidate is {answer.candidates['score'].max():.3f}."
     names = within_limits(answer.candidates, answer.constraints)["candidate"].tolist()
     allowed = len(names if name in names else within_limits(answer.candidates, answer.constraints.on_candidates))
-    if allowed == 1:
-        return f"{name} is the only candidate (algorithm and setting) that could be chosen."
-    return f"{name} is the best of {allowed} candidates (algorithms and settings)."
+    tried = f"{counted(len(answer.candidates), 'candidate')} (algorithms and settings)"
+    if len(answer.candidates) == 1:
+        return f"{name} is the only candidate (algorithm and setting)."
+    if not _limit_flags(answer.constraints) or allowed == len(answer.candidates):
+        return f"{name} is the best of {tried}."
+    return f"Of {tried}, {allowed} {is_or_are(allowed)} within your limits, and {name} is the best of those."
 
 
 def _how_made(answer: Answer) -> str:
@@ -191,9 +180,7 @@ def _describe_level(name: str, level: Level) -> str:
 
 def _limit_flags(constraints: Constraints) -> list[str]:
     """The limits that differ from their defaults, as they are given on the command line."""
-    defaults = asdict(Constraints(constraints.take))
-    changed = {name: value for name, value in asdict(constraints).items() if value != defaults[name]}
-    return [f"{as_flag(name)} {value}" for name, value in changed.items()]
+    return [f"{as_flag(name)} {value}" for name, value in constraints.given.items() if name != "take"]
 
 
 def _describe_candidate(row: Mapping[Any, Any]) -> str:
@@ -211,8 +198,7 @@ def _describe_genes(level: Level) -> str:
 
 
 def _describe_stability(level: Level) -> str:
-    resampled = "the samples are drawn again with replacement"
-    text = describe_grades(level.clusters["grade"].tolist(), "module", resampled, level.resamples)
+    text = describe_grades(level.clusters["grade"].tolist(), "genes", level.resamples)
     if level.modules.item_count > MANY_GENES:
         text += f" To save time, half the usual number of resamples is used above {MANY_GENES:,} genes."
     return text

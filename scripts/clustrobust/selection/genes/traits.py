@@ -12,6 +12,9 @@ from clustrobust._utils.arrays import Floats
 from clustrobust.io.notes import listing
 from clustrobust.io.sample_table import has_words, is_blank
 from clustrobust.io.spreadsheet_cells import is_missing, is_number, is_word, look_alike, number
+from clustrobust.runs import Run
+from clustrobust.selection.genes.modules import count_significant, patterns_of
+from clustrobust.selection.stored import Output
 from clustrobust.selection.verdicts import SIGNIFICANT
 
 FEWEST_FOR_CURVE = 8  # samples
@@ -27,6 +30,16 @@ class Association(NamedTuple):
     effect: float
     highest: str  # the group with the highest mean
     p: float
+
+
+def traits_output(levels: Mapping[str, Run], matrix: Floats, traits: Mapping[str, Sequence[str]]) -> Output:
+    if not traits:
+        return Output({}, {"lines": []})
+    tested = {level: associate(patterns_of(modules, matrix).eigengenes, traits) for level, modules in levels.items()}
+    table, notes = tested["chosen"]
+    sentences = count_significant(table, levels["chosen"], "associated with at least one sample trait") + notes
+    lines = [("Traits", " ".join(sentences))] if sentences else []
+    return Output({"traits": {level: table for level, (table, _) in tested.items()}}, {"lines": lines})
 
 
 def associate(eigengenes: Floats, traits: Mapping[str, Sequence[str]]) -> tuple[pd.DataFrame, list[str]]:

@@ -1,16 +1,16 @@
 // The plot beside each verdict, and the button that saves its clusters.
 
-import { all, show } from "dom";
+import { all, redraw } from "dom";
 import { colouredMap, consensusOf, eigengenesOf } from "pictures";
 import { sourceOf } from "sources";
 import { watchKeys } from "state";
 
-const PICTURES = { gene: eigengenesOf, sample: consensusOf, cell: colouredMap };
+const PICTURES = { gene: eigengenesOf, sample: consensusOf, cell: (source, clustering) => colouredMap(source, clustering) };
 
-watchKeys([], async () => {
+watchKeys(["names"], async (view) => {
   for (const holder of all("[data-picture]")) {
     const source = await sourceOf(holder.dataset.picture).opened();
-    show(holder, PICTURES[source.unit](source, source.clusterings[0]));
+    redraw(holder, PICTURES[source.unit](source, source.clusterings[0], view));
   }
 });
 

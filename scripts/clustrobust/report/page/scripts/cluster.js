@@ -1,18 +1,19 @@
 // The detailed view of one cluster.
 
 import { BLANK, MOST_SETS, SIGNIFICANT } from "constants";
-import { button, figure, html, note, tableOf } from "dom";
+import { button, figure, html, note } from "dom";
+import { plotFigure } from "drawing";
 import { capital, counted, decimal, percent, probability, range, whole } from "format";
 import { byCluster, mapOf } from "map";
 import { moduleOf } from "pictures";
 import { spreadPlot } from "plots";
 import { asText, copy } from "saving";
+import { numbers, tableOf } from "tables";
 
-const MOST_MEMBERS = 300;
 const BINS = 10;
 
-const number = (heading, column, format = decimal) => [heading, (row) => format(row[column]), "number"];
-const words = (heading, column) => [heading, (row) => row[column] ?? ""];
+const number = (heading, column, format = decimal) => numbers(heading, (row) => row[column], format);
+const words = (heading, column) => [heading, (row) => row[column] ?? "", "words"];
 
 const STATISTICS = {
   label: (row) => ["Your name for it", row.label],
@@ -27,7 +28,7 @@ const STATISTICS = {
 };
 // Each table's heading, its caption and its columns.
 const TABLES = {
-  enrichment: ["Enrichment", `Up to ${MOST_SETS} gene sets with the lowest p-values. q is the p-value corrected for multiple testing, and q < ${SIGNIFICANT} is significant.`, [
+  enrichment: ["Enrichment", `The significant gene sets, and at least the ${MOST_SETS} with the lowest p-values. q is the p-value corrected for multiple testing, and q < ${SIGNIFICANT} is significant.`, [
     words("Set", "set"), words("Description", "description"), number("Overlap", "overlap", whole), number("Set size", "set_size", whole),
     number("Fold enrichment", "fold"), number("p", "p", probability), number("q", "q", probability),
   ]],
@@ -53,7 +54,7 @@ export function clusterView(source, clustering, cluster) {
   const symbols = [...new Set(members.map((item) => source.symbols[item]).filter(Boolean))];
   return [
     html("h3", {}, `${capital(clustering.noun)} ${cluster}: ${counted(members.length, source.unit)}`),
-    note(`${source.dataset}. ${clustering.title}.`),
+    note(`${source.dataset}. ${clustering.title}.`, clustering.caution && ` Caution: ${clustering.caution}.`),
     html("p", { class: "actions" },
       button("Save its list", () => source.save(clustering, cluster)),
       copier("ids", members.map((item) => source.ids[item])),
@@ -63,34 +64,33 @@ export function clusterView(source, clustering, cluster) {
     html("dl", { class: "definitions" }, statistics.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
     html("div", { class: "pair" },
       source.profiles && moduleOf(source, clustering, cluster),
-      source.map && mapOf(source, byCluster(clustering, cluster)),
-      spreadOf(members.map(confidence), clustering, source.unit),
+      source.map && mapOf(source, byCluster(source, clustering, cluster)),
+      spreadOf(source, clustering, cluster, members.map(confidence)),
       membersOf(source, clustering, cluster, members),
     ),
-    Object.entries(TABLES).map(([name, about]) => detailTable(clustering.rows(name, cluster), ...about)),
+    Object.entries(TABLES).map(([name, about]) => detailTable(name, clustering.rows(name, cluster), ...about)),
   ];
 }
 
-function spreadOf(values, { measure, noun }, unit) {
+function spreadOf({ dataset, unit }, { measure, noun }, cluster, values) {
   const bins = range(BINS).map((at) => ({ robustness_from: at / BINS, robustness_to: (at + 1) / BINS, items: 0 }));
   for (const value of values) if (value !== null) bins[Math.min(BINS - 1, Math.floor(value * BINS))].items++;
   const meaning = measure === "confidence" ? `Confidence is how often a ${unit} stays in the ${noun} when the data are resampled.` : `A ${unit}'s robustness is how consistently it clusters with the same ${unit}s when the setting changes.`;
-  return bins.some((bin) => bin.items) && figure(`Its members, by ${measure}`, spreadPlot(bins, measure, unit), meaning);
+  return bins.some((bin) => bin.items) && plotFigure(`Its members, by ${measure}`, [dataset, `${noun} ${cluster}`], spreadPlot(bins, measure, unit), meaning);
 }
 
 function membersOf(source, clustering, cluster, members) {
   const columns = [
-    [capital(source.unit), (item) => source.itemLink(item)],
-    clustering.signs.length && ["Sign", (item) => (clustering.signOf(item, cluster) < 0 ? "−" : "+"), "number"],
-    [capital(clustering.measure), (item) => decimal(clustering.confidenceOf(item, cluster)), "number"],
+    source.itemColumn(),
+    clustering.signs.length && numbers("Sign", (item) => clustering.signOf(item, cluster), (sign) => (sign < 0 ? "−" : "+")),
+    !clustering.trivial && numbers(capital(clustering.measure), (item) => clustering.confidenceOf(item, cluster), decimal),
   ];
-  const cut = members.length > MOST_MEMBERS && `Only the first ${MOST_MEMBERS} of ${whole(members.length)} are listed. The saved or copied list includes all of them.`;
-  const signs = clustering.signs.length > 0 && "The sign is − for a gene that falls when the eigengene rises. ";
-  return figure("Its members", tableOf(members.slice(0, MOST_MEMBERS), columns.filter(Boolean), "tall"), signs, cut);
+  const signs = clustering.signs.length > 0 && "The sign is − for a gene that falls when the eigengene rises.";
+  return figure("Its members", tableOf("members", members, columns), signs);
 }
 
 // A column that is blank throughout is left out.
-function detailTable(rows, heading, caption, columns) {
+function detailTable(name, rows, heading, caption, columns) {
   const filled = columns.filter(([, content]) => rows.some((row) => !["", BLANK].includes(content(row))));
-  return rows.length > 0 && figure(heading, tableOf(rows, filled, "tall"), caption);
+  return rows.length > 0 && figure(heading, tableOf(name, rows, filled), caption);
 }

@@ -1,13 +1,14 @@
-// One clustering of a dataset: a level from `choose`, a sweep's recommended run, or a sweep's cores.
+// One clustering of a dataset: a level from `choose`, one run of a sweep, or a sweep's cores.
 // An `item` is the position of a gene, sample or cell in the input.
 
-import { capital } from "format";
+import { capital, range } from "format";
 import { rowsOf } from "packets";
 
 // The tables and saved lists say "set aside", which programs may match. On the page, it reads "filtered out".
 export const readable = (reason) => reason.replace(/^set aside/, "filtered out");
 
 // `clusters`, `confidence` and `signs` have a value for each item, or a list where it is in several clusters.
+// `confidence` holds positions in `confidences`.
 class Clustering {
   constructor(fields) {
     Object.assign(this, { signs: [], tables: {} }, fields);
@@ -19,7 +20,7 @@ class Clustering {
   }
 
   confidenceOf(item, cluster) {
-    return this.#within(this.confidence[item], item, cluster);
+    return this.confidences[this.#within(this.confidence[item], item, cluster)] ?? null;
   }
 
   signOf(item, cluster) {
@@ -48,8 +49,14 @@ class Clustering {
     return Object.keys(this.members).map(Number);
   }
 
-  rows(table, cluster) {
-    return this.tables[table] ? rowsOf(this.tables[table], cluster) : [];
+  // Those of one cluster, or else all.
+  rows(table, ...cluster) {
+    return this.tables[table] ? rowsOf(this.tables[table], ...cluster) : [];
+  }
+
+  // The user's own, after `grade`.
+  givenName(cluster) {
+    return this.rows("clusters", cluster)[0]?.label;
   }
 
   #within(value, item, cluster) {
@@ -63,15 +70,20 @@ export function ofLevel({ level, source, ...fields }, unit) {
 }
 
 // Only a core's first member is listed with its clusters and robustness. See data.py.
-export function ofSweep({ algorithm, label, run, cores, clusters, percents }, reasons, unit) {
+export function ofSweep({ algorithm, label, trivial, run, caution, cores, clusters, percents, means }, reasons, unit) {
   const firsts = new Int32Array(cores.length + 1).fill(-1);
   let listed = 0;
   const places = cores.map((core) => {
     if (!core || firsts[core] < 0) firsts[core] = listed++;
     return firsts[core];
   });
-  const shared = { algorithm, label, reasons, measure: "robustness", confidence: places.map((at) => (percents[at] < 0 ? null : percents[at] / 100)) };
-  const ofCores = { name: `${algorithm}/cores`, title: `${label}: cores`, noun: "core", clusters: cores, otherwise: `no other ${unit} stays with it in every run` };
-  const ofRun = clusters && { name: `${algorithm}/run`, title: `${label}: ${run}`, run, noun: "cluster", clusters: places.map((at) => clusters[at]), otherwise: "the algorithm put it in no cluster" };
+  // With one run, or identical ones, every robustness is 1 and says nothing.
+  const confidences = trivial ? [] : range(101).map((percent) => percent / 100);
+  const shared = { algorithm, label, trivial, reasons, measure: "robustness", confidences, confidence: places.map((at) => percents[at]) };
+  const ofCores = { name: `${algorithm}/cores`, title: `${label}: cores`, noun: "core", clusters: cores, otherwise: `no other ${unit} stays with it in every run`, meanOf: (core) => confidences[percents[firsts[core]]] };
+  const ofRun = run && {
+    ...{ name: `${algorithm}/run`, title: `${label}: ${run}${caution ? " (has a caution)" : ""}`, run, caution, noun: "cluster" },
+    ...{ clusters: places.map((at) => clusters[at]), otherwise: "the algorithm put it in no cluster", meanOf: (cluster) => confidences[means[cluster - 1]] },
+  };
   return [ofRun, ofCores].filter(Boolean).map((fields) => new Clustering({ ...shared, ...fields }));
 }

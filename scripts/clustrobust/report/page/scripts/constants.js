@@ -2,4 +2,4 @@
 
 import { embedded } from "packets";
 
-export const { BLANK, DARK_BLUE, DISSOLVED, HEAT_MAP_KEY, HEAT_MAP_LIMIT, MOST_SETS, SIGNIFICANT, STABLE } = embedded.constants;
+export const { BLANK, CONSENSUS_RAMP, DISSOLVED, HEAT_MAP_LIMIT, MEASUREMENT_RAMP, MOST_CURVES, MOST_SETS, NO_GROUP, SIGNIFICANT, STABLE } = embedded.constants;

@@ -22,19 +22,17 @@ export function show(holder, ...children) {
   fill(holder, {}, children);
 }
 
+// As `show`, but a control that had the focus gets it again.
+export function redraw(holder, ...children) {
+  const focused = holder.contains(document.activeElement) && document.activeElement.id;
+  show(holder, children);
+  if (focused) byId(focused)?.focus({ preventScroll: true });
+}
+
 export const note = (...text) => html("p", { class: "small muted" }, text);
 export const button = (text, click) => html("button", { type: "button", class: "button", click }, text);
 export const figure = (title, drawing, ...caption) =>
   html("figure", {}, html("h4", {}, title), drawing, html("figcaption", {}, caption));
-
-// `columns` holds [heading, row => content, class].
-export function tableOf(rows, columns, kind = "") {
-  const headings = columns.map(([heading, , kind]) => html("th", { class: kind }, heading));
-  const cells = (row) => columns.map(([, content, kind]) => html("td", { class: kind }, content(row)));
-  const body = rows.map((row) => html("tr", {}, cells(row)));
-  const table = html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, body));
-  return html("div", { class: `scroll ${kind}`, tabindex: 0 }, table);
-}
 
 // `options` holds [value, text].
 export function picker(id, label, options, chosen, pick) {

@@ -1,51 +1,78 @@
-// Heat maps: a table where the cells have room for their numbers, and else a pixel for each.
+// Heat maps: with a number in each cell where there is room, and else a pixel for each.
 
-import { DARK_BLUE, HEAT_MAP_LIMIT } from "constants";
-import { html } from "dom";
-import { range, rgb, shortened } from "format";
+import { CONSENSUS_RAMP, HEAT_MAP_LIMIT, NO_GROUP } from "constants";
+import { svg } from "dom";
+import { LINE, WIDTH, box, css, imageOf, keysAt, label, picture, ramp, rgb, textWidth, tip, upright } from "drawing";
+import { range, shortened } from "format";
 
-const MOST_COLUMNS = 16;
-const MOST_ROW_NAMES = 25;
-const MOST_COLUMN_NAMES = 12;
-const MISSING = [150, 150, 150];
-const [WHITE, DARKEST] = [[255, 255, 255], rgb(DARK_BLUE)];
-const [BELOW, AT_MEAN, ABOVE] = [[33, 102, 172], [247, 247, 247], [178, 24, 43]];
+const [NARROWEST_CELL, CELL_HEIGHT, TRACK] = [19, 20, 13];
+const MOST_ROWS = 25; // that get the height of a name
 
-const mix = (from, to, share) => from.map((part, at) => part + (to[at] - part) * share);
-export const blues = (share) => mix(WHITE, DARKEST, share);
-export const diverging = (deviations) => mix(AT_MEAN, deviations < 0 ? BELOW : ABOVE, Math.min(1, Math.abs(deviations) / HEAT_MAP_LIMIT));
+export const blues = ramp(CONSENSUS_RAMP);
+const redBlue = ramp(["#2166ac", "#f7f7f7", "#b2182b"]);
+export const diverging = (deviations) => redBlue(0.5 + deviations / (2 * HEAT_MAP_LIMIT));
+export const DIVERGING_KEY = { title: "Standard deviations from the mean", ramp: redBlue, ends: [`−${HEAT_MAP_LIMIT}`, `+${HEAT_MAP_LIMIT}`] };
 
-// `cell(row, column)` gives { level, text, title }, or nothing for an empty cell.
-export function heatTable(description, rows, columns, cell) {
-  if (columns.length > MOST_COLUMNS) {
-    return heatMap(description, rows, columns, rows.map((_, row) => columns.map((_, column) => cell(row, column)?.level ?? null)), blues);
+// `cell(row, column)` gives { level, text, title }, or nothing for an empty cell. A level runs from 0 to 1.
+export function heatTable(description, rows, columns, cell, key) {
+  const cells = rows.map((_, row) => columns.map((_, column) => cell(row, column) ?? {}));
+  const [names, keys] = [rows.map((name) => shortened(name, 16)), [{ ...key, ramp: blues }]];
+  const left = textWidth(...names) + 6;
+  const width = Math.min(40, (WIDTH - left) / columns.length);
+  if (width < NARROWEST_CELL) {
+    const values = cells.map((row) => row.map(({ level }) => level ?? 0));
+    return heatMap(description, { rows, columns, values, colour: blues, keys, tell: (row, column) => cells[row][column].title });
   }
-  const upright = columns.some((name) => name.length > 3) && "upright";
-  const headings = columns.map((name) => html("th", { scope: "col" }, html("span", { class: upright }, shortened(name, 16))));
-  const body = rows.map((name, row) => {
-    const cells = range(columns.length).map((column) => cell(row, column) ?? {});
-    const boxes = cells.map(({ level, text, title }) => html("td", { title, style: `--level: ${level ?? 0}` }, text));
-    return html("tr", {}, html("th", { scope: "row" }, shortened(name, 16)), boxes);
+  const boxes = cells.map((row, down) => row.map(({ level = 0, text, title }, across) => {
+    const [x, y] = [left + across * width, down * CELL_HEIGHT];
+    return [box(x, y, width - 1, CELL_HEIGHT - 1, css(blues(level)), title && tip(title)), text && label(x + width / 2, y + 14, text, "middle", { class: level > 0.68 ? "on-dark" : "on-light", "pointer-events": "none" })];
+  }));
+  const headings = columnNames(columns, left, width, rows.length * CELL_HEIGHT + 4);
+  const legend = keysAt(headings.bottom + 6, WIDTH, keys);
+  return picture(WIDTH, legend.bottom, description, boxes, names.map((name, at) => label(left - 5, at * CELL_HEIGHT + 14, name, "end")), headings.marks, legend.marks);
+}
+
+// `values` are rows of numbers, with null for a missing one. A track is { name, colours }, with a colour for each column.
+// `tell(row, column)` is shown on pointing at a cell. With `everyName`, the map grows until all its names fit.
+export function heatMap(description, { rows, columns, values, colour, keys, tracks = [], tell, isSquare, everyName }) {
+  const names = rows.map((name) => shortened(name, everyName ? 60 : 16));
+  const left = textWidth(...names, ...tracks.map(({ name }) => shortened(name, 16))) + 6;
+  const width = everyName ? Math.max(WIDTH - left - 2, columns.length * LINE) : WIDTH - left - 2;
+  const height = isSquare ? width : Math.max(6, Math.min(rows.length, MOST_ROWS)) * (LINE + 2);
+  const [top, rowHeight] = [tracks.length ? tracks.length * TRACK + 4 : 4, height / rows.length];
+  const map = imageOf(pixelsOf(values, (value) => (value === null ? rgb(NO_GROUP) : colour(value))), { x: left, y: top, width, height });
+  const pointed = map.appendChild(tip(""));
+  map.addEventListener("mousemove", ({ clientX, clientY }) => {
+    const { x, y, width, height } = map.getBoundingClientRect();
+    const [row, column] = [[clientY - y, height, rows], [clientX - x, width, columns]].map(([offset, length, listed]) => Math.max(0, Math.min(listed.length - 1, Math.floor((offset / length) * listed.length))));
+    pointed.textContent = tell?.(row, column) ?? `${rows[row]}, ${columns[column]}`;
   });
-  const table = html("table", { class: "heat", "aria-label": description }, html("tr", {}, html("td", {}), headings), body);
-  return html("div", { class: "scroll", tabindex: 0 }, table);
+  const above = tracks.map(({ name, colours }, at) => [
+    imageOf(pixelsOf([colours], rgb), { x: left, y: at * TRACK + 1, width, height: TRACK - 2, class: "track" }),
+    label(left - 5, at * TRACK + 10, shortened(name, 16), "end"),
+  ]);
+  const beside = spaced(rows.length, rowHeight).map((at) => label(left - 5, top + (at + 0.5) * rowHeight + 4, names[at], "end"));
+  const below = columnNames(columns, left, width / columns.length, top + height + 4, everyName ? 60 : 16);
+  const legend = keysAt(below.bottom + 6, WIDTH, keys);
+  const outline = svg("rect", { x: left, y: top, width, height, class: "grid" });
+  return picture(left + width + 2, legend.bottom, description, map, outline, above, svg("g", { class: "rows" }, beside), below.marks, legend.marks);
 }
 
-// `values` are rows of numbers, with null for a missing value.
-export function heatMap(description, rows, columns, values, colour) {
-  const canvas = html("canvas", { width: columns.length, height: rows.length, role: "img", "aria-label": description });
-  const image = new ImageData(columns.length, rows.length);
-  values.flat().forEach((value, at) => image.data.set([...(value === null ? MISSING : colour(value)), 255], 4 * at));
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  const height = `--height: ${Math.max(6, Math.min(rows.length, MOST_ROW_NAMES)) * 0.9}rem`;
-  return html("div", { class: "raster", style: height }, names(rows, MOST_ROW_NAMES, "rows"), canvas, names(columns, MOST_COLUMN_NAMES, "columns"));
+// The positions of as many names as there is room for.
+export const spaced = (count, room) => range(count).filter((at) => at % Math.ceil((LINE - 1.5) / room) === 0);
+
+function columnNames(columns, left, width, top, longest = 16) {
+  const names = columns.map((name) => shortened(name, longest));
+  const [length, middle] = [textWidth(...names), (at) => left + (at + 0.5) * width];
+  if (length + 3 <= width) return { marks: names.map((name, at) => label(middle(at), top + 9, name)), bottom: top + LINE };
+  return { marks: spaced(names.length, width).map((at) => upright(middle(at), top, names[at])), bottom: top + length };
 }
 
-// Evenly spaced names, each at the middle of its row or column.
-function names(listed, most, side) {
-  const step = Math.ceil(listed.length / most);
-  const shown = range(listed.length).filter((at) => at % step === 0).map((at) => [at, shortened(listed[at], 14)]);
-  const longest = Math.max(...shown.map(([, name]) => name.length));
-  const spans = shown.map(([at, name]) => html("span", { style: `--at: ${(100 * (at + 0.5)) / listed.length}%` }, name));
-  return html("div", { class: side, style: `--longest: ${longest}` }, spans);
+function pixelsOf(rows, colour) {
+  const [pixels, known] = [new ImageData(rows[0].length, rows.length), new Map()];
+  rows.flat().forEach((value, at) => {
+    if (!known.has(value)) known.set(value, [...colour(value), 255]);
+    pixels.data.set(known.get(value), 4 * at);
+  });
+  return pixels;
 }

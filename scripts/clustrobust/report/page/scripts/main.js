@@ -1,9 +1,9 @@
-// Each part of the page watches the view's state. The collapsible sections (folds) come first, since plots
+// Each part of the page watches the view's state. The collapsible sections (folds) come before the plots, which
 // are drawn only in those that are open.
 
+import "tables";
 import "switches";
 import "sweeps";
-import "sorting";
 import "answer";
 import "search";
 import "explore";
@@ -11,4 +11,7 @@ import { sources } from "sources";
 import { start } from "state";
 
 await start();
-for (const source of sources) await source.named(); // so that the first search is as quick as the next
+// So that the first search is as quick as the next.
+setTimeout(async () => {
+  for (const source of sources) await source.searchable();
+}, 300);

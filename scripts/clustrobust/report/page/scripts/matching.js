@@ -30,12 +30,45 @@ function isBounded(line, term) {
   return false;
 }
 
-// The items that a pasted list names, and its entries that name none. An entry with spaces may be one name or several.
+// Where a pasted list is cut, from the surest place to the least sure. A piece that is a name is cut no further, since
+// names may have commas and brackets, as ADE5,7 and tL(CAA)A do.
+const CUTS = [/[\t;]|,\s/, /\s+/, /,/, /[()[\]{}|/]/];
+const QUOTED = /(?<![\w)])(?:"([^"]*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|`([^`]*)`)(?!\w)/g;
+// What the R language and Python print around a list: an assignment, a row's number, a constructor, a type or a length.
+const CODE = /^\s*[\w.]+\s*(<-|=)\s*(?=[\w.]*[[({])|^\s*\[\d+\]\s+(?=\S)|\b(c|list|set|array|Index|dict_keys)\((?=\s*(["'[]|$|[^()]*,))|\b(dtype|name|length)\s*[=:].*|^Levels:.*/gi;
+const [OPENING, CLOSING] = [/^[\s"'“‘`([{<*•–-]$/, /^[\s"'”’`)\]}>.,;:!?*]$/];
+const JOINING = new Set(["and", "or", "&"]);
+
+// The piece with less and less of the punctuation at its ends. The last has none.
+function trimmings(piece) {
+  let [start, end] = [0, piece.length];
+  while (start < end && OPENING.test(piece[start])) start++;
+  while (start < end && CLOSING.test(piece[end - 1])) end--;
+  const [starts, ends] = [[0, 1, start - 1, start], [piece.length, end + 2, end + 1, end]];
+  return starts.filter((at) => at >= 0 && at <= start).flatMap((from) => ends.map((to) => piece.slice(from, to)));
+}
+
+// The items that a pasted list names, and its entries that name none.
 export function matchList(source, text) {
-  const entries = text.split(/[\r\n\t,;]+/).map((entry) => entry.trim().replace(/^"(.*)"$|^'([-=+@].*)$/, "$1$2")).filter(Boolean);
-  const wanted = new Map(entries.flatMap((entry) => [entry, ...entry.split(/\s+/)]).map((name) => [name.toLowerCase(), []]));
-  source.lines.forEach((line, item) => namesIn(line).forEach((name) => wanted.get(name)?.push(item)));
-  const itemsOf = (name) => wanted.get(name.toLowerCase());
-  const names = [...new Set(entries.flatMap((entry) => (itemsOf(entry).length ? [entry] : entry.split(/\s+/))))];
-  return { names, items: [...new Set(names.flatMap(itemsOf))], unknown: names.filter((name) => !itemsOf(name).length) };
+  if (!source.itemsByName) {
+    source.itemsByName = new Map();
+    const add = (name, item) => source.itemsByName.get(name)?.push(item) ?? source.itemsByName.set(name, [item]);
+    source.lines.forEach((line, item) => new Set(namesIn(line)).forEach((name) => name && add(name, item)));
+  }
+  const itemsOf = (name) => source.itemsByName.get(name.toLowerCase()) ?? source.itemsByName.get(name.toLowerCase().replace(/(?<=^ens\w+\d)\.\d+$/, ""));
+  const cut = (piece, depth) => {
+    const forms = trimmings(piece.trim());
+    const [known, bare] = [forms.find(itemsOf), forms.at(-1)];
+    if (known) return [known];
+    if (depth < CUTS.length) return piece.split(CUTS[depth]).flatMap((part) => cut(part, depth + 1));
+    return /[\p{L}\p{N}]/u.test(bare) && !JOINING.has(bare.toLowerCase()) ? [bare] : [];
+  };
+  const entries = text.split(/[\r\n]+/).flatMap((line) => {
+    if (itemsOf(line.trim())) return [line.trim()];
+    const [code, quoted] = [line.replace(CODE, " "), []];
+    const rest = code.replace(QUOTED, (...parts) => quoted.push(parts.slice(1, 6).join("")) && "\t");
+    return [...quoted, rest].flatMap((piece) => cut(piece, 0));
+  });
+  const names = [...new Map(entries.map((name) => [name.toLowerCase(), name])).values()];
+  return { names, items: [...new Set(names.flatMap((name) => itemsOf(name) ?? []))], unknown: names.filter((name) => !itemsOf(name)) };
 }

@@ -2,40 +2,13 @@
 
 import { BLANK } from "constants";
 import { svg } from "dom";
+import { WIDTH, frame, label, picture, roundTicks, textWidth, tip, upright } from "drawing";
 import { counted, decimal, shortened, whole } from "format";
-import { heatTable } from "heat";
-
-const WIDTH = 320; // as on a phone, so that no label is ever scaled down
-const CHARACTER = 7; // about the width of one character of a label
+import { heatTable, spaced } from "heat";
 
 const fieldsOf = (run) => run.split(/,(?=[\w.-]+=)/); // of "power=6,deep_split=2"; a value may itself contain commas
 const settingOf = (run) => fieldsOf(run).map((field) => field.slice(field.indexOf("=") + 1)).join(", ");
 export const variedIn = (run) => fieldsOf(run).map((field) => field.split("=")[0]).join(", ");
-const tip = (text) => svg("title", {}, text);
-const label = (x, y, text, anchor = "middle", more = {}) => svg("text", { x, y, "text-anchor": anchor, ...more }, text);
-const picture = (height, description, ...marks) =>
-  svg("svg", { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": description }, marks);
-
-function roundTicks(low, high, least = 0) {
-  const rough = Math.max((high - low) / 4 || 1, least);
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
-  const first = Math.floor(low / step);
-  const count = Math.max(1, Math.ceil(high / step) - first) + 1;
-  return Array.from({ length: count }, (_, at) => Number(((first + at) * step).toPrecision(10)));
-}
-
-// A plotting area with grid lines at `ticks`; x runs from 0 to 1 across it.
-function frame(ticks, top, bottom) {
-  const left = 52;
-  const x = (share) => left + share * (WIDTH - 14 - left);
-  const y = (value) => bottom - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (bottom - top);
-  const grid = ticks.map((tick) => [
-    svg("line", { x1: x(0), x2: x(1), y1: y(tick), y2: y(tick), class: tick === 0 ? "axis" : "grid" }),
-    label(left - 6, y(tick) + 4, whole(tick).replace("-", "−"), "end"),
-  ]);
-  return { x, y, grid };
-}
 
 export function agreementPlot(runs, rows) {
   const names = runs.map((row) => row.run);
@@ -48,7 +21,7 @@ export function agreementPlot(runs, rows) {
     if (a === b) return { level: 1 };
     const title = `${names[a]} and ${names[b]}: ${level === null ? "undefined" : decimal(level)}`;
     return level === null ? { text: BLANK, title } : { level, text: decimal(level).replace(/^0|\.00$/, ""), title };
-  });
+  }, { title: "Jaccard index", ends: ["0", "1"] });
 }
 
 export function sizesPlot(runs, rows) {
@@ -58,19 +31,19 @@ export function sizesPlot(runs, rows) {
   const most = Math.max(...rows.map((row) => row.clusters));
   return heatTable("Cluster sizes by setting", names, runs.map((row) => settingOf(row.run)), (bin, at) => {
     const row = rows.find(({ run, size_from }) => run === runs[at].run && size_from === starts[bin]);
-    return row && { level: 0.1 + 0.9 * Math.sqrt(row.clusters / most), text: `${row.clusters}`, title: `${row.run}: ${row.clusters} of size ${names[bin]}` };
-  });
+    return row && { level: Math.sqrt(row.clusters / most), text: `${row.clusters}`, title: `${row.run}: ${row.clusters} of size ${names[bin]}` };
+  }, { title: "Clusters, on a square-root scale", ends: ["0", whole(most)] });
 }
 
 // `rows` count the genes, samples or cells (the `unit`) in bins of a measure that runs from 0 to 1.
 export function spreadPlot(rows, measure, unit) {
-  const { x, y, grid } = frame(roundTicks(0, Math.max(...rows.map((row) => row.items)), 1), 8, 170);
+  const { x, y, grid } = frame(roundTicks(0, Math.max(...rows.map((row) => row.items)), 1), 8, 170, `${unit}s`);
   const bars = rows.map((row) => {
     const box = { x: x(row.robustness_from) + 1, width: x(row.robustness_to) - x(row.robustness_from) - 2, y: y(row.items), height: y(0) - y(row.items) };
     return svg("rect", { ...box, class: "bar" }, tip(`${row.robustness_from} to ${row.robustness_to}: ${counted(row.items, unit)}`));
   });
   const ticks = [0, 0.2, 0.4, 0.6, 0.8, 1].map((tick) => label(x(tick), 186, `${tick}`));
-  return picture(210, `Spread of ${measure}`, grid, bars, ticks, label(x(0.5), 204, measure));
+  return picture(WIDTH, 210, `Spread of ${measure}`, grid, bars, ticks, label(x(0.5), 204, measure));
 }
 
 // Each panel is { title, means, sds }, with a value or null for each of `samples`. `sds` give a band, and may be absent.
@@ -80,28 +53,25 @@ export function profilesPlot(description, samples, panels) {
   const step = panels.length > 1 ? 100 : 150;
   const share = (at) => at / Math.max(1, samples.length - 1);
   const drawn = panels.map(({ title, means, sds }, number) => {
-    const { x, y, grid } = frame([-reach, 0, reach], number * step + 20, (number + 1) * step - 8);
+    const { x, y, grid } = frame([-reach, 0, reach], number * step + 20, (number + 1) * step - 8, "SD");
     const known = [...means.keys()].filter((at) => means[at] !== null);
     const path = (side) => known.map((at) => `${x(share(at))},${y(means[at] + side * (sds?.[at] ?? 0))}`);
     const dot = (at) => svg("circle", { cx: x(share(at)), cy: y(means[at]), r: known.length > 40 ? 1.2 : 2.2, class: "dot" }, tip(`${samples[at]}: ${decimal(means[at])}`));
     return [
       grid,
-      label(x(0), number * step + 13, title, "start", { class: "strong" }),
+      title && label(x(0), number * step + 13, title, "start", { class: "strong" }),
       svg("polygon", { points: [...path(1), ...path(-1).reverse()].join(" "), class: "band" }),
       svg("polyline", { points: path(0).join(" "), class: "line" }),
       known.map(dot),
     ];
   });
-  const [{ x }, top, names] = [frame([0, 1], 0, 1), panels.length * step + 2, samples.map((name) => shortened(name, 12))];
-  const ticks = names.map((name, at) => {
-    const left = x(share(at)) + 4;
-    return at % Math.ceil(names.length / 12) ? [] : label(left, top, name, "end", { transform: `rotate(-90 ${left} ${top})` });
-  });
-  return picture(top + 10 + CHARACTER * Math.max(...names.map((name) => name.length)), description, drawn, ticks);
+  const [{ x }, top, names] = [frame([0, 1], 0, 1), panels.length * step + 2, samples.map((name) => shortened(name, 16))];
+  const ticks = spaced(names.length, (x(1) - x(0)) / names.length).map((at) => upright(x(share(at)), top, names[at]));
+  return picture(WIDTH, top + 6 + textWidth(...names), description, drawn, ticks);
 }
 
 export function scanPlot(rows, graph) {
-  const { x, y, grid } = frame(roundTicks(0, Math.max(...rows.map((row) => row.count)), 1), 34, 160);
+  const { x, y, grid } = frame(roundTicks(0, Math.max(...rows.map((row) => row.count)), 1), 34, 160, "groups");
   const share = (at) => (at + 0.5) / rows.length;
   const width = (x(1) - x(0)) / rows.length - 2;
   const bars = rows.map((row, at) => {
@@ -113,5 +83,5 @@ export function scanPlot(rows, graph) {
       at % Math.ceil(rows.length / 5) ? [] : label(x(share(at)), 176, decimal(row.threshold)),
     ];
   });
-  return picture(200, "Threshold scan", grid, bars, label(x(0.5), 194, "correlation threshold"));
+  return picture(WIDTH, 200, "Threshold scan", grid, bars, label(x(0.5), 194, "correlation threshold"));
 }

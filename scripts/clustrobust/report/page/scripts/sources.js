@@ -8,8 +8,8 @@ import { save } from "saving";
 import { linkTo } from "state";
 
 class Source {
-  constructor({ names, details, ...fields }) {
-    Object.assign(this, fields, { packets: { names, details } });
+  constructor({ names, details, further, ...fields }) {
+    Object.assign(this, fields, { packets: { names, details, further } });
   }
 
   // Loads `ids`, `symbols` and `lines`, which hold both in lower case for searching.
@@ -30,12 +30,30 @@ class Source {
     return this.opening;
   }
 
+  // Also loads what only a search or one cluster's view needs: `partners`, `profiles` and all the gene sets.
+  complete() {
+    this.completing ??= Promise.all([this.packets.further ? unpack(this.packets.further) : {}, this.opened()]).then(([{ sets = {}, ...further }]) => {
+      for (const clustering of this.clusterings) clustering.tables.enrichment = sets[clustering.name];
+      return Object.assign(this, further);
+    });
+    return this.completing;
+  }
+
+  // A study's datasets have only names to search, and may be many.
+  searchable() {
+    return this.packets.further ? this.complete() : this.named();
+  }
+
+  shortName(item) {
+    return this.symbols[item] || this.ids[item];
+  }
+
   nameOf(item) {
     return this.symbols[item] ? `${this.symbols[item]} (${this.ids[item]})` : this.ids[item];
   }
 
   itemLink(item, text = this.nameOf(item)) {
-    return html("a", { href: linkTo({ find: this.ids[item], item: `${this.key}/${this.repeatOf(item)}/${this.ids[item]}`, at: "explore" }) }, text);
+    return html("a", { href: linkTo({ find: this.ids[item], item: `${this.key}/${this.repeatOf(item)}/${this.ids[item]}`, at: "found" }) }, text);
   }
 
   // How many earlier items have the same id. Links use this and the id, so that they still work after a new run.
@@ -47,7 +65,17 @@ class Source {
 
   clusterLink(clustering, cluster) {
     const href = linkTo({ data: this.key, of: clustering.name, cluster, at: "cluster" });
-    return html("a", { href, class: "nowrap" }, `${capital(clustering.noun)} ${cluster}`);
+    const [chip, given] = [this.colours && html("i", { class: "chip", style: `background: ${this.colours[cluster - 1]}` }), clustering.givenName(cluster)];
+    return html("a", { href }, html("span", { class: "nowrap" }, chip, `${capital(clustering.noun)} ${cluster}`), given && ` (${given})`);
+  }
+
+  // Columns for `tableOf`.
+  clusterColumn(clustering, clusterOf = (cluster) => cluster) {
+    return [capital(clustering.noun), (row) => this.clusterLink(clustering, clusterOf(row)), "", clusterOf];
+  }
+
+  itemColumn() {
+    return [capital(this.unit), (item) => this.itemLink(item), "", (item) => this.nameOf(item)];
   }
 
   // Saves the members of the cluster `only`, or else every item.

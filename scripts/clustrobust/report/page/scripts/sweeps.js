@@ -1,15 +1,17 @@
 // Draws a dataset's and a sweep's plots when they are first opened.
 
 import { BLANK } from "constants";
-import { all, figure, html, note, tableOf } from "dom";
+import { all, figure, html, note } from "dom";
+import { plotFigure } from "drawing";
 import { capital, counted, decimal, whole } from "format";
 import { numbersLink } from "numbers";
 import { rowsOf, tables } from "packets";
 import { agreementPlot, profilesPlot, scanPlot, sizesPlot, spreadPlot, variedIn } from "plots";
 import { sourceOf } from "sources";
 import { watch } from "state";
+import { numbers, tableOf } from "tables";
 
-const plot = (title, caption, drawing, ...numbers) => figure(title, drawing, `${caption} `, numbersLink(...numbers));
+const plot = (title, caption, drawing, table, ...names) => plotFigure(title, names, drawing, caption, numbersLink(table, ...names));
 const nothing = (title, reason) => html("div", {}, html("h4", {}, title), note(reason));
 
 function scanOf(dataset) {
@@ -20,14 +22,14 @@ function scanOf(dataset) {
 }
 
 function runsTable(runs, recommended, unit) {
-  return tableOf(runs, [
+  return tableOf("runs", runs, [
     ["Run", (row) => (row.run === recommended ? html("b", {}, `${row.run} (recommended)`) : row.run)],
-    ["Clusters", (row) => whole(row.clusters), "number"],
-    ["Largest", (row) => whole(row.largest), "number"],
-    ["Unclustered", (row) => whole(row.unclustered), "number"],
-    ["Mean agreement", (row) => decimal(row.mean_agreement), "number"],
-    ["Correlation in clusters", (row) => decimal(row.within_correlation), "number"],
-    [`Silhouette (${unit}s used)`, (row) => (row.silhouette === null ? BLANK : `${decimal(row.silhouette)} (${whole(row.silhouette_items)})`), "number"],
+    numbers("Clusters", (row) => row.clusters, whole),
+    numbers("Largest", (row) => row.largest, whole),
+    numbers("Unclustered", (row) => row.unclustered, whole),
+    numbers("Mean agreement", (row) => row.mean_agreement, decimal),
+    numbers("Correlation in clusters", (row) => row.within_correlation, decimal),
+    [`Silhouette (${unit}s used)`, (row) => (row.silhouette === null ? BLANK : `${decimal(row.silhouette)} (${whole(row.silhouette_items)})`), "number", (row) => row.silhouette],
     ["Cautions", (row) => row.cautions.replaceAll(" | ", "; "), "words"],
   ]);
 }
@@ -42,7 +44,7 @@ function plotsOf(dataset, algorithm) {
     sizesOf(sweep, runs, unit),
     spreadOf(sweep, unit),
     coresOf(sweep, unit),
-    html("div", { class: "wide" }, plot("Each run", "", table, "runs", ...sweep)),
+    html("div", { class: "wide" }, figure("Each run", table, numbersLink("runs", ...sweep))),
   ];
 }
 

@@ -24,7 +24,7 @@ function setMeasure(view) {
   const choices = all("input[name=measure]");
   const chosen = choices.find((choice) => choice.value === view.get("measure")) ?? choices[0];
   if (chosen) chosen.checked = true;
-  for (const table of all("[data-measure]")) table.hidden = table.dataset.measure !== chosen.value;
+  for (const table of all("[data-measure]")) table.hidden = table.previousElementSibling.hidden = table.dataset.measure !== chosen.value;
 }
 
 document.querySelector(".switch")?.addEventListener("change", (event) => change({ measure: event.target.value }));
