@@ -28,3 +28,4 @@ dependencies:
       - six==1.17.0
       - tenacity==9.2.1
       - threadpoolctl==3.8.0
+      - tqdm==4.70.2

@@ -39,6 +39,15 @@ def tables(tmp_path_factory):
         }
     )
     tables["consensus"] = tables["one module"].corr().abs()
+    tables["eigengenes"] = tables["one module"][:4].fillna(0).T.add_prefix("cluster_")
+    tables["conditions"] = tables["eigengenes"].assign(condition=["$\\b$", "_a", ""] * 10)
+    tables["traits"] = pd.DataFrame(
+        {"cluster": [1, 1, 2], "trait": ["$\\a$", "b", "b"], "test": ["anova", "correlation", "curve"]}
+    ).assign(effect=[0.9, -0.4, 0.7], q=[0.01, 0.2, 0.001], highest=["$\\c$", "", ""])
+    tables["embedding"] = pd.DataFrame({"x": [0, 1, 2, None], "y": [0, 3, 1, None], "cluster": [1, 2, -1, -1]})
+    tables["marker_expression"] = pd.DataFrame(
+        {"marker_of": [1, 1, 2, 2], "gene": ["$\\a$", "$\\a$", "b", "b"], "cluster": [1, 2, 1, 2], "mean": [3, 1, 0, 2]}
+    ).assign(share=[1, 0.5, 0, 0.8])
     tables["tree"] = pd.DataFrame(
         {"run": ["$\\a$", "b", "b"], "cluster": [1, 1, 2], "size": [9, 5, 4], "stability": [None, 0.9, 0.4]}
     ).assign(parent=[None, 1, 1], level=["", "chosen", "chosen"])

@@ -6,7 +6,7 @@ from scipy.stats import f_oneway, rankdata
 from sklearn.metrics import adjusted_rand_score
 
 from clustrobust.errors import InputError
-from clustrobust.io.sample_table import Annotations, Label, gather_labels
+from clustrobust.io.sample_table import Label, gather_labels
 from clustrobust.selection.compare_labels import compare
 
 CLUSTERS = np.arange(120) % 4
@@ -19,7 +19,7 @@ def label(values, name="x", is_batch=False):
 
 def test_only_items_with_a_cluster_and_a_label_count():
     clusters, cells = np.array([0, 0, 1, 1, 1, 0, -1, 1, 0]), ["a", "a", "b", "b", "a", "a", "b", "", "NA"]
-    found = compare(clusters, [label(cells)], Annotations())
+    found = compare(clusters, [label(cells)], None)
     (row,) = found.agreement.to_dict("records")
     assert (row["items"], row["adjusted_rand"]) == (6, pytest.approx(adjusted_rand_score(cells[:6], clusters[:6])))
     assert found.crosstab.to_numpy().tolist() == [["x", "a", 1, 3], ["x", "a", 2, 1], ["x", "b", 2, 2]]
@@ -29,7 +29,7 @@ def test_only_items_with_a_cluster_and_a_label_count():
 def test_a_measurement_is_compared_by_the_variance_of_its_ranks():
     ages = np.random.default_rng(0).normal(CLUSTERS)
     f = f_oneway(*(rankdata(ages)[cluster::4] for cluster in range(4))).statistic
-    (row,) = compare(CLUSTERS, [label(ages)], Annotations()).agreement.to_dict("records")
+    (row,) = compare(CLUSTERS, [label(ages)], None).agreement.to_dict("records")
     assert (row["kind"], row["association"]) == ("measurements", pytest.approx(3 * (f - 1) / (3 * f + 116)))
 
 
@@ -37,27 +37,25 @@ def test_a_measurement_is_compared_by_the_variance_of_its_ranks():
     ("batches", "warned"), [(CLUSTERS % 2, True), (np.arange(120) % 12, True), (np.arange(120) // 40, False)]
 )
 def test_a_batch_warns_if_it_subdivides_the_clusters_or_they_subdivide_it(batches, warned):
-    assert bool(compare(CLUSTERS, [label(batches, is_batch=True)], Annotations()).warnings) == warned
-    assert compare(CLUSTERS, [label(batches)], Annotations()).warnings == []
+    assert bool(compare(CLUSTERS, [label(batches, is_batch=True)], None).warnings) == warned
+    assert compare(CLUSTERS, [label(batches)], None).warnings == []
 
 
 @pytest.mark.parametrize(("effect", "warned"), [(0, False), (2, True)])
 def test_depth_warns_if_the_clusters_follow_it(effect, warned):
     depths = np.random.default_rng(0).lognormal(effect * CLUSTERS).tolist()
-    assert ("sequencing depth" in "".join(compare(CLUSTERS, [], Annotations({}, depths)).warnings)) == warned
+    assert ("sequencing depth" in "".join(compare(CLUSTERS, [], depths).warnings)) == warned
 
 
 def test_one_label_in_two_spellings_is_one_group_or_gets_a_warning():
-    found = compare(
-        np.arange(12) // 6, [label(["1", "1.0", "\N{FULLWIDTH DIGIT ONE}"] * 2 + ["AML", "aml"] * 3)], Annotations()
-    )
+    found = compare(np.arange(12) // 6, [label(["1", "1.0", "\N{FULLWIDTH DIGIT ONE}"] * 2 + ["AML", "aml"] * 3)], None)
     assert found.crosstab["group"].tolist() == ["1", "AML", "aml"]
     assert "'AML', 'aml' count as two groups" in found.warnings[0]
 
 
 @pytest.mark.parametrize("cells", [["same"] * 120, [""] * 120, [f"id{number}" for number in range(120)]])
 def test_a_column_that_groups_nothing_is_named_and_not_compared(cells):
-    assert compare(CLUSTERS, [label(cells)], Annotations()).summary.startswith("These labels were not compared")
+    assert compare(CLUSTERS, [label(cells)], None).summary.startswith("These labels were not compared")
 
 
 @pytest.mark.parametrize(
@@ -98,7 +96,7 @@ def test_labels_that_do_not_fit_get_a_message(text, message, tmp_path):
 
 
 def p_of(clusters, cells):
-    return compare(np.array(clusters), [Label("x", list(map(str, cells)), False)], Annotations()).agreement["p"][0]
+    return compare(np.array(clusters), [Label("x", list(map(str, cells)), False)], None).agreement["p"][0]
 
 
 def test_the_p_of_groups_is_exact_for_a_small_table_and_pearsons_for_a_large_one():

@@ -12,7 +12,7 @@ def test_effects_are_cohens_d_whatever_the_blocks(convert):
     genes = Genes(list(map(str, range(12))), [""] * 12, [convert(values[:31]), convert(values[31:])])
     found = find_markers(genes, {"chosen": labels, "one cluster": 0 * labels})
     assert list(found) == ["chosen"]
-    for cluster, table in found["chosen"].groupby("cluster"):
+    for cluster, table in found["chosen"].markers.groupby("cluster"):
         inside, outside = values[labels == cluster - 1], values[(labels != cluster - 1) & (labels >= 0)]
         effects = (inside.mean(0) - outside.mean(0)) / np.sqrt((inside.var(0) + outside.var(0)) / 2)
         order = np.argsort(-effects)[: np.sum(effects > 0)]
@@ -20,3 +20,8 @@ def test_effects_are_cohens_d_whatever_the_blocks(convert):
         assert table["effect"].tolist() == pytest.approx(effects[order])
         if convert is csr_array:
             assert table["share_outside"].tolist() == pytest.approx((outside > 0).mean(0)[order])
+    expression = found["chosen"].expression
+    assert len(expression) == 3 * len(found["chosen"].markers.groupby("cluster").head(5))
+    for row in expression.to_dict("records"):
+        own = values[labels == row["cluster"] - 1, int(row["gene"])]
+        assert (row["mean"], row.get("share", np.mean(own > 0))) == pytest.approx((own.mean(), np.mean(own > 0)))

@@ -113,6 +113,8 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
         self.verdict: str = contents.picked["row"]["verdict"]
         self.algorithm, self.run = self._row.get("algorithm"), self._row.get("run")
         self.clusters, self.candidates = typed(self["clusters"]), typed(self._table("candidates", "chosen"))
+        if "merge_with" in self.clusters:
+            self.clusters["merge_with"] = self.clusters["merge_with"].mask(self.clusters["merge_with"] == "")
 
         origin, members = contents.origin, typed(self["members"]).astype({"cluster": "Int64", "sign": "Int64"})
         positions = members["row"].to_numpy() - 1 if "row" in members else np.arange(len(members))

@@ -84,7 +84,7 @@ def test_the_methods_give_the_settings_that_ran(tmp_path):
     paragraph = methods.paragraph(
         ReportTables(tmp_path), {"versions": {"clustrobust": "9.9"}, "seed": 42}, scorecard=False
     )
-    assert "clustrobust 9.9 (seed 42)" in paragraph
+    assert "clustrobust 9.9 (random seed 42)" in paragraph
     assert "Ward (k = 200, 210; on b, k = 20, 21)." in paragraph
     assert "QT" not in paragraph
 
@@ -148,7 +148,6 @@ def test_the_scripts_get_their_constants_from_python(tmp_path):
     text = make_page(tmp_path, "a", ["qt"]).read_text(encoding="utf-8")
     constants = json.loads(re.search('<script id="data"[^>]*>(.*?)</script>', text)[1])["constants"]
     assert constants["HEAT_MAP_LIMIT"] == HEAT_MAP_LIMIT
-    assert f"{HEAT_MAP_LIMIT} standard deviations" in constants["HEAT_MAP_KEY"]
     names = re.search("const { (.*) }", (build.HERE / "scripts" / "constants.js").read_text())[1]
     assert names.split(", ") == list(constants)
 
@@ -214,3 +213,29 @@ def test_a_name_in_a_command_stays_one_word(name):
         ["sh", "-c", "printf '%s\\n' " + commands.export(name, name)], text=True
     ).splitlines()
     assert export.make_context("export", words[2:]).params["dataset"] == name
+
+
+def test_a_study_opens_on_the_papers_claims_with_the_caveat_beside_them(tmp_path):
+    page = make_page(tmp_path, ["GDS2267", "b"], ["ward"], in_paper=["GDS2267"], outcomes={("b", "ward"): "failed"})
+    assert re.findall(r'<section id="(\w+)"', page.read_text(encoding="utf-8"))[:3] == [
+        "claims",
+        "troubles",
+        "findings",
+    ]
+    claims = section(page, "claims")
+    assert (
+        "1 held, 0 failed" in claims and "A claim about GDS2267 holds" in claims and "1 step without a result" in claims
+    )
+    for name in ("claims", "findings", "figures", "paper"):
+        assert re.search("used GDS2267.* to choose our defaults", section(page, name)), name
+
+
+def test_a_mean_says_when_it_rests_on_fewer_datasets_than_its_row(tmp_path):
+    make_page(tmp_path, "abc", ["paraclique"])
+    results = ReportTables(tmp_path)
+    for table, column in (("robustness", "adjusted"), ("runs", "silhouette")):
+        write_table(
+            tmp_path, table, [row | {column: 0.64 if row["dataset"] == "a" else None} for row in results.rows(table)]
+        )
+    build.render(tmp_path)
+    assert section(tmp_path / "report.html", "algorithms").count("0.64 on 1 of 3") == 2

@@ -61,7 +61,12 @@ async function asPng(plot) {
   const scale = Math.min(PNG_SCALE, MOST_PIXELS / Math.max(width, height));
   const canvas = html("canvas", { width: Math.round(scale * width), height: Math.round(scale * height) });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  return new Promise((resolve) => canvas.toBlob(resolve));
+  return pngIn(canvas.toDataURL());
+}
+
+function pngIn(url) {
+  const text = atob(url.split(",")[1]);
+  return new Blob([new Uint8Array(text.length).map((_, at) => text.charCodeAt(at))], { type: "image/png" });
 }
 
 // `names` make up the file's name.
@@ -93,10 +98,7 @@ for (const button of all("[data-copy]")) {
 }
 
 for (const button of all("[data-save-image]")) {
-  button.addEventListener("click", () => {
-    const bytes = atob(button.parentElement.previousElementSibling.querySelector("img").src.split(",")[1]);
-    download(button.dataset.saveImage, new Blob([Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))], { type: "image/png" }));
-  });
+  button.addEventListener("click", () => download(button.dataset.saveImage, pngIn(button.parentElement.previousElementSibling.querySelector("img").src)));
 }
 
 byId("saving").querySelector("[data-close]").addEventListener("click", () => byId("saving").close());
