@@ -5,7 +5,7 @@
     clustrobust.grade(data, clusters)         which of the clusters that you already have are stable
     clustrobust.sweep(data, "qt")             one algorithm at each of its settings, scored
     clustrobust.robustness(labels)            the score of runs that were made elsewhere
-    clustrobust.load("results/demo")          the tables and memberships of a finished study
+    clustrobust.load("results/demo")          the results of a finished study, or of choose
 
 `clustrobust.estimators` has the algorithms as scikit-learn estimators, and `clustrobust.plot` the figures.
 """

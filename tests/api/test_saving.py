@@ -103,7 +103,7 @@ def test_each_figure_is_a_pdf_and_a_png_and_can_be_had_from_python(genes):
 
 def test_the_methods_have_what_it_takes_to_repeat_the_analysis():
     counts = np.round(200 * 2 ** (GENES / 2)).astype(int)
-    data = clustrobust.read(counts, top=70, samples="!s3")
+    data = clustrobust.read(counts, "logcpm", top=70, samples="!s3")
     options = {"sample_table": TABLE.assign(batch=[1, 2] * 6), "seed": 7, "min_size": 6, "algorithms": ["ward"]}
     text = clustrobust.choose(data, settings={"ward": {"values": [4, 6], "distance": "correlation"}}, **options).methods
     for words in (
