@@ -3,6 +3,7 @@
 import csv
 import fcntl
 import gzip
+import hashlib
 import json
 import os
 import shlex
@@ -71,6 +72,12 @@ def outputs(results):
     folders = (results / name for name in ("tables", "memberships", "items"))
     files = (file for folder in folders for file in folder.rglob("*") if file.is_file())
     return {str(file.relative_to(results)): file.read_bytes() for file in files}
+
+
+def choice_files(results):
+    """The content of each file that `choose` gives a user, bar the report."""
+    files = [results / "tables" / "choice.tsv", *filter(Path.is_file, results.glob("choice/**/*"))]
+    return {str(file.relative_to(results)): hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
 
 def wait_for(condition):

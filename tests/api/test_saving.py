@@ -1,5 +1,6 @@
 """A result is saved from Python, and comes back whole; and a long call shows its progress."""
 
+import pickle
 import shutil
 import time
 
@@ -97,7 +98,7 @@ def test_each_figure_is_a_pdf_and_a_png_and_can_be_had_from_python(genes):
     figure = choice.finer.figure("profiles")
     pyplot.close(figure)
     assert sum(text.get_text().startswith("Module") for text in figure.axes[0].texts) == len(choice.finer.clusters)
-    with pytest.raises(InputError, match="no figure 'survival'. It has candidates, profiles, traits, conditions"):
+    with pytest.raises(InputError, match=r"no figure 'survival'\. It has candidates, profiles, traits, conditions"):
         choice.figure("survival")
 
 
@@ -138,7 +139,9 @@ def test_saving_again_replaces_the_result_and_loses_nothing_of_the_users(genes, 
     lists, earlier = folder / "choice" / "my genes", clustrobust.load(folder).choice()
     (lists / "mine.txt").write_text("mine")
     (lists / "clusters.tsv").write_text("my notes")
-    choice.take("ward:k=8").save(folder)
+    with pytest.warns(UserWarning, match="had enrichment.tsv and preservation.tsv, which this one lacks"):
+        choice.take("ward:k=8").save(folder)
+    assert (folder / "work" / "outdated.results" / "choice" / "my genes" / "enrichment.tsv").exists()
     assert clustrobust.load(folder).choice().run == "k=8" and not list(lists.glob("finer/*"))
     assert not (lists / "enrichment.tsv").exists() and (lists / "mine.txt").read_text() == "mine"
     assert [file.read_text() for file in folder.glob("work/set.aside/*")] == ["my notes"]
@@ -161,18 +164,36 @@ def test_what_is_in_the_way_is_refused_with_nothing_written(genes, tmp_path):
         assert contents(place) == before
 
 
-def test_a_bare_array_with_no_structure_and_an_estimator_of_ones_own(tmp_path):
+def test_a_result_can_be_pickled(genes):
+    assert_same(genes[0], pickle.loads(pickle.dumps(genes[0])), OF_GENES)
+
+
+def test_normalising_the_cells_afterwards_changes_no_marker_and_hides_nothing(tmp_path):
+    cells, options = made_up_cells(), {"settings": {"leiden": {"values": [2]}}}
+    expected, choice = clustrobust.choose(cells.copy(), **options).markers, clustrobust.choose(cells, **options)
+    cells.X.data[:] = np.log1p(cells.X.data)
+    assert_frame_equal(choice.markers, expected)
+    assert "Known labels" not in choice.methods
+    with pytest.warns(UserWarning, match="The markers were not saved.*has changed since"):
+        choice.take("leiden:resolution=2").save(tmp_path)
+    assert "has changed since" in (tmp_path / "choice" / "data" / "summary.txt").read_text()
+
+
+def test_no_structure_with_an_index_and_an_estimator_of_ones_own(tmp_path):
     own = {"own": {"estimator": KMeans(n_init=1), "vary": "n_clusters", "values": [3]}}
-    choice = clustrobust.choose(np.random.default_rng(0).normal(size=(60, 9)), algorithms=["own"], settings=own)
+    index = pd.MultiIndex.from_product([range(30), ["a", "'=b"]], names=["gene", "probe"])
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 9)), index)
+    choice = clustrobust.choose(noise, algorithms=["own"], settings=own)
     choice.save(tmp_path)
     loaded = clustrobust.load(tmp_path).choice("data")
     assert_same(choice, loaded, OF_GENES)
-    assert loaded.verdict == "no structure" and loaded.labels.index.tolist() == list(range(60))
+    assert loaded.verdict == "no structure" and loaded.labels.index.equals(index)
 
 
 @pytest.mark.parametrize("is_graded", [False, True])
 def test_clusters_of_samples_come_back_and_can_be_divided_and_applied(tmp_path, is_graded):
     data, classes = cohort((12, 8, 6))
+    data = data.rename(columns={"s0": "item", "s1": "target"})
     known = pd.DataFrame({"kind": classes, "months": np.arange(26) + 1, "dead": np.arange(26) % 2}, data.columns)
     options = {"items": "samples", "labels": known, "survival": "months,dead", **WARD}
     given = np.array(["007", "=b", "c"])[classes]
@@ -187,8 +208,8 @@ def test_clusters_of_samples_come_back_and_can_be_divided_and_applied(tmp_path, 
     if not is_graded:
         inner = loaded.within(1)
         assert_same(choice.within(1), inner, OF_GROUPS)
-        inner.save(tmp_path)
-        assert_same(inner, clustrobust.load(tmp_path).choice(), OF_GROUPS)
+        inner.save(tmp_path / "inner")
+        assert_same(inner, clustrobust.load(tmp_path / "inner").choice(), OF_GROUPS)
 
 
 def test_cells_come_back_and_their_genes_are_read_again_only_from_an_unchanged_file(tmp_path):

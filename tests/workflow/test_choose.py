@@ -10,7 +10,7 @@ import pytest
 
 import clustrobust
 from clustrobust.errors import InputError
-from project import ESTIMATOR, Project, ages, command, read_rows
+from project import ESTIMATOR, Project, ages, choice_files, command, read_rows
 from support import ROOT, planted
 
 pytestmark = pytest.mark.slow
@@ -77,16 +77,27 @@ def test_the_tutorial_gives_enriched_modules_and_says_so(tutorial):
     }
 
 
-def test_the_library_gives_the_same_answer(tutorial, monkeypatch):
-    monkeypatch.chdir(tutorial[0])
+def test_the_library_gives_the_same_answer_and_saves_the_same_files(tutorial, tmp_path, monkeypatch):
+    folder = shutil.copytree(tutorial[0], tmp_path / "copy")
+    monkeypatch.chdir(folder)
     names = {}
     exec("\n".join(re.findall("```python\n(.*?)```", TUTORIAL, re.DOTALL)), names)
     choice, tables = names["choice"], clustrobust.load("modules").choice("counts")
-    tables["members"] = tables["members"][:-1]  # `read` leaves out the gene with no counts
+    tables = dict(tables) | {"members": tables["members"][:-1]}  # `read` leaves out the gene with no counts
     in_memory = {name: getattr(choice, name) for name in ("members", "clusters", "candidates")}
     for name, table in (in_memory | {"enrichment": choice.enrichment("go.gmt"), "traits": choice.traits()}).items():
         numbers = table.select_dtypes("number").columns
         assert table[numbers].to_numpy(float, na_value=np.nan) == pytest.approx(tables[name][numbers], nan_ok=True)
+    assert choice_files(folder / "from_python") == choice_files(folder / "modules")
+    assert clustrobust.load("modules").choice().take(max_modules=20).labels[:-1].equals(names["fewer"].labels)
+
+    with pytest.raises(InputError, match="results of the clustrobust command"):
+        choice.save("modules")
+    assert "eigengenes of 18 samples" in command(folder, "assign from_python new.tsv --out assigned.tsv")
+    assert "from ward:k=5" in command(folder, "choose counts.tsv --algorithms ward --take ward:k=5 --out from_python")
+    assert clustrobust.load("from_python").choice().run == "k=5"
+    (kept,) = folder.glob("from_python/work/set.aside/*")
+    assert clustrobust.load(kept).choice().predict("new.tsv").equals(choice.predict("new.tsv"))
 
 
 def test_the_modules_are_applied_to_new_samples_and_the_users_are_graded(tutorial, tmp_path):

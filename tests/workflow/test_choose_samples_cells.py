@@ -64,7 +64,9 @@ def test_the_tutorial_on_samples(tmp_path, monkeypatch):
     two = clustrobust.load("subtypes").choice("golub")
     assert two["labels"].set_index("label")["adjusted_rand"].to_dict() == {"diagnosis": pytest.approx(0.8, abs=0.1)}
     for name in ("consensus", "evidence", "survival"):
-        assert (tmp_path / "subtypes" / "choice" / "golub" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+        assert (
+            (tmp_path / "subtypes" / "choice" / "golub" / "figures" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+        )
     assert "clusters of 3 samples" in next_command()
     assert "within cluster 1 of ward:k=2" in next_command()
     inner = clustrobust.load("subtypes").choice("golub")["members"]
@@ -152,6 +154,7 @@ def test_the_result_joins_obs_and_is_the_librarys(tutorial, monkeypatch):
             == ["1"] * 90 + ["2"] * 60 + ["3"] * 40
         )
     assert_same_tables(from_library["choice"], clustrobust.load("types").choice("cells"))
+    assert clustrobust.load("types").choice().within(1).labels.equals(from_library["choice"].within(1).labels)
 
 
 def test_the_result_joins_a_seurat_object(tutorial):

@@ -338,6 +338,10 @@ def _prepare_cells(data: Any, options: Mapping[str, Any]) -> tuple[Any, pd.Index
     prepared = prepare_cells(source, options)
     if isinstance(source, Path):
         prepared.record.update(where_from(source, options), dataset=name_of(source))
+    elif isinstance(source, Cells):
+        origin = getattr(data, "attrs", {}).get("preparation", {}).get("transform_reason")
+        given = f"the {prepared.data.matrix.shape[1]} coordinates that were given"
+        prepared.record["transform_reason"] = f"{given}, which `read` made from {origin}" if origin else given
     for warning in prepared.record["warnings"]:
         warnings.warn(warning, stacklevel=4)
     return source, pd.Index(prepared.data.items, name="item") if index is None else index, prepared

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -25,6 +25,7 @@ from clustrobust.data.prepare_cells import source_if_unchanged
 from clustrobust.errors import InputError
 from clustrobust.io.given_clusters import GivenClusters
 from clustrobust.io.sample_table import Annotations
+from clustrobust.io.single_cell.h5ad import is_anndata
 from clustrobust.selection.clusterer import SubsetClusterer
 from clustrobust.selection.clusters import Answer, Clustering, save_clusterings, save_labels
 from clustrobust.selection.compare_labels import AGREEMENT_COLUMNS, CROSSTAB_COLUMNS, batch_levels, labels_output
@@ -107,9 +108,12 @@ class Analysis:
         outputs["compare_labels"] = labels_output(levels, self.compared)
         if self.compared.follow_up:
             outputs["compare_survival"] = survival_output(levels, self.compared.follow_up, answer.given_names)
-        pending: dict[str, Callable[[], Output]] = {} if self.lacks_genes else {"find_markers": work.markers}
-        pending["embed_groups"] = partial(embedding_output, points, self.annotations, levels["chosen"])
-        return GroupChoice(Contents(origin.picked_with(constraints), outputs, lambda: work, pending))
+        embed = partial(embedding_output, points, self.annotations, levels["chosen"])
+        contents = Contents(origin.picked_with(constraints), outputs, work)
+        contents.pending.update(find_markers=work.markers, embed_groups=embed)
+        if is_anndata(self.prepared.source):  # which its owner may go on to normalise in place
+            contents.finish(["find_markers"])
+        return GroupChoice(contents)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +129,8 @@ class GroupWork:
         prepared, levels = self.analysis.prepared, self.answer.labels_by_level
         if prepared.items == "samples":
             found = markers_of_samples(prepared.data, self.answer.points, levels)
+        elif self.analysis.lacks_genes:
+            raise InputError(NO_GENES)
         else:
             found = markers_of_cells(prepared.source, prepared.options, prepared.record, levels)
         return markers_output(found, self.answer.given_names)
@@ -203,7 +209,7 @@ class GroupChoice(Result[GroupWork]):
     obs : DataFrame
         The clusters as categories of strings, and the confidence, ready to join to `adata.obs`.
     markers, marker_expression, embedding : DataFrame
-        These are computed on first use. `embedding` has the coordinates `x` and `y`, `cluster` and `confidence`.
+        These may wait until first use. `embedding` has the coordinates `x` and `y`, `cluster` and `confidence`.
     consensus, tree : DataFrame
         The first is for samples, and the second for cells.
     coarser, finer : GroupChoice or None
@@ -233,7 +239,7 @@ class GroupChoice(Result[GroupWork]):
 
     @cached_property
     def embedding(self) -> pd.DataFrame:
-        table = self._by_item(self._table("embedding", "chosen"))
+        table = self._by_item(self._required("embedding", "chosen"))
         return table.assign(cluster=self.labels.to_numpy(), confidence=self.members["confidence"].to_numpy())
 
     @cached_property
@@ -312,8 +318,8 @@ class GroupChoice(Result[GroupWork]):
 
     def _of_markers(self, name: str, columns: Sequence[str]) -> pd.DataFrame:
         table = self.get(name, pd.DataFrame(columns=list(columns)))
-        if "find_markers" not in self._contents.outputs:
-            raise InputError(NO_GENES)
+        if reason := self._contents.failures.get("find_markers"):
+            raise InputError(reason)
         return typed(table)
 
     def _of_candidates(self, name: str) -> pd.DataFrame:

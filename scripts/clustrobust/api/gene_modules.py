@@ -64,8 +64,7 @@ class GeneWork:
                 "pick_levels": answer_output(answer, self.scores, self.adjusted),
                 "associate_traits": traits_output(answer.modules, self.adjusted.matrix, self.traits),
             }
-        work = replace(self, modules=answer.modules)
-        return Choice(Contents(origin.picked_with(constraints), outputs, lambda: work))
+        return Choice(Contents(origin.picked_with(constraints), outputs, replace(self, modules=answer.modules)))
 
     def predict(self, origin: Origin, level: str, new: Expression) -> Prediction:
         with_offsets = self.scores.adjustment.has_removed_offsets
@@ -146,7 +145,7 @@ class Choice(Result[GeneWork]):
 
     @property
     def edges(self) -> pd.DataFrame:
-        return typed(self["edges"])
+        return typed(self._required("edges", self._level))
 
     def take(self, candidate: str | None = None, **limits: int) -> "Choice":
         """Pick again among the same candidates. Nothing is scored again, but stability is measured for the new pick.

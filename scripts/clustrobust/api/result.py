@@ -5,6 +5,7 @@ need the `Work`: the data and the candidates, which a loaded result reads on fir
 """
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from clustrobust import __version__
 from clustrobust._utils.arrays import Ints
 from clustrobust._utils.machine import package_versions
 from clustrobust._utils.schema import unknown
+from clustrobust._utils.text import counted
 from clustrobust.api._clustering import one_thread
 from clustrobust.api._display import Display
 from clustrobust.api._progress import progress_bar
@@ -26,6 +28,7 @@ from clustrobust.errors import InputError
 from clustrobust.runs import UNCLUSTERED
 from clustrobust.selection.constraints import CONSTRAINTS, Constraints
 from clustrobust.selection.stored import Output
+from clustrobust.selection.verdicts import cluster_noun
 from clustrobust.store.dataframes import typed, with_categories
 from clustrobust.store.layout import STEPS, steps_for
 from clustrobust.store.status import Metadata, Status
@@ -35,6 +38,8 @@ if TYPE_CHECKING:  # matplotlib is slow to import
     from matplotlib.figure import Figure
 
     from clustrobust.report.figures.choice import Draft
+
+AGAIN = "It may be from an earlier version, or lack its work/ folder. Run choose again."
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +84,13 @@ class Contents(Generic[Kind]):
 
     origin: Origin
     outputs: dict[str, Output]  # by step
-    open_work: Callable[[], Kind]
+    work_or_loader: Kind | Callable[[], Kind]
     pending: dict[str, Callable[[], Output]] = field(default_factory=dict)  # slow steps, which wait to be asked for
+    failures: dict[str, str] = field(default_factory=dict)  # why one of those has no output
 
     @cached_property
     def work(self) -> Kind:
-        return self.open_work()
+        return self.work_or_loader() if callable(self.work_or_loader) else self.work_or_loader
 
     @property
     def picked(self) -> Metadata:
@@ -92,8 +98,11 @@ class Contents(Generic[Kind]):
 
     def finish(self, steps: Sequence[str]) -> None:
         for step in [step for step in steps if step in self.pending]:
-            with progress_bar(STEPS[step].subject, 1, self.origin.shows_progress), one_thread():
-                self.outputs[step] = self.pending[step]()
+            try:
+                with progress_bar(STEPS[step].subject, 1, self.origin.shows_progress), one_thread():
+                    self.outputs[step] = self.pending[step]()
+            except InputError as error:
+                self.failures[step] = str(error)
             del self.pending[step]
 
     def outcome(self) -> Outcome:
@@ -137,8 +146,15 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
         """A paragraph for a methods section, with what it takes to repeat the analysis."""
         from clustrobust.report.choice_methods import choice_paragraph
 
-        self._contents.work  # noqa: B018 (a folder without its working files has no record of the preparation either)
-        return choice_paragraph([(self._contents.outcome(), self.candidates)], self._contents.origin.provenance)
+        contents = self._contents
+        if "algorithms" not in contents.picked:
+            raise InputError(f"The methods were not recorded with this result. {AGAIN}")
+        contents.finish(["find_markers"])
+        text = choice_paragraph([(contents.outcome(), self.candidates)], contents.origin.provenance)
+        if self._level == "chosen":
+            return text
+        clusters = counted(len(self.clusters), cluster_noun(contents.origin.items))
+        return f"{text} The {self._level} level has {clusters}, from {self._row['source']}."
 
     def figure(self, name: str) -> "Figure":
         """One of the figures that the command writes to `figures/`, for this level. docs/reference/choose.md has them.
@@ -180,6 +196,13 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
             raise KeyError(unknown("table", name, [known for known in tables if level in tables[known]]))
         return tables[name][level]
 
+    def _required(self, name: str, level: str) -> pd.DataFrame:
+        """A table that every result of its kind has, unless it is from an earlier release or its step failed."""
+        try:
+            return self._table(name, level)
+        except KeyError:
+            raise InputError(f"This result has no {name}.tsv. {AGAIN}") from None
+
     def _tables(self, *names: str) -> dict[str, pd.DataFrame]:
         """Those of them that this level has."""
         return {name: self[name] for name in names if name in self}
@@ -210,7 +233,9 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
         contents, origin = self._contents, self._contents.origin
         origin = replace(origin, dataset=origin.dataset if dataset is None else dataset)
         work, pending = contents.work, {**contents.pending, **further}
-        saved = Contents(replace(origin, shows_progress=False), dict(contents.outputs), lambda: work, pending)
+        saved = Contents(
+            replace(origin, shows_progress=False), dict(contents.outputs), work, pending, dict(contents.failures)
+        )
         with (
             progress_bar("save", len(pending) + 3, origin.shows_progress) as bar,
             one_thread(),
@@ -221,6 +246,9 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
                 saved.finish([step])
             bar.step("tables")
             written.tables({step: saved.outputs[step] for step in STEPS if step in saved.outputs})
+            for step, reason in saved.failures.items():
+                warnings.warn(f"The {STEPS[step].subject} were not saved. {reason}", stacklevel=3)
+                written.failure(step, reason)
             work.save(written, origin, saved.picked)
             bar.step("figures")
             type(self)(saved)._draw(written)

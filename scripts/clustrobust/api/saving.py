@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,13 +14,15 @@ import numpy as np
 import pandas as pd
 
 from clustrobust._utils.arrays import Ints
+from clustrobust._utils.text import listed
 from clustrobust.errors import InputError
-from clustrobust.files import atomic, read_json, rows_if_readable, write_json
-from clustrobust.selection.stored import Output, Unscored
+from clustrobust.files import atomic, rows_if_readable, write_json
+from clustrobust.selection.stored import Output, Unscored, write_empty
 from clustrobust.store.dataframes import write_frame
 from clustrobust.store.layout import STEPS, Layout, all_files, claim_name, key, steps_for
 from clustrobust.store.lock import locked, write_fault
 from clustrobust.store.protect import Record
+from clustrobust.store.publish import FROM_PYTHON, drop_replaced, is_from_python, withdraw
 from clustrobust.store.status import Metadata, Status, checksums
 from clustrobust.tables.choice import Outcome, choice_table, write_summary
 
@@ -41,6 +44,10 @@ class SavedFolder:
     def step(self, name: str, *files: Path) -> None:
         """Add working files to a step that has tables."""
         self._jobs[self.layout.status(name, key(self.dataset))][1].extend(files)
+
+    def failure(self, step: str, reason: str) -> None:
+        write_empty(step, self.results)
+        self._jobs[self.layout.status(step, key(self.dataset))] = Status("skipped", reason), []
 
     def failures(self, step: str, unscored: Unscored) -> None:
         for name, status, reason in unscored:
@@ -72,8 +79,8 @@ class SavedFolder:
         outcome = Outcome.load(layout, self.dataset, steps, [])
         published.append(write_summary(layout, outcome))
         write_frame(layout.table("choice"), choice_table([outcome], items))
-        write_json(layout.choice_provenance, _as_json({**provenance, "is_from_python": True}))
-        given = {"rows": rows, "name": names.name, "are_numbers": names.dtype.kind in "iu"}
+        write_json(layout.choice_provenance, _as_json({**provenance, FROM_PYTHON: True}))
+        given = {"rows": rows, "names": list(names.names), "values": names.tolist()}
         metadata = _as_json({"steps": {self.dataset: steps}, "idle": [], "index": given})
         gathered = layout.study_status("write_choice")
         after, wrote = checksums(self._jobs, gathered), checksums(published, gathered)
@@ -99,20 +106,26 @@ def saving(root: Path, dataset: str, items: str) -> Iterator[SavedFolder]:
             record = _record_of(layout, dataset)
             record.back_up_others()
             record.save()
-            for file in [*record.results(), *record.written, *layout.statuses()]:
-                if record.is_ours(file):
-                    file.unlink()
+            earlier = list(filter(record.is_ours, record.results()))
+            withdraw(layout, earlier)
+            for file in filter(record.is_ours, [*filter(layout.is_working, record.written), *layout.statuses()]):
+                file.unlink()
             for file in filter(Path.is_file, sorted(Path(scratch).rglob("*"))):
                 with atomic(layout.root / file.relative_to(scratch)) as copy:
                     shutil.copyfile(file, copy)
+            drop_replaced(layout)
             Record(layout).save()
+    lists = layout.choices / dataset
+    if gone := [file.name for file in earlier if file.parent == lists and not file.exists()]:
+        message = f"The earlier result had {listed(gone)}, which this one lacks. See {layout.outdated}."
+        warnings.warn(message, stacklevel=5)
 
 
 def _record_of(layout: Layout, dataset: str) -> Record:
     """Raise unless the folder is free of results, or has only an earlier `save` under this name."""
     wanted = [layout.report, layout.choice_provenance, layout.table("choice"), *all_files(layout.choices / dataset)]
     record = Record(layout, [*wanted, layout.work / key(dataset)])
-    was_saved = record.is_ours(layout.choice_provenance) and read_json(layout.choice_provenance).get("is_from_python")
+    was_saved = is_from_python(layout)
     others = [row.get("dataset") for row in rows_if_readable(layout.table("choice")) if row.get("dataset") != dataset]
     if any(map(record.is_ours, record.results())) and (layout.provenance.exists() or not was_saved or others):
         held = f"the result for {others[0]!r}" if was_saved and others else "results of the clustrobust command"

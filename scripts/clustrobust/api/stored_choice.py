@@ -55,7 +55,8 @@ def load_contents(layout: Layout, dataset: str, row: Mapping[str, Any], files: S
     record = statuses["prepare"].metadata if "prepare" in statuses else {}
     names, rows = _names(tables[steps[0]]["members"]["chosen"], gathered.metadata.get("index"))
     origin = Origin(dataset, record, config, names, rows, versions=provenance.get("versions", {}))
-    return Contents(origin, outputs, partial(_load_work, layout, origin, picked))
+    failures = {step: status.reason for step, status in statuses.items() if not status.ok}
+    return Contents(origin, outputs, partial(_load_work, layout, origin, picked), failures=failures)
 
 
 def _is_ok(statuses: Mapping[str, Status], step: str) -> bool:
@@ -64,11 +65,11 @@ def _is_ok(statuses: Mapping[str, Status], step: str) -> bool:
 
 def _names(members: pd.DataFrame, saved: Mapping[str, Any] | None) -> tuple[pd.Index, Any]:
     """The names and their positions in the input. A result that was `saved` from Python has its caller's index."""
-    names = pd.Index((members.drop_duplicates("row") if "row" in members else members)["item"])
     if saved is None:
+        names = pd.Index((members.drop_duplicates("row") if "row" in members else members)["item"])
         return names, np.arange(len(names))
-    names = names[saved["rows"]].rename(saved["name"])
-    return names.astype(int) if saved["are_numbers"] else names, np.array(saved["rows"])
+    values = [tuple(name) if isinstance(name, list) else name for name in saved["values"]]
+    return pd.Index(values).set_names(saved["names"]), np.array(saved["rows"])
 
 
 def _load_work(layout: Layout, origin: Origin, picked: Status | None) -> GeneWork | GroupWork:

@@ -5,6 +5,7 @@ standardise them, and take principal components. No step makes a dense copy of t
 """
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -113,6 +114,7 @@ def prepare_cells(source: Any, options: Mapping[str, Any]) -> PreparedCells:
         else:
             assert layer is not None
             found = _from_layer(cells, layer, options)
+        digest = _digest(cells, layer) if layer else None
     empty = np.setdiff1d(np.arange(len(cells.barcodes)), found.rows).tolist()
     symbols = [""] * len(cells.barcodes)
     min_samples = min(MIN_SIZE, len(found.names))
@@ -141,6 +143,7 @@ def prepare_cells(source: Any, options: Mapping[str, Any]) -> PreparedCells:
         "cells": {
             "layer": layer.name if layer else None,
             "layer_scale": found.scale,
+            "digest": digest,
             "genes": len(layer.genes) if layer else 0,
             "embedding": embedding,
             "other_embeddings": [name for name in _clusterable_embeddings(cells) if name != embedding],
@@ -170,9 +173,16 @@ def opened(source: Any, options: Mapping[str, Any]) -> Iterator[Cells]:
 def reopened(source: Any, options: Mapping[str, Any], record: Mapping[str, Any]) -> Iterator[tuple[Cells, Layer]]:
     """The cells that `prepare_cells` gave this record of, and their layer."""
     with opened(source, options) as cells:
-        if len(cells.barcodes) != record["items"]:
+        layer = cells.layers.get(record["cells"]["layer"])
+        if layer is None or _digest(cells, layer) != record["cells"]["digest"]:
             raise InputError(f"{cells.place} has changed since its cells were clustered. Run choose again.")
-        yield cells, cells.layers[record["cells"]["layer"]]
+        yield cells, layer
+
+
+def _digest(cells: Cells, layer: Layer) -> int:
+    """Of the names and the first block of values, which is enough to notice that an object was normalised in place."""
+    totals = next(layer.blocks()).sum(axis=1).astype(np.float32)
+    return zlib.crc32("\n".join([*cells.barcodes, *layer.ids]).encode() + totals.tobytes())
 
 
 def where_from(source: Path, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -66,7 +66,8 @@ def consensus(
     -------
     Axes
     """
-    frame = frame.set_index("item") if "item" in getattr(frame, "columns", ()) else frame
+    if "item" in getattr(frame, "columns", ()) and len(frame) != frame.shape[1]:  # or else it is a sample's name
+        frame = frame.set_index("item")
     values = numbers_of(frame, "samples x samples")
     if len(values) != values.shape[1]:
         raise InputError(f"A consensus matrix is square, but the table is {len(values)} x {values.shape[1]}.")

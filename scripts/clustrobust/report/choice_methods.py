@@ -19,20 +19,20 @@ METHODS = {
     "expression, and the best was compared with its score on data shuffled within genes and within samples.",
     "samples": "Genes were centred, and samples were compared by the direction of their profiles. Each candidate "
     "clustering was the consensus over resampled sets of samples (Monti et al. 2003). The presence of clusters was "
-    "tested against Gaussian data of the same covariance. Their number was chosen by their stability and silhouette.",
-    "cells": "The cells were divided finely, and the closest clusters were merged up to a threshold on their "
-    "Mahalanobis distance, the separation. This was repeated on resampled sets of cells, which gave a consensus.",
+    "tested against Gaussian data of the same covariance, and candidates were ranked by stability and silhouette.",
+    "cells": "Each candidate clustering was either an algorithm's own result, or came from dividing the cells finely "
+    "and merging the closest clusters up to a Mahalanobis distance (the separation), as the consensus over resampled "
+    "sets of cells.",
 }
 # For the steps after the choice, if they had anything to say.
 LATER_STEPS = {
-    "enrich_modules": "Modules were tested for enrichment in {sets:,} gene sets from {source} by the hypergeometric "
+    "enrich_modules": "Modules were tested for enrichment in {sets} by the hypergeometric "
     "test, with the clustered genes as background and Benjamini-Hochberg correction.",
     "associate_traits": "Eigengenes (first principal components) were tested against sample traits by Pearson "
     "correlation, a fitted curve or one-way ANOVA, with Benjamini-Hochberg correction.",
     "compare_modules": "Preservation in other datasets was tested by comparing each module's mean correlation there "
     "with that of random sets of genes.",
     "find_markers": "Markers were ranked by Cohen's d between each cluster and the rest.",
-    "compare_labels": "Known labels played no part in the choice, and were compared with the clusters afterwards.",
     "compare_survival": "Survival was estimated by the Kaplan-Meier method, and compared by the log-rank test.",
 }
 CITATIONS = {
@@ -51,7 +51,7 @@ def choice_paragraph(results: Sequence[tuple[Outcome, pd.DataFrame]], provenance
         f"{noun.capitalize()}s of {items} were {'graded' if is_given else 'found'} with {software(provenance)}.",
         METHODS[items],
         f"A {noun}'s stability is its mean Jaccard index with its best match when {RESAMPLING[items]} (Hennig 2007). "
-        f"It was graded stable from {STABLE}, dissolved below {DISSOLVED}, and doubtful in between.",
+        f"It counts as stable from {STABLE}, dissolved below {DISSOLVED}, and doubtful in between.",
     ]
     later: list[str] = []
     for outcome, candidates in results:
@@ -67,6 +67,8 @@ def choice_paragraph(results: Sequence[tuple[Outcome, pd.DataFrame]], provenance
             for step, text in LATER_STEPS.items()
             if step in outcome.steps and outcome.steps[step].metadata.get("lines")
         )
+        if "compare_labels" in outcome.steps and outcome.steps["compare_labels"].metadata.get("has_labels"):
+            later.append("Known labels played no part in the choice, and were compared with the clusters afterwards.")
     return " ".join([*sentences, *dict.fromkeys(later)])
 
 
@@ -107,8 +109,12 @@ def _reading(dataset: str, record: Metadata) -> Iterator[str]:
     if record["transform"] == "logcpm":
         needs += f", and {count_filter(record['smallest_group'])}"
     has_top = any(reason.endswith("most variable") for reason in record["filtered_out"])
-    kept = f"the {record['usable']:,} most variable of those" if has_top else f"those {record['usable']:,}"
-    yield f"Genes were kept if they had {needs}. The analysis used {kept}."
+    left = (
+        f"Of those, the {record['usable']:,} most variable were selected"
+        if has_top
+        else f"That left {record['usable']:,}"
+    )
+    yield f"Genes were kept if they had {needs}. {left}."
     if record["scale"] == "rows":
         yield "Each gene was scaled to mean 0 and standard deviation 1."
 
@@ -142,7 +148,7 @@ def _result(picked: Metadata, items: str) -> Iterator[str]:
     if flags := [f"{as_flag(name)} {value}" for name, value in picked["constraints"].items()]:
         yield f"The choice was made with {listed(flags)}."
     if picked["row"].get("method") == GIVEN:
-        yield f"They served to grade the clusters in the column {picked['row']['run']!r}: {picked['headline']}."
+        yield f"The candidates served to grade the clusters that were given ({picked['row']['run']!r})."
     else:
         yield f"The result was {picked['headline']}."
     if picked["row"].get("method") == "consensus":

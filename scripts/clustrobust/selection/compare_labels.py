@@ -56,6 +56,7 @@ def labels_output(levels: Mapping[str, Ints], compared: Compared) -> Output:
     }
     metadata = {
         "lines": found["chosen"].lines(),
+        "has_labels": any(label.is_named and not label.is_named_batch for label in labels),
         "public_lines": _public_lines(found["chosen"], levels["chosen"], labels, depths),
         "lines_by_level": {level: comparison.lines() for level, comparison in found.items()},
     }

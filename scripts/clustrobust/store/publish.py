@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from clustrobust.files import checksum
+from clustrobust.files import atomic, checksum, read_json, sha256
 from clustrobust.store.freshness import is_current
 from clustrobust.store.layout import STEPS, Layout, key, steps_for
 from clustrobust.store.protect import Record
 from clustrobust.store.status import Status, located
 
 MADE_BY = {"memberships": "sweep", "items": "assess"}
+FROM_PYTHON = "is_from_python"  # a key in the provenance
 CHANGED = "has changed since the study wrote it"
 OUTDATED = "comes from data or settings that have since been replaced"
 
@@ -82,6 +83,23 @@ def drop_replaced(layout: Layout) -> None:
         if (layout.root / kept.relative_to(layout.outdated)).exists():
             kept.unlink()
             _remove_empty_folders(kept, layout.work)
+
+
+def is_from_python(layout: Layout) -> bool:
+    """Whether the folder's result of `choose` was written by `save`, and not by the workflow."""
+    with suppress(OSError, ValueError, AttributeError):
+        return bool(read_json(layout.choice_provenance).get(FROM_PYTHON))
+    return False
+
+
+def copy_saved_result(layout: Layout) -> Path:
+    """Copy it to a backup folder that `load` can open. The workflow could not make it again."""
+    record = Record(layout)
+    kept = layout.backups / f"{sha256(layout.manifest)[:8]}-saved"
+    for file in filter(Path.is_file, {*record.results(), *record.written, *layout.statuses(), layout.manifest}):
+        with atomic(kept / file.relative_to(layout.root)) as scratch:
+            shutil.copyfile(file, scratch)
+    return kept
 
 
 def writers(layout: Layout) -> dict[Path, Path]:

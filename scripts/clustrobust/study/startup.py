@@ -12,7 +12,7 @@ from clustrobust.jobs.watchdog import is_started_by_command
 from clustrobust.store.layout import Layout
 from clustrobust.store.lock import busy, locked, recorded_write_fault, write_fault
 from clustrobust.store.protect import Record, reserved_paths
-from clustrobust.store.publish import drop_replaced, outdated_results, withdraw
+from clustrobust.store.publish import copy_saved_result, drop_replaced, is_from_python, outdated_results, withdraw
 from clustrobust.store.status import Status
 from clustrobust.study.checks import check_against_earlier_work, check_options
 from clustrobust.study.config import Study
@@ -100,4 +100,7 @@ def begin(
         prepared = layout.status("prepare", key)
         if dataset.path and not dataset.path.exists() and prepared not in to_run and Status.find(prepared):
             print(f"Warning: {dataset.path} is missing. What was read from it earlier is used.", file=sys.stderr)
-    withdraw(layout, outdated_results(layout, to_run, sweeps))
+    outdated = outdated_results(layout, to_run, sweeps)
+    if layout.choice_provenance in outdated and is_from_python(layout):
+        print(f"The result that was saved here from Python is kept in {copy_saved_result(layout)}.", file=sys.stderr)
+    withdraw(layout, outdated)

@@ -1,5 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
+from project import shared_folder
+from report.page import real
 from report.page.driver import Reader
 from validation import browsers
 
@@ -17,4 +21,13 @@ def launched(request, tmp_path_factory):
 def reader(launched):
     launched.errors.clear()
     yield launched
-    assert launched.errors == []
+    # Firefox reports it when the page's policy disarms JupyterLab's base address, as it is meant to.
+    assert [error for error in launched.errors if "base-uri" not in error] == []
+
+
+@pytest.fixture(scope="session")
+def made(tmp_path_factory):
+    folder = shared_folder(tmp_path_factory, "private", lambda top: real.make_all(top / "my data")) / "my data"
+    return SimpleNamespace(
+        study=folder / "study" / "results" / "sheet", **{name: folder / name for name in real.CHOICES}
+    )

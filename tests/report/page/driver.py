@@ -63,13 +63,34 @@ class Reader:
         top = self.run("return document.querySelector(arguments[0]).getBoundingClientRect().top", selector)
         return 0 <= top < self.run("return innerHeight") and self.find(selector).is_displayed()
 
-    def saved(self, selector, text=""):
+    def downloaded(self, suffix, selector, text=""):
         for file in self.downloads.iterdir():
             file.unlink()
         self.click(selector, text)
-        wait_for(lambda: [file.suffix for file in self.downloads.iterdir() if file.stat().st_size] == [".tsv"])
-        with next(self.downloads.glob("*.tsv")).open(encoding="utf-8", newline="") as stream:
+        wait_for(lambda: [file.suffix for file in self.downloads.iterdir() if file.stat().st_size] == [suffix])
+        return next(self.downloads.iterdir())
+
+    def saved(self, selector, text=""):
+        with self.downloaded(".tsv", selector, text).open(encoding="utf-8", newline="") as stream:
             return list(csv.DictReader(stream, delimiter="\t"))
+
+    def focused(self):
+        return self.run("return document.activeElement.id || document.activeElement.textContent")
+
+    def scroll_to(self, selector):
+        """As by the wheel."""
+        script = "addEventListener('scrollend', () => arguments[1]()); arguments[0].scrollIntoView()"
+        self.browser.execute_async_script(script, self.find(selector))
+
+    def cut_or_tiny(self):
+        """The texts in plots that reach beyond their plot, or are under 10 pixels high."""
+        return self.run("""return [...document.querySelectorAll('svg text')].filter(e => {
+            const [box, frame] = [e, e.ownerSVGElement].map(node => node.getBoundingClientRect());
+            const size = parseFloat(getComputedStyle(e).fontSize) * e.ownerSVGElement.getScreenCTM().a;
+            const isCut = ['left', 'top'].some(side => box[side] < frame[side] - 2.5)
+                || ['right', 'bottom'].some(side => box[side] > frame[side] + 2.5);
+            return box.width && (size < 10 || isCut);
+        }).map(e => e.textContent)""")
 
     def copied(self, selector, text=""):
         self.run("navigator.clipboard.writeText = async (text) => { window.copied = text; }")

@@ -3,10 +3,12 @@
 import re
 
 import pytest
+from PIL import Image
 
+from clustrobust.plot.text import decimal
 from clustrobust.report.page import build
 from clustrobust.report.tables import ReportTables
-from report.figures.made_up import ELEVEN, write_table
+from report.figures.made_up import CAUTION, ELEVEN, write_table
 from report.page.driver import LAPTOP, PHONE
 from report.page.pages import make_page
 
@@ -64,7 +66,7 @@ def test_back_leaves_the_numbers_and_then_the_sweep(reader, page):
 def test_closing_the_numbers_lets_them_open_again(reader, page):
     reader.open(page)
     for close in (
-        lambda: reader.click("dialog button", "Close"),
+        lambda: reader.click("#numbers button", "Close"),
         lambda: reader.find("#numbers-save").send_keys("\ue00c"),
     ):
         reader.click("#scores a.numbers")
@@ -118,18 +120,13 @@ def test_a_laptop_shows_every_table_whole(reader, wide):
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE])
 def test_everything_fits_the_screen_and_no_text_is_tiny(reader, page, screen):
     reader.open(page, "#cluster=1", screen).run(OPEN_ALL)
-    assert len(reader.texts(".scan svg")) == 3 and len(reader.texts(".plots svg")) == 4 * 2
+    assert len(reader.texts(".scan svg")) == 3 and len(reader.texts(".plots svg")) == 4 * 4 - 1  # one has no two runs
     assert reader.run("return document.documentElement.scrollWidth") <= screen[0]
     assert not re.search(
         "NaN|undefined<|null", reader.find(".plots").get_attribute("innerHTML") + reader.find("#explore").text
     )
     assert "<script>" in reader.texts("svg text") and reader.texts(".dataset h3")[0] == "<script>"
-    faults = """return [...document.querySelectorAll('svg text, .heat td, .heat th')].filter(e => {
-        const [box, frame] = [e, e.ownerSVGElement ?? e].map(node => node.getBoundingClientRect());
-        const size = parseFloat(getComputedStyle(e).fontSize) * (e.ownerSVGElement?.getScreenCTM().a ?? 1);
-        return e.textContent && (size < 11 || box.left < frame.left - 1 || box.right > frame.right + 1);
-    }).map(e => e.textContent)"""
-    assert reader.run(faults) == []
+    assert reader.cut_or_tiny() == []
 
 
 def test_a_print_has_everything_with_each_measure_named(reader, wide):
@@ -172,4 +169,53 @@ def test_runs_of_a_grid_are_labelled_by_all_their_fields(reader, tmp_path):
     build.render(tmp_path)
     reader.open(page, "#open=sweep/a/wgcna")
     assert "Agreement between runs, by power, deep_split" in reader.texts(".plots h4")
-    assert {"1, 0", "1, 1"} <= set(reader.texts(".heat th"))
+    assert {"1, 0", "1, 1"} <= set(reader.texts(".plots svg text"))
+
+
+def test_a_search_has_no_blank_and_no_score_from_a_single_run(reader, tmp_path):
+    page = make_page(tmp_path, ["a"], ["average", "paraclique"], outcomes={("a", "paraclique"): "single"})
+    results = ReportTables(tmp_path)
+    write_table(tmp_path, "recommendations", [row | {"run": ""} for row in results.rows("recommendations")])
+    write_table(
+        tmp_path, "runs", [row | {"mean_agreement": float(row["run"] == "k=200")} for row in results.rows("runs")]
+    )
+    build.render(tmp_path)
+    reader.open(page).enter("#find", "a")
+    assert reader.rows("#found") == [
+        ["Average", f"k=200 Not recommended: {CAUTION}.", "Cluster 1", "Core 1", "1.00"],
+        ["Paraclique", "k=200", "Cluster 1", "only one run", "not measured"],
+    ]
+    assert reader.texts("#found .partners li") == ["In 2 of 2 algorithms: b, c"]
+
+
+def test_a_value_is_rounded_once_and_as_python_rounds_it(reader, tmp_path):
+    page, values = (
+        make_page(tmp_path, ["a"], ["ward"]),
+        [0.125, 0.375, 0.1249999996, 0.1350000004, 0.145, -0.625, 0.995],
+    )
+    runs = zip(ReportTables(tmp_path).rows("runs"), values, strict=False)
+    write_table(tmp_path, "runs", [row | {"mean_agreement": value} for row, value in runs])
+    build.render(tmp_path)
+    reader.open(page, "#open=sweep/a/ward")
+    assert [row[4] for row in reader.rows(".plots .wide")] == list(map(decimal, values))
+    reader.click(".plots .wide a.numbers")
+    assert [float(row["mean_agreement"]) for row in reader.saved("#numbers-save")] == values
+
+
+def test_a_link_copied_after_scrolling_opens_at_that_place(reader, page):
+    reader.open(page, "#algorithms").scroll_to("#methods")
+    link = reader.run("return location.hash")
+    assert reader.open(page, link).is_in_view("#methods h2") and reader.focused() == "methods"
+
+
+def test_every_table_in_a_box_counts_its_rows_and_can_be_sorted(reader, page):
+    reader.open(page, "#cluster=1&find=a&list=a&numbers=runs").run(OPEN_ALL)
+    boxes = reader.run("""return [...document.querySelectorAll('.scroll > table')].map(table => [
+        table.parentElement.previousElementSibling.textContent, table.tBodies[0].rows.length,
+        [...table.tHead.rows[0].cells].every(heading => heading.querySelector('button'))])""")
+    assert len(boxes) > 15 and boxes == [[f"{count} row{'s' * (count != 1)}.", count, True] for _, count, _ in boxes]
+
+
+def test_a_figure_of_the_paper_is_saved_as_it_is(reader, page):
+    file = reader.open(page).downloaded(".png", "[data-save-image='figure3.png']")
+    assert (file.name, Image.open(file).size) == ("figure3.png", (2160, 10))

@@ -3,90 +3,18 @@
 import base64
 import gzip
 import html
-import json
 import re
 import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
-import numpy as np
-import pandas as pd
 import pytest
 
 import clustrobust
-from cell_files import made_up_cells, write_h5ad
-from project import Project, command, read_rows
+from project import command, read_rows
 from report.page.driver import PHONE
-from support import planted
+from report.page.real import CELLS, GENES, IDS, page_of, table
 
 pytestmark = pytest.mark.slow
-
-IDS = ["=1+1", "<img src=x>", "007", "YAL040C/CLN3", "ENSG01.5", *(f"g{number}" for number in range(5, 100))]
-GENES = pd.DataFrame(planted(0, groups=4, size=20, samples=12, loose=20)[0], IDS).rename(columns="s{}".format)
-GENES.iloc[-1] = 0
-CELLS = made_up_cells()
-# Each twenty rows are a cluster, and the third row is in two.
-OVERLAPPING = r"""NR > 1 { print (NR == 4 ? "0|1" : int((NR - 2) / 20)) > out }"""
-
-
-def write_genes(path, matrix=GENES):
-    matrix.assign(symbol=[f"SYM{number}" for number in range(len(matrix))]).to_csv(path, sep="\t", index_label="gene")
-
-
-def make_study(folder):
-    """By Snakemake itself, with a plug-in that passes its own time limit."""
-    project = Project(folder, algorithms=["ward"], settings={"ward": {"values": [4, 5]}}, graph={"enabled": False})
-    project.config |= {"scale": "rows", "limits": {"minutes_by_algorithm": {"slow": 0.02}}}
-    project.add_command("slow")
-    project.set_mood("slow", "hang")
-    write_genes(folder / "yeast.tsv", GENES.assign(s0=GENES["s0"].mask(GENES.index == "g50", np.inf)))
-    project.list_datasets(("yeast", folder / "yeast.tsv", 90), columns=("dataset", "source", "top"))
-    project.run()
-    return project.results
-
-
-def make_choice(folder, source, options, **settings):
-    (folder / f"{source}.json").write_text(json.dumps({"algorithms": list(settings), "settings": settings}))
-    name = source.partition(".")[0]
-    command(folder, f"choose {source} --config {source}.json --out {name} {options}")
-    return folder / name
-
-
-@pytest.fixture(scope="module")
-def made(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("private") / "my data"
-    folder.mkdir()
-    write_genes(folder / "genes.tsv")
-    write_genes(
-        folder / "noise.tsv", GENES.apply(np.random.default_rng(0).permutation, axis=1, result_type="broadcast")
-    )
-    GENES[:60].T.rename(index="gene_{}".format).to_csv(folder / "samples.tsv", sep="\t", index_label="gene")
-    (folder / "sets.gmt").write_text("\t".join(["<b>=set", "first group", *IDS[:20]]) + "\n")
-    write_h5ad(folder / "cells.h5ad", CELLS)
-    ward = {"values": [2, 6, 12]}
-    blocks = {"command": ["awk", "-v", "out={output}", OVERLAPPING, "{input}"], "values": [1]}
-    jobs = {
-        "study": lambda: make_study(folder / "study"),
-        "genes": lambda: make_choice(
-            folder, "genes.tsv", "--gene-sets sets.gmt --take blocks", ward=ward, blocks=blocks
-        ),
-        "noise": lambda: make_choice(folder, "noise.tsv", "", ward=ward),
-        "samples": lambda: make_choice(folder, "samples.tsv", "--items samples", ward={"values": [3]}),
-        "cells": lambda: make_choice(
-            folder, "cells.h5ad", "--labels cell_type --batch batch", leiden={"values": [0.2, 2]}
-        ),
-    }
-    with ThreadPoolExecutor(2) as pool:
-        return SimpleNamespace(**dict(zip(jobs, pool.map(lambda job: job(), jobs.values()), strict=True)))
-
-
-def page_of(results):
-    return results / "report.html"
-
-
-def table(results, name):
-    return read_rows(results / "choice" / results.name / f"{name}.tsv")
 
 
 @pytest.mark.parametrize("kind", ["genes", "samples", "cells"])
@@ -95,17 +23,23 @@ def test_a_choice_opens_on_its_answer_and_saves_its_members(reader, made, kind):
     (row,) = read_rows(results / "tables" / "choice.tsv")
     reader.open(page_of(results))
     assert re.fullmatch(f"{row['clusters']} (modules|clusters) of {kind}", reader.texts("h1")[0])
-    assert reader.texts(".lead b") == [row["algorithm"], row["run"]]
-    assert all(map(reader.is_in_view, ["h1", "#answer .definitions", "#answer canvas", "[data-save]"]))
+    assert reader.texts(".source b") == [row["algorithm"], row["run"]]
+    grades = [cluster["grade"] for cluster in table(results, "clusters")]
+    assert reader.texts(".grades dt") == [
+        f"{grades.count(word)} {word}" for word in ("stable", "doubtful", "dissolved")
+    ]
+    assert re.match(f"(All )?{grades.count('stable')} .* stable", reader.texts("#verdict .lead")[0])
+    assert all(map(reader.is_in_view, ["h1", ".grades dd:last-child", "#answer svg", "[data-save]"]))
     saved, members = reader.saved("[data-save]"), table(results, "members")
-    for column in ("item", "symbol", "cluster", "sign", "reason"):
+    for column in ("item", "symbol", "cluster", "sign", "confidence", "reason"):
         assert [member[column] for member in saved] == [member[column] for member in members]
-    from_page, from_file = ([float(member["confidence"] or "nan") for member in rows] for rows in (saved, members))
-    assert from_page == pytest.approx(from_file, abs=5e-4, nan_ok=True)
 
 
 def test_no_structure_is_as_prominent(reader, made):
     assert reader.open(page_of(made.noise)).texts("h1") == ["No structure"]
+    assert "no modules that are clearly better than chance" in reader.texts("#verdict")[0] and not reader.texts(
+        ".grades"
+    )
     assert (
         reader.is_in_view("#answer .definitions")
         and reader.is_in_view("#answer img")
@@ -135,11 +69,13 @@ def test_a_search_by_any_name_gives_modules_confidence_and_partners(reader, made
     reader.enter("#find", "g99")
     assert reader.rows("#found")[0][1] == "None: filtered out: constant"
     reader.enter("#find", "absent")
-    assert "No id or symbol contains" in reader.find("#found").text
+    assert "Nothing on this page has a name" in reader.find("#found").text
 
 
 def test_a_module_has_its_own_view_whose_text_stays_text(reader, made):
-    module = next(row["cluster"] for row in table(made.genes, "enrichment") if float(row["q"]) < 1e-6)
+    module = next(
+        row["cluster"] for row in table(made.genes, "enrichment") if float(row["q"]) < 1e-6 and "=" in row["set"]
+    )
     members = [row["item"] for row in table(made.genes, "members") if row["cluster"] == module]
     reader.open(page_of(made.genes)).click("#overview a", f"Module {module}")
     assert reader.is_in_view("#cluster h3") and reader.texts("#cluster h3") == [
@@ -166,16 +102,17 @@ def test_a_pasted_list_is_spread_over_the_clusters(reader, made):
     names = CELLS.obs_names
     reader.open(page_of(made.cells)).enter("#list", f"{names[0]}\r\n{names[1].lower()}, {names[2]} {names[-1]};\tnone")
     assert [row[:3] for row in reader.rows("#spread")] == [["Cluster 1", "3", "3%"], ["Cluster 3", "1", "3%"]]
-    assert "4 of 5 names found" in reader.find("#spread").text and "Not in cells: none." in reader.find("#spread").text
+    assert (
+        "4 of 5 names found" in reader.find("#spread").text and "or not a marker: none." in reader.find("#spread").text
+    )
 
 
 def test_cells_are_coloured_by_cluster_confidence_or_label(reader, made):
-    colours = """const canvas = document.querySelector('#overview canvas');
-        return new Set(new Uint32Array(canvas.getContext('2d').getImageData(0, 0, 800, 600).data.buffer)).size - 1"""
-    assert reader.open(page_of(made.cells)).run(colours) == 3
-    for colour, count, key in (("confidence", 1, "none"), ("label/batch", 2, "a"), ("label/cell_type", 3, "type 2")):
+    colours = "return new Set([...document.querySelectorAll('#overview circle')].map(e => e.getAttribute('fill'))).size"
+    assert reader.open(page_of(made.cells)).run(colours) == 3 and reader.texts("#overview .key text")[1:] == list("123")
+    for colour, count, key in (("confidence", 1, "0"), ("label/batch", 2, "a"), ("label/cell_type", 3, "type 2")):
         reader.enter("#pick-colour", colour)
-        assert reader.run(colours) == count and key in reader.texts("#overview .key span")
+        assert reader.run(colours) == count and key in reader.texts("#overview .key text")
     reader.click("#overview a", "Cluster 2")
     assert "Markers" in reader.texts("#cluster h4")
     assert next(row["gene"] for row in table(made.cells, "markers") if row["cluster"] == "2") in reader.texts(
@@ -214,14 +151,14 @@ def test_a_study_opens_on_its_troubles_and_findings_and_can_be_searched(reader, 
 
 
 @pytest.mark.parametrize(
-    ("kind", "theme"), [("genes", "dark"), ("samples", "light"), ("cells", "dark"), ("cells", "light")]
+    ("kind", "theme"), [("genes", "dark"), ("samples", "light"), ("cells", "dark"), ("several", "light")]
 )
 def test_an_answer_fits_a_phone_and_axe_finds_nothing_serious(reader, made, kind, theme):
     view = f"#theme={theme}&cluster=1&find=1&list=g7&colour=confidence&open=candidates/{kind}"
     reader.open(page_of(getattr(made, kind)), view, PHONE)
     assert reader.run("return document.documentElement.scrollWidth") <= PHONE[0]
     assert not re.search("NaN|undefined|null", reader.find("#explore").text)
-    assert reader.serious_faults() == []
+    assert (reader.cut_or_tiny(), reader.serious_faults()) == ([], [])
 
 
 def test_a_printed_answer_has_every_module_and_candidate(reader, made):
@@ -242,7 +179,7 @@ def test_no_page_gives_away_a_folder_or_asks_for_the_network_and_each_has_its_ow
         text += (results / "figures" / "table1.tsv").read_text() if results == made.study else ""
         for secret in ("private", "my data", sys.prefix, "127.0.0.1"):
             assert secret not in re.sub('base64,[^"]*|H4sI[^"]*', "", text)
-    assert len(titles) == 5
+    assert len(titles) == 6
 
 
 def commands_on(results):
@@ -264,15 +201,28 @@ def test_every_command_on_a_studys_page_works(made, tmp_path):
     assert (results / "work" / "yeast" / "sweep" / "ward.json").read_bytes() == swept
     assert "modules, from the consensus of ward" in command(results, choose, code=1)
     sections = re.findall(r'<section id="(\w+)"', page_of(results).read_text(encoding="utf-8"))
-    assert sections[:4] == ["troubles", "answer", "findings", "explore"]
+    assert sections[:4] == ["verdict", "troubles", "answer", "findings"]
     assert commands_on(results)[0] == "choose --out . --retry-failed"
     assert "slow [timeout]" in command(results, commands_on(results)[0], code=1)
 
 
-def test_the_command_on_an_answers_page_works(made, tmp_path):
-    results = shutil.copytree(made.cells, tmp_path / "cells")
-    (take,) = commands_on(results)
-    printed = command(results, take)
-    assert f"from {take.partition('--take=')[2]}" in printed and "3 clusters of cells" not in printed
-    assert clustrobust.load(results).tables["choice"]["run"].tolist() == ["resolution=2"]
-    assert "<b>resolution=2</b>" in page_of(results).read_text(encoding="utf-8")
+@pytest.mark.parametrize("kind", ["genes", "cells"])
+def test_the_command_for_the_finer_level_gives_that_level(made, tmp_path, kind):
+    results = shutil.copytree(getattr(made, kind), tmp_path / kind)
+    finer, text = clustrobust.load(results).choice().finer, page_of(results).read_text(encoding="utf-8")
+    command(
+        results, html.unescape(re.search("the finer level the chosen one.*?<code>clustrobust (.*?)<", text, re.S)[1])
+    )
+    assert clustrobust.load(results).choice().labels.equals(finer.labels)
+    assert f"<b>{finer.run}</b>" in page_of(results).read_text(encoding="utf-8")
+
+
+def test_a_consensus_offers_no_command_for_its_levels_and_a_saved_page_offers_python(tmp_path, monkeypatch):
+    choice = clustrobust.choose(GENES, algorithms="ward", settings={"ward": {"values": [2, 6, 90]}})
+    assert choice.method == "consensus"
+    choice.save(tmp_path)
+    text = page_of(tmp_path).read_text(encoding="utf-8")
+    assert "level the chosen one" not in text and set(re.findall(r"(\d+) candidates", text)) == {"3"}
+    monkeypatch.chdir(tmp_path)
+    exec(html.unescape(re.search(r"<code>(clustrobust\..*?)</code>", text)[1]))
+    assert clustrobust.load("taken").choice().method == "single run"

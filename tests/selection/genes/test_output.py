@@ -35,6 +35,6 @@ def test_a_weight_is_the_correlation_over_the_samples_that_both_genes_have():
     )
 
 
-def test_two_probes_with_one_id_make_no_loop():
+def test_two_probes_with_one_id_are_two_nodes():
     edges, _ = edges_of(planted(0, groups=1, size=5)[0], [range(5)], list("aabcd"))
-    assert len(edges) == 9 and not (edges["source"] == edges["target"]).any()
+    assert len(edges) == 10 and {*edges["source"], *edges["target"]} == {"a (row 2)", "a (row 3)", *"bcd"}

@@ -27,6 +27,7 @@ from clustrobust.selection.verdicts import DISSOLVED, SIGNIFICANT, STABLE
 from clustrobust.store.columns import CELL_TRANSFORMS, SCORECARD_FIGURES, SCORECARD_TABLES, STUDY_TABLES
 from clustrobust.store.dataframes import read_frame
 from clustrobust.store.layout import Layout
+from clustrobust.store.publish import FROM_PYTHON
 from clustrobust.tables.item_nouns import MIXED
 from clustrobust.tables.published import DIGITISING_ERROR, PAPER_DATASETS, USED_FOR_DEFAULTS
 
@@ -69,7 +70,7 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
     sources = {"study": study_sources(results), "choice": _choice_sources(layout, answers)}
     files = {"study": layout.provenance, "choice": layout.choice_provenance}
     provenances = {part: read_json(files[part]) for part in parts}
-    is_from_python = provenances.get("choice", {}).get("is_from_python", False)
+    is_from_python = provenances.get("choice", {}).get(FROM_PYTHON, False)
     failures = list(findings.choice_failures(results, answers, is_from_python=is_from_python))
     if study:
         failures += findings.study_failures(results, scorecard=scorecard, review=review)

@@ -11,7 +11,7 @@ def choose() -> str:
 
 def take(candidate: str, is_from_python: bool) -> str:
     if is_from_python:  # the folder has no request for the command to go on from
-        return f"clustrobust.load('.').choice().take({candidate!r}).save('.')"
+        return f"clustrobust.load('.').choice().take({candidate!r}).save('taken')"
     return _line("choose", "--out", ".", f"--take={candidate}")
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.stats import false_discovery_control, hypergeom
 
+from clustrobust._utils.text import counted
 from clustrobust.data.expression import Expression
 from clustrobust.errors import InputError
 from clustrobust.io.gene_names import GeneMatch, match_genes, split_joined
@@ -33,7 +34,7 @@ class Enrichment:
 
     def __init__(self, data: Expression, sets: Sequence[GeneSet], place: str) -> None:
         """`place` names the gene sets' source in an error."""
-        self._source = Path(place).name
+        self._file = Path(place).name if Path(place).is_file() else ""
         entries = {entry: split_joined(entry) for entry in frozenset().union(*(gene_set.genes for gene_set in sets))}
         set_genes = {gene for genes in entries.values() for gene in genes}
         match = _match_rows(data, set_genes)
@@ -99,7 +100,8 @@ class Enrichment:
         tables = {level: self.test(modules) for level, modules in levels.items()}
         sentences = count_significant(tables["chosen"], levels["chosen"], "enriched for at least one gene set")
         lines = [("Gene sets", " ".join([*sentences, self.note, *warnings]))]
-        return Output({"enrichment": tables}, {"lines": lines, "source": self._source, "sets": len(self._sets)})
+        sets = counted(len(self._sets), "gene set") + (f" from {self._file}" if self._file else "")
+        return Output({"enrichment": tables}, {"lines": lines, "sets": sets})
 
 
 def count_matches(data: Expression, names: Collection[str]) -> int:

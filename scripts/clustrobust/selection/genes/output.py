@@ -62,7 +62,9 @@ def write_gene_lists(folder: Path, modules: Mapping[str, Run], picked: Metadata,
 
 def edge_table(modules: Run, data: Expression) -> pd.DataFrame:
     """Links each gene to those of its module that it correlates with most. The weight is their Pearson correlation."""
-    signs, ids = patterns_of(modules, data.matrix).signs, np.array(data.items, object)[data.rows]
+    signs, names = patterns_of(modules, data.matrix).signs, pd.Series(data.items).iloc[data.rows]
+    # Cytoscape would take two probes with one id for one node, and so join their modules.
+    ids = names.mask(names.duplicated(keep=False), names + [f" (row {row + 1})" for row in data.rows]).to_numpy()
     parts: list[tuple[str, str, float, int]] = []
     for module, genes in enumerate(members_of(modules)):
         profiles = unit_rows(data.matrix[genes]) * signs[modules.clusters == module, None]
@@ -71,7 +73,7 @@ def edge_table(modules: Run, data: Expression) -> pd.DataFrame:
         weights = _correlations(data.matrix[source], data.matrix[target])
         parts += zip(ids[source], ids[target], weights, [module + 1] * len(pairs), strict=True)
     table = pd.DataFrame(parts, columns=["source", "target", "weight", "cluster"])
-    return table[table["weight"].notna() & (table["source"] != table["target"])].reset_index(drop=True)
+    return table.dropna(subset="weight", ignore_index=True)
 
 
 def _closest_pairs(profiles: Floats) -> Iterator[Ints]:

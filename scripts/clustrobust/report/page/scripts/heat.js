@@ -6,7 +6,7 @@ import { LINE, WIDTH, box, css, imageOf, keysAt, label, picture, ramp, rgb, text
 import { range, shortened } from "format";
 
 const [NARROWEST_CELL, CELL_HEIGHT, TRACK] = [19, 20, 13];
-const MOST_ROWS = 25; // that get the height of a name
+const [MOST_ROWS, MOST_NAMED] = [25, 56]; // rows that get the height of a name, in any map and in a square one
 
 export const blues = ramp(CONSENSUS_RAMP);
 const redBlue = ramp(["#2166ac", "#f7f7f7", "#b2182b"]);
@@ -38,7 +38,7 @@ export function heatMap(description, { rows, columns, values, colour, keys, trac
   const names = rows.map((name) => shortened(name, everyName ? 60 : 16));
   const left = textWidth(...names, ...tracks.map(({ name }) => shortened(name, 16))) + 6;
   const width = everyName ? Math.max(WIDTH - left - 2, columns.length * LINE) : WIDTH - left - 2;
-  const height = isSquare ? width : Math.max(6, Math.min(rows.length, MOST_ROWS)) * (LINE + 2);
+  const height = isSquare ? Math.max(width, rows.length <= MOST_NAMED ? rows.length * (LINE - 1) : 0) : Math.max(6, Math.min(rows.length, MOST_ROWS)) * (LINE + 2);
   const [top, rowHeight] = [tracks.length ? tracks.length * TRACK + 4 : 4, height / rows.length];
   const map = imageOf(pixelsOf(values, (value) => (value === null ? rgb(NO_GROUP) : colour(value))), { x: left, y: top, width, height });
   const pointed = map.appendChild(tip(""));

@@ -35,7 +35,13 @@ function isBounded(line, term) {
 const CUTS = [/[\t;]|,\s/, /\s+/, /,/, /[()[\]{}|/]/];
 const QUOTED = /(?<![\w)])(?:"([^"]*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|`([^`]*)`)(?!\w)/g;
 // What the R language and Python print around a list: an assignment, a row's number, a constructor, a type or a length.
-const CODE = /^\s*[\w.]+\s*(<-|=)\s*(?=[\w.]*[[({])|^\s*\[\d+\]\s+(?=\S)|\b(c|list|set|array|Index|dict_keys)\((?=\s*(["'[]|$|[^()]*,))|\b(dtype|name|length)\s*[=:].*|^Levels:.*/gi;
+const CODE = [
+  /^\s*[\w.]+\s*(<-|=)\s*(?=[\w.]*[[({])/,
+  /^\s*(\[\d+\]|\d+[.)])\s+(?=\S)/,
+  /\b(c|list|set|array|Index|dict_keys)\((?=\s*(["'[]|$|[^()]*,))/g,
+  /\b(dtype|name|length)=.*|^(\w+: .*, )?dtype: .*|^(\d+ )?Levels: .*/,
+];
+const SERIES_ROW = /^\d+ {2,}(?=\S)/; // as pandas prints a Series, whose last line gives its dtype
 const [OPENING, CLOSING] = [/^[\s"'“‘`([{<*•–-]$/, /^[\s"'”’`)\]}>.,;:!?*]$/];
 const JOINING = new Set(["and", "or", "&"]);
 
@@ -63,9 +69,10 @@ export function matchList(source, text) {
     if (depth < CUTS.length) return piece.split(CUTS[depth]).flatMap((part) => cut(part, depth + 1));
     return /[\p{L}\p{N}]/u.test(bare) && !JOINING.has(bare.toLowerCase()) ? [bare] : [];
   };
+  const printed = /dtype: /.test(text) ? [SERIES_ROW, ...CODE] : CODE;
   const entries = text.split(/[\r\n]+/).flatMap((line) => {
     if (itemsOf(line.trim())) return [line.trim()];
-    const [code, quoted] = [line.replace(CODE, " "), []];
+    const [code, quoted] = [printed.reduce((rest, pattern) => rest.replace(pattern, " "), line), []];
     const rest = code.replace(QUOTED, (...parts) => quoted.push(parts.slice(1, 6).join("")) && "\t");
     return [...quoted, rest].flatMap((piece) => cut(piece, 0));
   });
