@@ -35,7 +35,12 @@ OF_GROUPS = (
 @pytest.fixture(autouse=True, scope="module")
 def quickly():
     with pytest.MonkeyPatch.context() as patch:
-        for module, name, value in ((samples, "DRAWS", 20), (figures, "DPI", 30), (embedding, "LANDMARKS", 20)):
+        for module, name, value in (
+            (samples, "DRAWS", 20),
+            (figures, "DPI", 30),
+            (figures, "SCREEN_DPI", 30),
+            (embedding, "LANDMARKS", 20),
+        ):
             patch.setattr(module, name, value)
         yield
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from clustrobust.api.load import open_results
+from clustrobust.api.load import open_choice, open_results
 from clustrobust.data.prepare import new_samples
 from clustrobust.errors import InputError
 from clustrobust.io.notes import listing
@@ -18,7 +18,7 @@ def assign_from_folder(root: Path, file: Path, dataset: str | None, level: str, 
     results = open_results(root)
     if dataset is None and len(names := results.tables.get("choice", {}).get("dataset", ())) > 1:
         raise InputError(f"{root} has several datasets. Give --dataset one of {listing(list(names), 20)}.")
-    contents = results.stored_choice(dataset, level)
+    contents = open_choice(results, dataset, level)
     origin = contents.origin
     if origin.items == "cells":
         raise InputError(f"{root} has clusters of cells, and assign is for clusters of samples and for gene modules.")

@@ -76,6 +76,11 @@ def open_results(root: Path) -> "Results":
     return results
 
 
+def open_choice(results: "Results", dataset: str | None, level: str) -> Any:
+    """The `Contents` behind `results.choice`."""
+    return results._contents_of(dataset, level)
+
+
 class Tables(dict[str, pd.DataFrame]):
     """The tables that are intact and up to date. `flaws` says what is wrong with each of the others."""
 
@@ -183,9 +188,9 @@ class Results:
         """
         from clustrobust.api.stored_choice import as_result  # slow to import
 
-        return as_result(self.stored_choice(dataset, level), level)
+        return as_result(self._contents_of(dataset, level), level)
 
-    def stored_choice(self, dataset: str | None, level: str) -> Any:
+    def _contents_of(self, dataset: str | None, level: str) -> Any:
         """All levels of the result, once the names and the files have been checked."""
         from clustrobust.api.stored_choice import load_contents
 

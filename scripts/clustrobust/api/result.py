@@ -61,7 +61,8 @@ class Origin:
 
     @property
     def provenance(self) -> dict[str, Any]:
-        return {"versions": self.versions, "config": self.config, "seed": self.config["seed"]}
+        sources = self.record.get("read_from", [])[:1]  # the report hides the folders that are named here
+        return {"versions": self.versions, "config": self.config, "seed": self.config["seed"], "sources": sources}
 
     def picked_with(self, constraints: Constraints) -> "Origin":
         """For an answer that is about to be computed here."""

@@ -127,7 +127,8 @@ def _record_of(layout: Layout, dataset: str) -> Record:
     record = Record(layout, [*wanted, layout.work / key(dataset)])
     was_saved = is_from_python(layout)
     others = [row.get("dataset") for row in rows_if_readable(layout.table("choice")) if row.get("dataset") != dataset]
-    if any(map(record.is_ours, record.results())) and (layout.provenance.exists() or not was_saved or others):
+    is_used = layout.statuses() or any(map(record.is_ours, record.results()))
+    if is_used and (layout.provenance.exists() or not was_saved or others):
         held = f"the result for {others[0]!r}" if was_saved and others else "results of the clustrobust command"
         raise InputError(f"save: {layout.root} holds {held}, which would be lost. Give another folder.")
     record.refuse_others(how_to_choose="the first argument of save")

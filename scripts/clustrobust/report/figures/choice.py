@@ -1,6 +1,5 @@
 """Making and writing the figures of `choose`. `modules.py` and `clusters.py` say which a result has."""
 
-import shutil
 import textwrap
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -16,7 +15,7 @@ from clustrobust.selection.stored import write_empty
 from clustrobust.store.layout import STEPS
 
 WIDTH = 7.2  # inches, which is two columns of a journal
-DPI = 300
+DPI, SCREEN_DPI = 300, 150
 CHOICE_STYLE = [
     *STYLE,
     {"ytick.major.pad": 3, "axes.labelcolor": INK, "xtick.labelcolor": INK, "axes.titlesize": 8},
@@ -53,5 +52,5 @@ def write_figures(step: str, folder: Path, figures: Mapping[str, Draft]) -> None
         with style.context(CHOICE_STYLE):
             figure.savefig(picture, dpi=DPI)
             figure.savefig(picture.with_suffix(".pdf"), dpi=DPI, metadata={"CreationDate": None})
-        if Path(picture.name) in STEPS[step].files():
-            shutil.copyfile(picture, folder / picture.name)
+            if Path(picture.name) in STEPS[step].files():
+                figure.savefig(folder / picture.name, dpi=SCREEN_DPI)

@@ -86,11 +86,9 @@ def render(root: Path, *, parts: Sequence[str] = ("study",), scorecard: bool = F
         failures=failures,
         warnings=findings.warnings_of(results, answers, study=bool(study)),
         methods=[_methods(results, answers, part, provenances[part], scorecard) for part in parts],
-        data={
-            "constants": SCRIPT_CONSTANTS,
-            "tables": packet(study.get("numbers", {})),
-            "sources": [source._asdict() for part in parts for source in sources[part]],
-        },
+        sources=[source for part in parts for source in sources[part]],
+        tables=packet(study.get("numbers", {})),
+        data={"constants": SCRIPT_CONSTANTS},
         style=Markup("\n".join((HERE / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in STYLES)),
         modules={file.stem: _data_url(file, "text/javascript") for file in sorted(HERE.glob("scripts/*.js"))},
     )

@@ -36,21 +36,26 @@ export function byLabel({ name, texts, codes, colours, percentiles, range: ends 
 // It has an entry for grey only if one of the `colours` is.
 export const keyOf = ({ key, grey }, colours) => (colours.includes(NO_GROUP) ? { ...key, groups: [...key.groups, [grey, NO_GROUP]] } : key);
 
-export function mapOf(source, colouring) {
-  const [{ x, y, grid, name }, { title, colourOf, marks = [] }] = [source.map, colouring];
+function pointsOf({ ids, map: { x, y, grid } }, { colourOf, marks = [] }) {
   const left = (item) => MARGIN + (x[item] / grid) * (WIDTH - 2 * MARGIN);
   const top = (item) => HEIGHT - MARGIN - (y[item] / grid) * (HEIGHT - 2 * MARGIN);
   const items = range(x.length).filter((item) => x[item] !== null);
   const [colours, radius] = [items.map(colourOf), Math.min(5, 90 / Math.sqrt(items.length))];
-  const circle = (at) => svg("circle", { cx: left(items[at]), cy: top(items[at]), r: radius, fill: colours[at] }, tip(source.ids[items[at]]));
+  const circle = (at) => svg("circle", { cx: left(items[at]), cy: top(items[at]), r: radius, fill: colours[at] }, tip(ids[items[at]]));
   const points = items.length > MOST_CIRCLES
     ? imageOf(dots(items, left, top, colours, radius), { width: WIDTH, height: HEIGHT, class: "smooth" })
     : range(items.length).sort((a, b) => (colours[b] === NO_GROUP) - (colours[a] === NO_GROUP)).map(circle);
   const numbers = marks.map(([number, members]) => numberAt(number, Float32Array.from(members, left), Float32Array.from(members, top)));
+  return { colours, points: svg("g", {}, points, numbers) };
+}
+
+export function mapOf(source, colouring) {
+  const [{ name }, { title }] = [source.map, colouring];
+  const { colours, points } = (colouring.drawn ??= pointsOf(source, colouring));
   const key = keysAt(HEIGHT + 6, WIDTH, [keyOf(colouring, colours)]);
   const outline = svg("rect", { x: 0.5, y: 0.5, width: WIDTH - 1, height: HEIGHT - 1, class: "grid" });
-  const caption = `All ${counted(items.length, source.unit)}, drawn on ${name}. A two-dimensional view can hide real separations between clusters, and can suggest false ones.`;
-  return plotFigure(title, [source.dataset], picture(WIDTH, key.bottom, `${title}, on ${name}`, outline, points, numbers, key.marks), caption);
+  const caption = `All ${counted(colours.length, source.unit)}, drawn on ${name}. A two-dimensional view can hide real separations between clusters, and can suggest false ones.`;
+  return plotFigure(title, [source.dataset], picture(WIDTH, key.bottom, `${title}, on ${name}`, outline, points.cloneNode(true), key.marks), caption);
 }
 
 // A cluster's number goes in its middle, or above it if the cluster is so tight that the number would hide it.

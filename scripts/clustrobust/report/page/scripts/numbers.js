@@ -1,7 +1,7 @@
 // The dialog that shows and saves one of the study's tables.
 
 import { byId, html, show } from "dom";
-import { rowsOf, tables } from "packets";
+import { rowsOf, tables, tablesLoaded } from "packets";
 import { save } from "saving";
 import { change, linkTo, watchKeys } from "state";
 import { tableOf } from "tables";
@@ -11,7 +11,8 @@ const dialog = byId("numbers");
 
 export const numbersLink = (...names) => html("a", { href: linkTo({ numbers: names.join("/") }), class: "numbers" }, "Numbers");
 
-watchKeys(["numbers"], (view) => {
+watchKeys(["numbers"], async (view) => {
+  await tablesLoaded;
   const [table, ...wanted] = (view.get("numbers") ?? "").split("/");
   if (!Object.hasOwn(tables, table)) return dialog.close();
   const [rows, { columns }] = [rowsOf(tables[table], ...wanted), tables[table]];

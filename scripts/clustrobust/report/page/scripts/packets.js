@@ -1,6 +1,7 @@
 // The data that are embedded in the page. See data.py.
 
 export const embedded = JSON.parse(document.getElementById("data").textContent);
+export const packets = document.getElementById("packets");
 
 export function unpack(packet) {
   const text = atob(packet);
@@ -17,4 +18,6 @@ export function rowsOf({ columns, groups }, ...wanted) {
     .flatMap(([key, rows]) => rows.map((cells) => named([...key, ...cells])));
 }
 
-export const tables = await unpack(embedded.tables);
+// A study's tables, by name. They are there once `tablesLoaded` has resolved.
+export const tables = {};
+export const tablesLoaded = unpack(packets.dataset.tables).then((found) => Object.assign(tables, found));

@@ -71,6 +71,6 @@ export function colouredMap(source, clustering, colour) {
   if (!source.map) return null;
   const known = source.labels.find(({ name }) => `label/${name}` === colour);
   if (known) return mapOf(source, byLabel(known));
-  if (colour !== "confidence") return mapOf(source, byCluster(source, clustering));
+  if (colour !== "confidence") return mapOf(source, (clustering.colouring ??= byCluster(source, clustering))); // it is shown twice
   return mapOf(source, byMeasure("Confidence", (item) => 100 * (clustering.confidenceOf(item) ?? -1), ["0", "1"]));
 }

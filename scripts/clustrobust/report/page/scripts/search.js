@@ -85,7 +85,7 @@ const titleOf = ({ source, item }) => source.nameOf(item) + (sources.length > 1 
 async function found(text, picked) {
   await Promise.all(sources.map((source) => source.searchable()));
   const { matches, count, isExact } = search(sources, text, MOST_MATCHES);
-  const terms = picked ? [] : findTerms(sources.filter((source) => source.packets.further), text);
+  const terms = picked ? [] : findTerms(sources.filter((source) => source.isChoice), text);
   const described = terms.length > 0 && termsTable(`${capital(terms[0].clustering.noun)}s that “${text.trim()}” describes`, terms);
   if (!count) return described || html("p", {}, `Nothing on this page has a name that contains “${text}”.`, sources.some((source) => source.colours) && " Of the genes, it has only each cluster's markers.");
   const link = (match) => html("li", {}, match.source.itemLink(match.item, titleOf(match)));

@@ -3,13 +3,14 @@
 import { ofLevel, ofSweep } from "clusterings";
 import { html } from "dom";
 import { capital } from "format";
-import { embedded, unpack } from "packets";
+import { packets, unpack } from "packets";
 import { save } from "saving";
 import { linkTo } from "state";
 
 class Source {
-  constructor({ names, details, further, ...fields }) {
-    Object.assign(this, fields, { packets: { names, details, further } });
+  constructor(packets) {
+    const { key, dataset, title, unit } = packets;
+    Object.assign(this, { key, dataset, title, unit, packets, isChoice: key.startsWith("choice/") });
   }
 
   // Loads `ids`, `symbols` and `lines`, which hold both in lower case for searching.
@@ -32,7 +33,7 @@ class Source {
 
   // Also loads what only a search or one cluster's view needs: `partners`, `profiles` and all the gene sets.
   complete() {
-    this.completing ??= Promise.all([this.packets.further ? unpack(this.packets.further) : {}, this.opened()]).then(([{ sets = {}, ...further }]) => {
+    this.completing ??= Promise.all([this.isChoice ? unpack(this.packets.further) : {}, this.opened()]).then(([{ sets = {}, ...further }]) => {
       for (const clustering of this.clusterings) clustering.tables.enrichment = sets[clustering.name];
       return Object.assign(this, further);
     });
@@ -41,7 +42,7 @@ class Source {
 
   // A study's datasets have only names to search, and may be many.
   searchable() {
-    return this.packets.further ? this.complete() : this.named();
+    return this.isChoice ? this.complete() : this.named();
   }
 
   shortName(item) {
@@ -90,5 +91,5 @@ class Source {
   }
 }
 
-export const sources = embedded.sources.map((fields) => new Source(fields));
+export const sources = [...packets.children].map(({ dataset }) => new Source(dataset));
 export const sourceOf = (key) => sources.find((source) => source.key === key);

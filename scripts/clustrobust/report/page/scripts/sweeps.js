@@ -5,7 +5,7 @@ import { all, figure, html, note } from "dom";
 import { plotFigure } from "drawing";
 import { capital, counted, decimal, whole } from "format";
 import { numbersLink } from "numbers";
-import { rowsOf, tables } from "packets";
+import { rowsOf, tables, tablesLoaded } from "packets";
 import { agreementPlot, profilesPlot, scanPlot, sizesPlot, spreadPlot, variedIn } from "plots";
 import { sourceOf } from "sources";
 import { watch } from "state";
@@ -93,6 +93,7 @@ function drawOpenOnes() {
   }
 }
 
-watch(drawOpenOnes);
+const drawWhenLoaded = () => tablesLoaded.then(drawOpenOnes);
+watch(drawWhenLoaded);
 addEventListener("beforeprint", drawOpenOnes);
-document.addEventListener("toggle", drawOpenOnes, true); // as when the browser's own search opens one
+document.addEventListener("toggle", drawWhenLoaded, true); // as when the browser's own search opens one
