@@ -116,6 +116,8 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
     """One level of a result. As a mapping, it has the tables of its files, such as `result["members"]`."""
 
     __eq__, __hash__ = object.__eq__, object.__hash__  # a mapping would compare its tables, which pandas refuses
+    coarser: Self | None
+    finer: Self | None
 
     def __init__(self, contents: Contents[Kind], level: str = "chosen") -> None:
         self._contents, self._level = contents, level
@@ -234,9 +236,8 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
         contents, origin = self._contents, self._contents.origin
         origin = replace(origin, dataset=origin.dataset if dataset is None else dataset)
         work, pending = contents.work, {**contents.pending, **further}
-        saved = Contents(
-            replace(origin, shows_progress=False), dict(contents.outputs), work, pending, dict(contents.failures)
-        )
+        failures = {step: reason for step, reason in contents.failures.items() if step not in pending}
+        saved = Contents(replace(origin, shows_progress=False), dict(contents.outputs), work, pending, failures)
         with (
             progress_bar("save", len(pending) + 3, origin.shows_progress) as bar,
             one_thread(),

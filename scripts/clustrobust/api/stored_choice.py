@@ -43,7 +43,7 @@ def load_contents(layout: Layout, dataset: str, row: Mapping[str, Any], files: S
     listed = ["prepare", *gathered.metadata.get("steps", {}).get(dataset, [])]
     statuses = {step: status for step in listed if (status := Status.find(layout.status(step, key(dataset))))}
     picked = statuses.get(steps[0])
-    if picked and "algorithms" in picked.metadata:
+    if picked and "algorithms" in picked.metadata:  # the last step only draws
         outputs = {step: Output(tables[step], statuses[step].metadata) for step in steps[:-1] if _is_ok(statuses, step)}
     else:
         picked, outputs = None, {step: Output(found, {}) for step, found in tables.items()}
@@ -55,7 +55,7 @@ def load_contents(layout: Layout, dataset: str, row: Mapping[str, Any], files: S
     record = statuses["prepare"].metadata if "prepare" in statuses else {}
     names, rows = _names(tables[steps[0]]["members"]["chosen"], gathered.metadata.get("index"))
     origin = Origin(dataset, record, config, names, rows, versions=provenance.get("versions", {}))
-    failures = {step: status.reason for step, status in statuses.items() if not status.ok}
+    failures = {step: status.reason for step, status in statuses.items() if step in steps[:-1] and not status.ok}
     return Contents(origin, outputs, partial(_load_work, layout, origin, picked), failures=failures)
 
 

@@ -207,7 +207,7 @@ def module_traits(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             image, bar, label=title if length * height > 1.2 else title.replace(" or", "\nor"), ticks=[low, 1]
         )
     for row in rows.dropna(subset="effect").to_dict("records"):
-        colour = "white" if abs(row["effect"]) > 0.58 else INK
+        colour = "white" if abs(row["effect"]) > (0.6 if row["test"] == "correlation" else 0.5) else INK
         look: dict[str, Any] = {"ha": "center", "va": "center_baseline", "color": colour, "in_layout": False}
         if text := _cell_text(row, room):
             ax.text(row["column"], row["row"], text, size=size, **look)

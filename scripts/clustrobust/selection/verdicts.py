@@ -49,7 +49,7 @@ def describe_grades(grades: Sequence[str], items: str, resamples: int) -> str:
     """How many clusters have each grade, and what the grades mean."""
     noun = cluster_noun(items)
     sentences = [
-        count_grades(grades, noun),
+        _count_grades(grades, noun),
         f"A stable {noun} reappears when {RESAMPLING[items]} (tested on {counted(resamples, 'resample')}).",
     ]
     if set(grades) != {"stable"}:
@@ -57,7 +57,7 @@ def describe_grades(grades: Sequence[str], items: str, resamples: int) -> str:
     return " ".join(sentences)
 
 
-def count_grades(grades: Sequence[str], noun: str) -> str:
+def _count_grades(grades: Sequence[str], noun: str) -> str:
     """Such as "Of the 15 modules, 6 are stable and 9 are doubtful"."""
     counts = Counter(grades)
     if len(counts) > 1:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from matplotlib import style
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
 
 from clustrobust.plot.colours import INK
 from clustrobust.report.figures.layout import STYLE
@@ -34,7 +36,7 @@ class Draft(NamedTuple):
         with style.context(CHOICE_STYLE):
             figure = new(figsize=(self.width, self.height), layout="constrained")
             self.draw(figure)
-            figure.draw_without_rendering()  # ticks are made only now, and take the style that is in force
+            ConstrainedLayoutEngine().execute(figure)  # which also makes the ticks, in the style that is in force
         return figure
 
 
@@ -49,8 +51,10 @@ def write_figures(step: str, folder: Path, figures: Mapping[str, Draft]) -> None
     for name, draft in figures.items():
         figure, picture = draft.figure(partial(Figure, dpi=DPI)), folder / "figures" / f"{name}.png"
         figure.set_layout_engine("none")  # it has been laid out, which is the slow part
+        for ax in figure.axes:  # the solver's last digits vary from run to run, and would show in a PDF
+            ax.set_position(Bbox(ax.get_position(original=True).get_points().round(6)))
         with style.context(CHOICE_STYLE):
-            figure.savefig(picture, dpi=DPI)
+            figure.savefig(picture, dpi=DPI, pil_kwargs={"compress_level": 3})
             figure.savefig(picture.with_suffix(".pdf"), dpi=DPI, metadata={"CreationDate": None})
             if Path(picture.name) in STEPS[step].files():
                 figure.savefig(folder / picture.name, dpi=SCREEN_DPI)

@@ -87,14 +87,11 @@ def _sweep(results: ReportTables, dataset: str, algorithm: str) -> dict[str, Any
     rows = results.rows("runs", **where)
     shown = max(rows, key=lambda row: (row["run"] == recommended, row["mean_agreement"] or 0), default={})
     run = next((run for run in load_runs(swept.with_suffix(".npz")) if run.name == shown.get("run")), None)
+    why_trivial = "only one run" if sweep["runs"] == 1 else "identical runs"
     found = {
         "algorithm": algorithm,
         "label": results.label(algorithm),
-        "trivial": "only one run"
-        if sweep["runs"] == 1
-        else "identical runs"
-        if is_trivial(sweep["robustness"])
-        else "",
+        "trivial": why_trivial if is_trivial(sweep["robustness"]) or sweep["runs"] == 1 else "",
         "cores": cores.tolist(),
         "percents": _percents(scores["robustness"][listed]),
     }
