@@ -116,8 +116,6 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
     """One level of a result. As a mapping, it has the tables of its files, such as `result["members"]`."""
 
     __eq__, __hash__ = object.__eq__, object.__hash__  # a mapping would compare its tables, which pandas refuses
-    coarser: Self | None
-    finer: Self | None
 
     def __init__(self, contents: Contents[Kind], level: str = "chosen") -> None:
         self._contents, self._level = contents, level
@@ -142,7 +140,14 @@ class Result(Mapping[str, pd.DataFrame], Generic[Kind]):
         labels = members["cluster"].iloc[firsts].to_numpy(int, na_value=UNCLUSTERED)
         self.labels = pd.Series(labels, origin.names[places], name="cluster")
         self.warnings = [text for heading, text in self._lines(with_choice=True) if heading == "Warning"]
-        self.coarser, self.finer = self._other_level("coarser"), self._other_level("finer")
+
+    @cached_property
+    def coarser(self) -> Self | None:
+        return self._other_level("coarser")
+
+    @cached_property
+    def finer(self) -> Self | None:
+        return self._other_level("finer")
 
     @property
     def methods(self) -> str:

@@ -112,7 +112,7 @@ def test_a_404_for_a_series_names_the_accessions_that_work(tmp_path, asked, at_g
         with pytest.raises(ClustrobustError, match="404") as caught:
             get(geo.base_url, tmp_path, asked)
         assert len(geo.requests) == 2  # the file, once, and its folder
-        assert re.findall(r"GSE[\w-]+", str(caught.value).partition("404")[2]) == at_geo
+        assert re.findall(r"GSE[\w-]+", str(caught.value).partition("HTTP 404")[2]) == at_geo
         assert all(get(geo.base_url, tmp_path, name).exists() for name in at_geo)
 
 
