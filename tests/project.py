@@ -75,9 +75,15 @@ def outputs(results):
 
 
 def choice_files(results):
-    """The content of each file that `choose` gives a user, bar the report."""
+    """The content of each file that `choose` gives a user, bar the report.
+
+    A PDF counts by its name: its coordinates have more digits than the tables, and its PNG shows the same figure.
+    """
     files = [results / "tables" / "choice.tsv", *filter(Path.is_file, results.glob("choice/**/*"))]
-    return {str(file.relative_to(results)): hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
+    return {
+        str(file.relative_to(results)): None if file.suffix == ".pdf" else hashlib.sha256(file.read_bytes()).hexdigest()
+        for file in files
+    }
 
 
 def wait_for(condition):

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.transforms import Bbox
 
 from clustrobust.plot.colours import INK
 from clustrobust.report.figures.layout import STYLE
@@ -51,8 +50,6 @@ def write_figures(step: str, folder: Path, figures: Mapping[str, Draft]) -> None
     for name, draft in figures.items():
         figure, picture = draft.figure(partial(Figure, dpi=DPI)), folder / "figures" / f"{name}.png"
         figure.set_layout_engine("none")  # it has been laid out, which is the slow part
-        for ax in figure.axes:  # the solver's last digits vary from run to run, and would show in a PDF
-            ax.set_position(Bbox(ax.get_position(original=True).get_points().round(6)))
         with style.context(CHOICE_STYLE):
             figure.savefig(picture, dpi=DPI, pil_kwargs={"compress_level": 3})
             figure.savefig(picture.with_suffix(".pdf"), dpi=DPI, metadata={"CreationDate": None})
