@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import anndata
 import numpy as np
@@ -11,15 +10,13 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 import clustrobust
-from benchmarks.grouping.judging import SEEDS, answer, best_level, choices, print_table, rand, tally
+from benchmarks.grouping.judging import SEEDS, Row, answer, best_level, choices, mean_rand, print_table, rand, tally
 from clustrobust._utils.arrays import Floats
 from clustrobust.selection.verdicts import STABLE
 from validation.console import print_header, print_row
 
 NULL_SEEDS = 10
 OTHERS = {"pbmc_facs": "subpop", "pbmc68k_reduced": "bulk_labels"}  # and the column of their types
-
-Row = tuple[list[object], list[float]]
 
 
 def known_types(folder: Path) -> None:
@@ -28,7 +25,7 @@ def known_types(folder: Path) -> None:
     def rows() -> Iterator[Row]:
         for name, points, types, _ in _datasets(folder):
             found = choices(points, "cells", SEEDS)
-            ours = [rand(types, found[0]), _mean_rand(types, found), best_level(types, found[0])]
+            ours = [rand(types, found[0]), mean_rand(types, found), best_level(types, found[0])]
             peer = adjusted_rand_score(types, _scanpy(points.to_numpy()))
             yield [name, f"{len(points):,}", types.nunique(), answer(found[0])], [*ours, peer]
 
@@ -47,8 +44,8 @@ def known_batches(folder: Path) -> None:
                 ours = [
                     rand(types, unnamed[0]),
                     rand(types, named[0]),
-                    _mean_rand(types, unnamed),
-                    _mean_rand(types, named),
+                    mean_rand(types, unnamed),
+                    mean_rand(types, named),
                 ]
                 yield [name, batches.nunique()], [*ours, adjusted_rand_score(types, _scanpy(corrected))]
 
@@ -66,10 +63,6 @@ def _datasets(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.Series, pd.S
             points = clustrobust.read(cells)
         obs = cells.obs.loc[points.index]
         yield file.stem, points, obs[column], obs.get("batch")
-
-
-def _mean_rand(types: pd.Series, found: list[Any]) -> float:
-    return float(np.mean([rand(types, choice) for choice in found]))
 
 
 def _scanpy(points: Floats) -> pd.Series:

@@ -15,6 +15,8 @@ from validation.console import print_header, print_row
 THREADS = 2  # for cells; a few samples are no faster on two
 SEEDS = (1, 2, 3)
 
+Row = tuple[Sequence[object], Sequence[float]]
+
 
 def choices(data: Any, items: str, seeds: Iterable[int], **options: Any) -> list[GroupChoice]:
     with warnings.catch_warnings(action="ignore"):
@@ -29,12 +31,16 @@ def rand(truth: Any, choice: GroupChoice) -> float:
     return adjusted_rand_score(np.asarray(truth), choice.labels)
 
 
+def mean_rand(truth: Any, found: Sequence[GroupChoice]) -> float:
+    return float(np.mean([rand(truth, choice) for choice in found]))
+
+
 def best_level(truth: Any, choice: GroupChoice) -> float:
     """With hindsight, the best of the chosen, the coarser and the finer level."""
     return max(rand(truth, level) for level in (choice, choice.coarser, choice.finer) if level)
 
 
-def print_table(columns: Sequence[str], rows: Iterable[tuple[Sequence[object], Sequence[float]]]) -> None:
+def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     """Each row has some descriptions and then adjusted Rand indices, whose means are the last row."""
     print_header(*columns)
     indices = []

@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
 import clustrobust
-from benchmarks.grouping.judging import SEEDS, answer, best_level, choices, print_table, rand, tally
+from benchmarks.grouping.judging import SEEDS, Row, answer, best_level, choices, mean_rand, print_table, rand, tally
 from clustrobust._utils.arrays import Floats, Ints
 from clustrobust.errors import InputError
 from clustrobust.selection.samples import ambiguity
@@ -28,8 +28,6 @@ PLANTED = [
     ((50, 5), 0.5),
     ((40, 30, 20, 10, 5, 5), 0.5),
 ]
-
-Row = tuple[list[object], list[float]]
 
 
 def known_classes(folder: Path) -> None:
@@ -48,11 +46,7 @@ def known_classes(folder: Path) -> None:
             centred(data.loc[data.var(axis=1).rank(ascending=False) <= GENES].to_numpy()),
         )
         ward = fcluster(linkage(np.sqrt(pdist(genes.T, "correlation")), "ward"), 3, "maxclust")
-        ours = [
-            rand(classes, found[0]),
-            float(np.mean([rand(classes, choice) for choice in found])),
-            best_level(classes, found[0]),
-        ]
+        ours = [rand(classes, found[0]), mean_rand(classes, found), best_level(classes, found[0])]
         peers = [adjusted_rand_score(classes, labels) for labels in (_usual_answer(genes)[0], ward)]
         return [name, data.shape[1], classes.nunique(), answer(found[0])], ours + peers
 

@@ -17,6 +17,7 @@ from clustrobust.io.labels.values import parse_run
 from clustrobust.io.memberships import load_runs
 from clustrobust.io.notes import listing
 from clustrobust.runs import Run
+from clustrobust.selection.verdicts import cluster_noun
 from clustrobust.store.columns import COLUMNS
 from clustrobust.store.dataframes import read_frame
 from clustrobust.store.freshness import changed_sources
@@ -205,8 +206,7 @@ class Results:
         _check_known("level", level, GENE_LEVELS if items == "genes" else LEVELS)
         status = rows["status"][dataset]
         if status != "ok":
-            kind = "modules" if items == "genes" else "clusters"
-            raise InputError(f"{dataset} has no {kind} ({status}): {rows['reason'][dataset]}")
+            raise InputError(f"{dataset} has no {cluster_noun(items)}s ({status}): {rows['reason'][dataset]}")
         folder = self._layout.choices / dataset
         files = [file for step in steps_for(items) for file in STEPS[step].files(folder)]
         tables = [file for file in files if file.suffix == ".tsv"]

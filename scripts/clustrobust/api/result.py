@@ -53,7 +53,7 @@ class Origin:
     rows: Ints  # their positions in the input, which also has the genes that `read` filtered out
     threads: int = 1
     shows_progress: bool = True
-    versions: Mapping[str, str] = field(default_factory=lambda: {"clustrobust": __version__, **package_versions()})
+    versions: Mapping[str, str] = field(default_factory=dict)  # as of when the answer was picked
 
     @property
     def items(self) -> str:

@@ -50,7 +50,7 @@ def survival_output(levels: Mapping[str, Ints], follow_up: FollowUp, given_names
         "logrank": {level: survival.test for level, survival in compared.items()},
     }
     lines = {level: survival.lines(given_names) for level, survival in found.items()}
-    return Output(tables, {"lines": lines["chosen"], "lines_by_level": lines, "columns": follow_up.columns})
+    return Output(tables, {"lines": lines["chosen"], "lines_by_level": lines})
 
 
 def compare_survival(clusters: Ints, follow_up: FollowUp) -> Survival:
